@@ -39,7 +39,7 @@ class StageFile(NamedTuple):
     digest: str
 
 
-def sha256(data: bytes) -> str:
+def sha256(data: bytes | bytearray) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
