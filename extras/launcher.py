@@ -13,6 +13,7 @@ SCRIPTS = {
     "analyze-public": "stage 2",
     "routing-ablation": "stage 3",
     "analyze-errors": "stage 4",
+    "compare": "run the study on your own tools, requests and router",
 }
 
 

@@ -1,0 +1,46 @@
+"""One screen of the comparison, for the terminal."""
+
+from __future__ import annotations
+
+import cli
+import compare_sentences as say
+from compare_breakdown import OUTCOMES
+from runfiles import Json
+from shared_wording import amount, plural, span
+
+
+def methods_table(result: Json) -> list[list[str]]:
+    """Cheapest first. A column that only some systems need is left out until one does."""
+    methods = result["methods"]
+    rare = [key for key in ("unanswered", "not_offered") if any(m[key] for m in methods.values())]
+    columns = [*OUTCOMES[:4], *rare, "cost"]
+    rows = [["method", *columns, "accuracy", "95% interval"]]
+    for name in result["ranking"]:
+        found = methods[name]
+        accuracy = [f"{found['accuracy']:.1%}", span(found["intervals"]["correct"])]
+        rows.append([name, *(amount(found[column]) for column in columns), *accuracy])
+    return rows
+
+
+def printout(result: Json) -> str:
+    data = result["data"]
+    opening = [
+        f"{plural(data['rows'], 'request')}, {data['none_rows']:,} needing no tool. "
+        f"Prices: {say.prices_text(result)}.",
+        *say.groups_lines(result),
+    ]
+    judgement = []
+    if pair := say.primary_pair(result):
+        judgement += say.accuracy_lines(pair)
+        if len(set(result["prices"].values())) > 1:  # Otherwise cost says what accuracy says.
+            judgement += say.cost_lines(pair)
+        judgement.append("As the price of a spurious pick moves, and the others stay:")
+        judgement += [f"  {line}" for line in say.flip_lines(result, pair)]
+    notes = [say.threshold_line(name, found) for name, found in result["thresholds"].items()]
+    for name, found in result["methods"].items():
+        if "calibration" in found:
+            notes.append(say.calibration_line(name, found["calibration"]))
+    if len(result["pairs"]) > 1:
+        notes.append("The other pairs, in the JSON, are not adjusted for multiple comparisons.")
+    above, below = ("\n".join(map(cli.printable, part)) for part in (opening, judgement + notes))
+    return f"{above}\n\n{cli.table(methods_table(result))}\n\n{below}".rstrip()

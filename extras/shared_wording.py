@@ -1,0 +1,25 @@
+"""Figures as the printouts and the reports write them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def amount(value: float) -> str:
+    """A count, a cost or a price: 1,258 or 2.25."""
+    return f"{value:,.0f}" if abs(value) >= 10_000 or value == int(value) else f"{value:,.5g}"
+
+
+def span(interval: Sequence[float] | None) -> str:
+    """An interval of a rate."""
+    return f"{interval[0] * 100:.1f}-{interval[1]:.1%}" if interval else "none"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return "not computed"
+    return f"{p:.4g}" if p > 1e-300 else "< 1e-300"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
