@@ -10,7 +10,10 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 
 import cli
+from bfcl_files import is_bfcl
+from bfcl_flags import add_flags
 from cli import InputError, brief
+from compare_bfcl import bfcl_requests, run_predictions
 from compare_catalogs import Reading, none_labels, read_catalog
 from compare_controls import CONTROLS
 from compare_csv import csv_bytes
@@ -20,7 +23,7 @@ from compare_printout import printout
 from compare_requests import COLUMNS, Requests, read_requests
 from compare_study import THRESHOLDED, Guesses, Settings, comparison
 from runfiles import json_bytes
-from shared_outputs import write_outputs
+from shared_files import write_outputs
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -29,10 +32,14 @@ def arguments() -> argparse.ArgumentParser:
     def repeatable(flag: str, metavar: str, purpose: str) -> None:
         parser.add_argument(flag, metavar=metavar, help=purpose, action="append", default=[])
 
-    parser.add_argument("data", metavar="DATA", type=Path, help="requests with their answers")
+    parser.add_argument("data", metavar="DATA", type=Path, help="labelled requests, or BFCL")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
     repeatable("--catalog", "PATH", "tools as JSON, CSV or a folder of SKILL.md; repeatable")
-    repeatable("--predictions", "NAME=FILE", "a system's picks; FILE may also be a column of DATA")
+    repeatable(
+        "--predictions",
+        "NAME=FILE",
+        "a system's picks: a file, a column of DATA or a BFCL run; repeatable",
+    )
     repeatable("--methods", "A,B", f"the controls to run (default: {', '.join(CONTROLS)})")
     repeatable("--cost", "spurious=5,missed=1,wrong=5", "each error's price (default: 1)")
     repeatable("--threshold", "[NAME=]VALUE", "apply this refusal threshold instead of fitting one")
@@ -43,6 +50,7 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument("--encoding", help="for files that are not Unicode, such as cp1251")
     for role, usual in COLUMNS.items():
         parser.add_argument(f"--{role}-column", metavar="NAME", help=f"default: {', '.join(usual)}")
+    add_flags(parser)
     return parser
 
 
@@ -95,17 +103,27 @@ def read_inputs(
     flags = reading(args)
     catalog, digests = read_catalog(list(map(Path, args.catalog)), flags)
     named = {role: name for role in COLUMNS if (name := getattr(args, f"{role}_column"))}
-    columns = [source for source in sources.values() if not Path(source).exists()]
+    # Only BFCL has runs, so with other data a folder that shares a column's name is no rival.
+    is_path = Path.exists if is_bfcl(args.data) else lambda p: p.exists() and not p.is_dir()
+    columns = [source for source in sources.values() if not is_path(Path(source))]
     tasks = comma_list(args.task)
-    requests = read_requests(args.data, catalog or None, flags, named, tasks, columns)
+    if not is_bfcl(args.data):
+        requests = read_requests(args.data, catalog or None, flags, named, tasks, columns)
+    elif catalog or named:
+        raise InputError(f"{args.data}: read as BFCL, which takes no --catalog and no column flags")
+    else:
+        requests = bfcl_requests(args.data, tasks)
     inputs = {"dataset": requests.digest}
     inputs.update({f"catalog:{n}" if n > 1 else "catalog": d for n, d in enumerate(digests, 1)})
     systems = {}
     for name, source in sources.items():
+        path, key = Path(source), f"predictions:{name}"
         if source in columns:
             guesses = column_predictions(source, requests, flags, alone=len(columns) == 1)
+        elif path.is_dir():
+            guesses, inputs[key] = run_predictions(path, requests, args, name, list(sources))
         else:
-            guesses, inputs[f"predictions:{name}"] = read_predictions(Path(source), requests, flags)
+            guesses, inputs[key] = read_predictions(path, requests, flags)
         systems[name] = in_row_order(source, guesses, requests.rows, args.allow_missing)
     return requests, systems, inputs
 

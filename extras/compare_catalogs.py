@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
-from compare_records import columns_of, folded, listing, read_records
+from compare_records import columns_of, folded, read_records
 from compare_skills import read_skill, skill_files
-from compare_text import Source, is_json, json_values, read_source, scalar, tidy
-from runfiles import sha256
+from shared_files import folder_digest
+from shared_text import Source, is_json, json_values, read_source, scalar, tidy
+from shared_wording import listing
 from study import NONE
 
 NAME_COLUMNS = ("name", "tool_name", "tool", "skill", "function", "название", "имя", "инструмент")
@@ -45,13 +46,6 @@ def read_catalog(paths: Sequence[Path], reading: Reading) -> tuple[dict[str, str
             warn(f"{path}: no tool has a 'description', so only names can be matched")
         tools += found
     return as_options(tools, reading), digests
-
-
-def folder_digest(digests: dict[Path, str]) -> str:
-    """The digest of what `sha256sum` prints for these files, sorted by path."""
-    lines = sorted((path.as_posix(), digest) for path, digest in digests.items())
-    text = "".join(f"{digest}  {name}\n" for name, digest in lines)
-    return sha256(text.encode("utf-8", "surrogateescape"))
 
 
 def file_tools(source: Source) -> Iterator[Tool]:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
 from compare_catalogs import Labels, Reading
-from compare_records import Record, columns_of, find_column, folded, listing, read_records
+from compare_records import Record, columns_of, find_column, folded, read_records
 from compare_requests import Requests
-from compare_text import read_source, scalar
 from runfiles import parse_json
+from shared_files import check_ids
+from shared_text import read_source, scalar
+from shared_wording import listing
 from study import NONE, Row
 
 PICK_COLUMNS = ("prediction", "predicted", "predicted_tool", "pred", "pick", "choice")
@@ -68,18 +70,6 @@ def read_predictions(
         if key in rows and (guess := read_guess(record, rows[key], columns, labels))
     }
     return guesses, source.digest
-
-
-def check_ids(where: str, ids: Sequence[str], known: Collection[str]) -> None:
-    seen: set[str] = set()
-    faults: dict[str, dict[str, None]] = {"repeated": {}, "unknown": {}}
-    for key in ids:
-        if key in seen or key not in known:
-            faults["repeated" if key in seen else "unknown"][key] = None
-        seen.add(key)
-    found = [f"{fault} ids {listing(keys)}" for fault, keys in faults.items() if keys]
-    if found:
-        raise InputError(f"{where}: {'; '.join(found)}; each id of the data may stand once")
 
 
 def column_predictions(

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, progress
-from compare_text import Source, is_json, json_values, tidy
+from shared_text import Source, is_json, json_values, tidy
 from study import MAX_LINE
 
 DELIMITERS = ",;\t|"
@@ -141,8 +141,3 @@ def find_column(
         listed = " and ".join(brief(key.strip()) for key in found)
         raise InputError(f"{source.path}: the columns {listed} could mean the same; {remedy}")
     return found[0] if found else None
-
-
-def listing(items: Collection[str], most: int = 10) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(brief, islice(items, most))) + rest

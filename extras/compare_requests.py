@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import study
+from bfcl_files import Question
 from cli import InputError, brief, progress, warn
 from compare_catalogs import Labels, Reading, as_options, json_tools
-from compare_records import Record, columns_of, find_column, folded, listing, read_records
-from compare_text import Source, read_source, scalar
+from compare_records import Record, columns_of, find_column, folded, read_records
 from runfiles import parse_json
+from shared_text import Source, read_source, scalar
+from shared_wording import listing
 from study import NONE, Row
 
 COLUMNS = {
@@ -33,6 +35,7 @@ class Requests(NamedTuple):
     groups: list[str] | None = None  # The group column, if there is one.
     records: Sequence[Record] = ()  # One a row, for predictions that stand in a column.
     known_ids: Collection[str] = ()  # Other tasks' too, whose predictions are passed over.
+    questions: Mapping[str, Sequence[Question]] = {}  # For BFCL, to read its runs.
 
 
 def read_requests(

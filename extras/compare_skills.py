@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 from cli import InputError, warn
-from compare_text import Source
+from shared_text import Source
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 KEY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:""", re.M)

@@ -14,6 +14,7 @@ SCRIPTS = {
     "routing-ablation": "stage 3",
     "analyze-errors": "stage 4",
     "compare": "run the study on your own tools, requests and router",
+    "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
 }
 
 

@@ -1,8 +1,11 @@
-"""Figures as the printouts and the reports write them."""
+"""Figures and lists as messages, printouts and reports write them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from cli import brief
 
 
 def amount(value: float) -> str:
@@ -23,3 +26,8 @@ def p_value(p: float | None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Collection[str], most: int = 10) -> str:
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(brief, islice(items, most))) + rest
