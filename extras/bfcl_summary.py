@@ -87,10 +87,12 @@ def run_pairs(
     questions: Questions,
 ) -> list[Json]:
     """Every two runs of different systems, on the rows that both have."""
+    every = {key: [row for rows in run.values() for row in rows] for key, run in scored.items()}
     return [
         {
             "base": base,
             "other": other,
+            "all_rows": paired(every[base], every[other], sum(map(len, questions.values()))),
             "categories": {
                 name: paired(rows, scored[other][name], len(questions[name]))
                 for name, rows in scored[base].items()

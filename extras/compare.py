@@ -20,6 +20,7 @@ from compare_csv import csv_bytes
 from compare_predictions import column_predictions, in_row_order, number, read_predictions
 from compare_prices import parse_prices
 from compare_printout import printout
+from compare_report import report
 from compare_requests import COLUMNS, Requests, read_requests
 from compare_study import THRESHOLDED, Guesses, Settings, comparison
 from runfiles import json_bytes
@@ -138,6 +139,7 @@ def main(argv: Sequence[str] | None) -> int:
     files = {
         "comparison.json": json_bytes(result),
         "rows.csv": csv_bytes(result, requests.rows),
+        "report.html": [report(result, requests.rows, chosen.prices)],
     }
     written = write_outputs(
         args.out, files, map(Path, [args.data, *args.catalog, *sources.values()])

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 from cli import InputError, brief
+from runfiles import Json
 from study import OUTCOMES
 
 ERRORS = OUTCOMES[1:]
@@ -56,8 +58,9 @@ def parse_prices(texts: Sequence[str]) -> Prices:
     return Prices({"correct": 0, **units, "unanswered": max(units.values())}, scale)
 
 
-def cost_at(counts: Counts, prices: Prices, spurious: Fraction) -> Fraction:
+def cost_at(counts: Counts, prices: Prices, price: Fraction | float) -> Fraction:
     """The total, were a spurious pick to cost this much and the picks to stay as they are."""
+    spurious = Fraction(price)
     missed, wrong = (Fraction(prices.units[name], prices.scale) for name in ("missed", "wrong"))
     cost = counts["spurious"] * spurious + counts["missed"] * missed + counts["wrong"] * wrong
     return cost + counts["unanswered"] * max(spurious, missed, wrong)
@@ -85,3 +88,16 @@ def flips(one: Counts, other: Counts, prices: Prices) -> list[tuple[Fraction, bo
     if (gap(knee) or gap(start)) * slope < 0:
         found.append((knee - gap(knee) / slope, slope > 0))
     return found
+
+
+def cheapest_by_price(methods: Mapping[str, Counts], prices: Prices) -> list[Json]:
+    """The cheapest method from each price of a spurious pick onwards, wherever that changes."""
+    crossings = {p for pair in combinations(methods.values(), 2) for p, _ in flips(*pair, prices)}
+    starts = sorted({Fraction(0), bend(prices), *crossings})
+    winners: list[Json] = []
+    for start, end in zip(starts, [*starts[1:], starts[-1] + 1]):
+        costs = {name: cost_at(found, prices, (start + end) / 2) for name, found in methods.items()}
+        winner = min(costs, key=costs.__getitem__)
+        if not winners or costs[winner] < costs[winners[-1]["method"]]:
+            winners.append({"from_price": plain(start), "method": winner})
+    return winners

@@ -36,10 +36,7 @@ def printout(result: Json) -> str:
             judgement += say.cost_lines(pair)
         judgement.append("As the price of a spurious pick moves, and the others stay:")
         judgement += [f"  {line}" for line in say.flip_lines(result, pair)]
-    notes = [say.threshold_line(name, found) for name, found in result["thresholds"].items()]
-    for name, found in result["methods"].items():
-        if "calibration" in found:
-            notes.append(say.calibration_line(name, found["calibration"]))
+    notes = say.confidence_lines(result)
     if len(result["pairs"]) > 1:
         notes.append("The other pairs, in the JSON, are not adjusted for multiple comparisons.")
     above, below = ("\n".join(map(cli.printable, part)) for part in (opening, judgement + notes))

@@ -8,7 +8,7 @@ from runfiles import Json
 from shared_wording import amount, p_value, plural
 
 VERDICTS = {
-    "established": "The interval and the sign-flip test agree",
+    "established": "That is established",
     "suggestive": "That is suggestive, not established",
     "unclear": "That is no clear difference",
 }
@@ -65,7 +65,7 @@ def cost_lines(pair: Json) -> list[str]:
     return [
         f"{cheaper} costs {f'{amount(saving)} less than' if saving else 'the same as'} {dearer}.",
         f"{VERDICTS[pair['cost_verdict']]}: "
-        f"{f'95% interval {interval}' if bounds else 'no interval'}, "
+        f"{f'95% interval of the saving {interval}' if bounds else 'no interval'}, "
         f"sign-flip p {p_value(pair['cost_sign_flip_p'])}.",
     ]
 
@@ -97,3 +97,11 @@ def calibration_line(name: str, found: Json) -> str:
         f"{name}: Brier {found['brier']:.4f}, ECE {found['ece']:.4f} "
         f"(perfect calibration would show about {found['ece_if_perfectly_calibrated']:.2f})."
     )
+
+
+def confidence_lines(result: Json) -> list[str]:
+    lines = [threshold_line(name, found) for name, found in result["thresholds"].items()]
+    for name, found in result["methods"].items():
+        if "calibration" in found:
+            lines.append(calibration_line(name, found["calibration"]))
+    return lines

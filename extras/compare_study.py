@@ -16,7 +16,7 @@ from compare_controls import SUBWORD, run_control
 from compare_groups import catalog_groups, interval_groups
 from compare_pairs import all_pairs, cheapest_first, default_pair
 from compare_predictions import Guess
-from compare_prices import Prices
+from compare_prices import Prices, cheapest_by_price
 from compare_requests import Requests
 from compare_thresholds import with_threshold
 from runfiles import FORMAT, Json
@@ -78,6 +78,7 @@ def comparison(
             "largest_share": rounded(max(groups.sizes) / len(rows)),
         },
         "ranking": ranking,
+        "cheapest_by_spurious_price": cheapest_by_price(methods, prices),
         "methods": methods,
         "thresholds": thresholds,
         "pairs": all_pairs(outcomes, methods, groups, prices, primary),

@@ -14,6 +14,7 @@ import cli
 from bfcl_diagnose import judged_rows
 from bfcl_files import Question, read_questions
 from bfcl_flags import add_flags, load_run
+from bfcl_report import report
 from bfcl_summary import by_category, repeats, run_figures, run_pairs
 from bfcl_tables import printout
 from runfiles import FORMAT, Json, json_bytes
@@ -73,7 +74,7 @@ def main(argv: Sequence[str] | None) -> int:
     args = parser.parse_args(argv)
     questions, digest = read_questions(args.bfcl)
     result = scores(questions, digest, args)
-    files = {"bfcl-scores.json": json_bytes(result)}
+    files = {"bfcl-scores.json": json_bytes(result), "report.html": [report(result, questions)]}
     written = write_outputs(args.out, files, [args.bfcl])
     print(f"{printout(result)}\n{written}")
     return 0

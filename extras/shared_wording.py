@@ -10,7 +10,9 @@ from cli import brief
 
 def amount(value: float) -> str:
     """A count, a cost or a price: 1,258 or 2.25."""
-    return f"{value:,.0f}" if abs(value) >= 10_000 or value == int(value) else f"{value:,.5g}"
+    if abs(value) < 1:
+        return f"{value:.3g}"
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
 def span(interval: Sequence[float] | None) -> str:
