@@ -11,7 +11,6 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,11 +19,7 @@ K1 = 1.2
 B = 0.75
 DECIMALS = 9  # Scores are compared at this precision, so a last digit of log() decides nothing.
 WORD = re.compile(r"\w+")
-
-
-class Document(NamedTuple):
-    counts: Counter[str]
-    length: int
+Document = Sequence[str]  # its words
 
 
 class Index(NamedTuple):
@@ -48,8 +43,7 @@ def terms(request: str) -> dict[str, None]:
 
 @lru_cache(maxsize=4096)  # Rows draw their options from a few catalogs.
 def document(text: str) -> Document:
-    found = words(text)
-    return Document(Counter(found), len(found))
+    return tuple(words(text))
 
 
 def idf(documents: int, containing: int) -> float:
@@ -63,18 +57,20 @@ def saturation(count: int, relative_length: float) -> float:
 
 def build_index(documents: Sequence[Document], only: Iterable[str] | None = None) -> Index:
     """What each word adds to each document. For a single query, `only` skips all other words."""
-    size = len(documents)
-    total_length = sum([length for _, length in documents])
-    wanted = None if only is None else set(only)
-    found: dict[str, list[tuple[int, float]]] = {}
-    for position, (counts, length) in enumerate(documents):
-        for word in counts if wanted is None else wanted.intersection(counts):
-            weight = saturation(counts[word], length * size / total_length)
-            found.setdefault(word, []).append((position, weight))
-    for word, weights in found.items():
-        rarity = idf(size, len(weights))
-        found[word] = [(position, rarity * weight) for position, weight in weights]
-    return Index(size, found)
+    wanted = None if only is None else set(only).__contains__
+    uses: dict[str, dict[int, int]] = {}  # word -> position of a document -> count
+    for position, found in enumerate(documents):
+        for word in filter(wanted, found):
+            counts = uses.setdefault(word, {})
+            counts[position] = counts.get(position, 0) + 1
+    size, total_length = len(documents), sum(map(len, documents))
+    postings: dict[str, list[tuple[int, float]]] = {word: [] for word in uses}
+    for word, counts in uses.items():
+        rarity = idf(size, len(counts))
+        for position, count in counts.items():
+            relative_length = len(documents[position]) * size / total_length
+            postings[word].append((position, rarity * saturation(count, relative_length)))
+    return Index(size, postings)
 
 
 def scores(query: Iterable[str], index: Index) -> list[float]:

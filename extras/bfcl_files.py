@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -89,9 +90,9 @@ def read_questions(path: Path) -> tuple[dict[str, list[Question]], str]:
     for name, data in data_files(path):
         digests[Path(name)] = sha256(data)
         category = name.partition("BFCL_v4_")[2].removesuffix(".json")
-        for number, line in progress(enumerate(data.split(b"\n"), 1), name):
+        for number, line in progress(enumerate(io.BytesIO(data), 1), name):
             try:
-                if not line or line.isspace():
+                if line.isspace():
                     continue
                 record = PLAIN.decode(utf8(line, name))
                 if name.startswith("possible_answer"):

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from bfcl_plain import plain_calls
 from runfiles import MAX_DEPTH
 
 MAX_OPERATORS = 10_000
@@ -49,7 +50,15 @@ def prompt_calls(reply: str) -> list[dict[str, Any]]:
     """
     text = reply.strip("`\n ")
     text = text if text.startswith("[") else "[" + text
-    tree = parse(text if text.endswith("]") else text + "]")
+    text = text if text.endswith("]") else text + "]"
+    if "(" not in text and text[1].isalpha():
+        raise ValueError("prose")
+    calls = plain_calls(text)
+    return parsed_calls(text) if calls is None else calls
+
+
+def parsed_calls(text: str) -> list[dict[str, Any]]:
+    tree = parse(text)
     if not isinstance(tree, ast.List):
         raise ValueError("not a list")
     evaluator = Evaluator()

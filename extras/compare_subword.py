@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain
@@ -67,8 +66,7 @@ def pieces(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def document(name: str, description: str) -> bm25.Document:
-    found = pieces(f"{name} {description}")
-    return bm25.Document(Counter(found), len(found))
+    return tuple(pieces(f"{name} {description}"))
 
 
 def documents(tools: Mapping[str, str]) -> list[bm25.Document]:

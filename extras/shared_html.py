@@ -141,4 +141,4 @@ def page(title: str, answer: str, html: Sequence[str], result: Json) -> bytes:
         f"<h3>Settings, to quote with a result</h3>{tag('code', result['signature'])}</footer>",
         f"<script>{script}</script></body></html>\n",
     ]
-    return "\n".join(parts).encode("utf-8", "backslashreplace")
+    return b"\n".join([part.encode("utf-8", "backslashreplace") for part in parts])

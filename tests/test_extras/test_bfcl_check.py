@@ -2,6 +2,7 @@ import doctest
 import random
 
 import bfcl_files
+import bfcl_plain
 import bfcl_python
 from bfcl_check import row_error
 from bfcl_decode import FAILED, STYLES, decode, decode_all, detect_style
@@ -28,8 +29,32 @@ def edge_cases():
 
 class DecodingTest(support.Case):
     def test_docstring_examples(self):
-        failed, attempted = doctest.testmod(bfcl_python)
-        self.assertEqual((failed, attempted > 0), (0, True))
+        for module in (bfcl_python, bfcl_plain):
+            failed, attempted = doctest.testmod(module)
+            self.assertEqual((failed, attempted > 0), (0, True))
+
+    def test_the_shortcut_agrees_with_pythons_parser(self):
+        rng, taken = random.Random(10), 0
+        values = ["1", "-0", "-0.0", "2.50", "007", "1e3", "'a, b=1)'", '"]"', "''", "'é\\n'"]
+        values += ["True", "true", "None", "if", "cm", "[]", "[1, 'a,b',None]", "[x, in]", "[[1]]"]
+        for _ in range(20_000):
+            calls = [
+                rng.choice(["f", "a.b_1", "f", "a.import", "None"])
+                + "("
+                + ", ".join(
+                    f"{rng.choice(['x', 'y', 'x', 'from'])}={rng.choice(values)}"
+                    for _ in range(rng.randrange(3))
+                )
+                + ")"
+                for _ in range(rng.randint(1, 2))
+            ]
+            text = f"[{', '.join(calls)}]"
+            at = rng.randrange(1, len(text))
+            text = text[:at] + rng.choice(["", *"()[],.='\" -1x\n"]) + text[at + rng.randrange(2) :]
+            if (found := bfcl_plain.plain_calls(text)) is not None:
+                taken += 1
+                self.assertEqual(repr(found), repr(bfcl_python.parsed_calls(text)), text)
+        self.assertGreater(taken, 500)
 
     def test_each_style_is_detected_among_prose(self):
         for style, reply in REPLIES.items():
