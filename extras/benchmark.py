@@ -106,13 +106,14 @@ def baselines(bench: Bench) -> None:
 def one_catalog(bench: Bench, title: str, requests: Path, catalog: Path) -> None:
     rival: dict[str, Command] = {"bm25s, picks only": [RIVALS, "bm25s", requests, catalog]}
     compare = [COMPARE, requests, "--catalog", catalog, "--out", bench.work]
-    race(f"{title}, picks only", [RIVALS, "ours", requests, catalog], rival, bench.runs)
     race(f"{title}, compare.py", [*compare, "--methods", "bm25_description"], rival, bench.runs)
     check_picks(bench.work / "comparison.json", requests, catalog)
     race(f"{title}, compare.py with all five controls", compare, rival, bench.runs)
 
 
 def metatool(bench: Bench) -> None:
+    ours, rival = ([RIVALS, library, *bench.metatool] for library in ("ours", "bm25s"))
+    race("MetaTool, picks only", ours, {"bm25s": rival}, bench.runs)
     one_catalog(bench, "MetaTool", *bench.metatool)
 
 

@@ -12,6 +12,7 @@ import compare_subword
 import study
 from cli import progress
 from compare_predictions import Guess
+from compare_search import Search
 from study import NONE
 
 SUBWORD = "subword"
@@ -75,12 +76,11 @@ def matches(
         names = list(options)
         few = len(numbers) < 20  # Then it is quicker to index the requests' own words alone.
         only = chain.from_iterable(terms(tasks[n][0]) for n in numbers) if few else None
-        index = bm25.build_index(documents(options), only)
+        search = Search(bm25.build_index(documents(options), only))
         for number in numbers:
             query = terms(tasks[number][0])
-            scores = bm25.scores(query, index)
-            top = bm25.leaders(scores)
-            pick, score = (names[top[0]], scores[top[0]]) if top else (NONE, 0.0)
+            top, score = search.top(query)
+            pick = names[top[0]] if top else NONE
             yield number, Match(pick, score, len(top), len(names), len(query))
 
     found = dict(progress(chain.from_iterable(map(catalog_matches, by_catalog.values())), method))
