@@ -86,7 +86,7 @@ def table(rows: Sequence[Sequence[object]]) -> str:
 
 def progress(items: Iterable[T], label: str) -> Iterator[T]:
     """The same items. On a terminal, a counter appears once the script has run for a second."""
-    return _counted(items, printable(label)) if sys.stderr.isatty() else iter(items)
+    return _counted(items, printable(label)) if sys.stderr and sys.stderr.isatty() else iter(items)
 
 
 def _counted(items: Iterable[T], label: str) -> Iterator[T]:

@@ -117,8 +117,8 @@ def main(argv: Sequence[str] | None) -> int:
             raise cli.InputError("--out needs --data FILE or --download: a recount writes nothing")
         matched = matches_article(recount(shipped))
         print("The shipped picks were recounted, not recomputed. To recompute them, run either:")
-        print("  python3 reproduce.py --download --out run")
-        print("  python3 reproduce.py --data track_b_applied.jsonl --out run")
+        typed = parser.prog if parser.prog.startswith("tool-or-none") else "python3 reproduce.py"
+        print(f"  {typed} --download --out run\n  {typed} --data track_b_applied.jsonl --out run")
         return 0 if matched else 1
     run = args.out or Path("run")
     data = args.data or download(DATA_URL, DATA_SHA256, run / "track_b_applied.jsonl")

@@ -73,9 +73,9 @@ class Dataset:
             text = utf8(line, where).rstrip("\r\n")
             if not text.strip():
                 continue
-            record = parse_json(text, where)
+            record = None if text == "[" or "}\r{" in text else parse_json(text, where)
             if not isinstance(record, dict):
-                raise InputError(f"{where}: not a JSON object; put one row on each line")
+                raise InputError(f"{where}: not a JSON object; put one on each line, ending in LF")
             if record.get("task", self.task) != self.task:
                 others[brief(record["task"])] += 1
                 continue

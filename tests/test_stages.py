@@ -1,3 +1,6 @@
+import contextlib
+import io
+import itertools
 import json
 import os
 import random
@@ -10,6 +13,7 @@ from unittest import mock
 import analyze_errors
 import analyze_public
 import baselines
+import cli
 import routing_ablation
 from tests import support
 from tests.support import SHIPPED, TASKS, Case, call, jsonl, read_json, row, snapshot, spawn
@@ -123,6 +127,15 @@ class StagesTest(Case):
         self.assertEqual(rows_of(run)[0]["id"], key)
         self.assertIn(r"\x1b[2J", call(analyze_errors, run).out)
 
+    def test_progress_shows_on_a_terminal_alone(self):
+        for terminal in (True, False):
+            stderr = io.StringIO()
+            stderr.isatty = lambda terminal=terminal: terminal
+            clock = mock.patch("time.monotonic", side_effect=itertools.count(cli.STARTED))
+            with clock, contextlib.redirect_stderr(stderr):
+                self.assertEqual(list(cli.progress("abc", "rows")), ["a", "b", "c"])
+            self.assertEqual("rows: 2\r" in stderr.getvalue(), terminal)
+
 
 class BadInputTest(Case):
     def test_bad_data_leaves_the_earlier_run_whole(self):
@@ -131,6 +144,8 @@ class BadInputTest(Case):
         cases = [
             (good + '{"id": "b", ', "line 2", "not valid JSON"),
             (good + "[1]", "line 2", "not a JSON object"),
+            ("[\n" + good + "]", "line 1", "one on each line"),
+            ((good + good).replace("\n", "\r"), "line 1", "ending in LF"),
             (good + good, "line 2", "'a' repeats line 1"),
             (good.replace('"none":', '"mail":'), "line 1", "'mail' is repeated"),
             (jsonl([row(criteria={"й": "", "и\u0306": ""})]), "line 1", "repeated"),
