@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -45,8 +46,14 @@ def picked(row_id: str, answer: str, first: str, by_description: str) -> Json:
 
 def fingerprint(row: study.Row) -> bytes:
     """Equal for rows that differ in their id alone, so repeats are found with no text kept."""
-    text = "\0".join([row.request, row.answer, *row.options, *row.options.values()])
-    return hashlib.sha256(normalize("NFC", text).encode("utf-16-le", "surrogatepass")).digest()
+    texts = [normalize("NFC", row.request), row.answer, *row.options]
+    texts += map(composed, row.options.values())
+    return hashlib.sha256("\0".join(texts).encode("utf-16-le", "surrogatepass")).digest()
+
+
+@lru_cache(maxsize=4096)  # Rows draw their options from a few catalogs.
+def composed(description: str) -> str:
+    return normalize("NFC", description)
 
 
 def output(rows: list[Json], task: str, digest: str, rows_in_file: int, repeats: int) -> Json:

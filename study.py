@@ -73,7 +73,8 @@ class Dataset:
             text = utf8(line, where).rstrip("\r\n")
             if not text.strip():
                 continue
-            record = None if text == "[" or "}\r{" in text else parse_json(text, where)
+            not_lines = text == "[" or ("\r" in text and "}\r{" in text)  # an array, or CR ends
+            record = None if not_lines else parse_json(text, where)
             if not isinstance(record, dict):
                 raise InputError(f"{where}: not a JSON object; put one on each line, ending in LF")
             if record.get("task", self.task) != self.task:
@@ -93,7 +94,7 @@ class Dataset:
         self.rows_in_file = len(first_line) + (0 if self.task_lines_only else sum(others.values()))
 
     def _lines(self) -> Iterator[bytes]:
-        with self.path.open("rb") as file:
+        with self.path.open("rb", buffering=2**18) as file:
             while line := file.readline(MAX_LINE + 1):
                 yield line
 
