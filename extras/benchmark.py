@@ -97,9 +97,8 @@ def baselines(bench: Bench) -> None:
         ),
     }.items():
         rivals: dict[str, Command] = {name: [RIVALS, name, data] for name in ("bm25s", "rank_bm25")}
-        race(
-            f"baselines.py, {title}", [ROOT / "baselines.py", data, bench.work], rivals, bench.runs
-        )
+        runs = bench.runs * (5 if data == bench.rudecide else 1)  # Short runs vary more.
+        race(f"baselines.py, {title}", [ROOT / "baselines.py", data, bench.work], rivals, runs)
         check_picks(bench.work / "baselines.json", data)
 
 
