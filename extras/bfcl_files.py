@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from cli import InputError, brief, progress, warn
 from runfiles import Json, parse_json, sha256, utf8
 from shared_files import check_ids, folder_digest
-from shared_text import MAX_FILE, read_source
+from shared_text import check_size, read_source
 from shared_wording import listing
 
 REPORTED = ("simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance")
@@ -75,11 +75,6 @@ def data_files(path: Path) -> Iterator[tuple[str, bytes]]:
         raise InputError(
             f"{path}: neither BFCL's data folder nor a whole wheel ({error})"
         ) from None
-
-
-def check_size(where: str, size: int) -> None:
-    if size > MAX_FILE:
-        raise InputError(f"{where}: too large; the limit is {MAX_FILE >> 30} GiB a file")
 
 
 def read_questions(path: Path) -> tuple[dict[str, list[Question]], str]:

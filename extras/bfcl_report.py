@@ -5,15 +5,11 @@ from __future__ import annotations
 import shared_svg as svg
 from bfcl_files import CALLS, REFUSALS
 from bfcl_summary import Questions
-from bfcl_tables import detail_tables, overview, shortfall, worded
+from bfcl_tables import detail_tables, missing, overview, worded
 from runfiles import Json
 from shared_html import Mistake, error_list, folded, note, page, section, table, tag
 from shared_stats import ALPHA
 from shared_wording import p_value, span
-
-
-def missing(figure: Json) -> str:
-    return f" ({shortfall(figure)})" if figure["missing"] else ""
 
 
 def standing(run: Json) -> str:

@@ -34,11 +34,19 @@ def shortfall(figure: Json) -> str:
     return f"{figure['missing']:,} missing" if figure["missing"] else ""
 
 
+def missing(figure: Json) -> str:
+    """The shortfall in brackets, to follow a figure."""
+    return f" ({shortfall(figure)})" if figure["missing"] else ""
+
+
+def rate(figure: Json) -> str:
+    return f"{figure['rate']:.1%}" if figure["total"] else "not run"
+
+
 def share_cells(figure: Json, count: str = "correct") -> list[str]:
-    rate = f"{figure['rate']:.1%}" if figure["total"] else "not run"
     return [
         f"{figure[count]:,}/{figure['total']:,}",
-        rate,
+        rate(figure),
         span(figure["interval"]),
         shortfall(figure),
     ]
@@ -58,8 +66,7 @@ def reading_line(reading: Json) -> str:
 
 def split_line(title: str, counts: Json, whole: Json) -> str:
     parts = "; ".join(f"{worded(kind)} {count:,}" for kind, count in counts.items())
-    missing = f" ({shortfall(whole)})" if whole["missing"] else ""
-    return f"{sum(counts.values()):,} {title}{missing}: {parts}."
+    return f"{sum(counts.values()):,} {title}{missing(whole)}: {parts}."
 
 
 def run_table(run: Json) -> Table:
@@ -83,9 +90,7 @@ def overview(result: Json) -> Table:
     columns["refused_when_needed"] = "refused, though needed"
     rows = [["run", *columns.values()]]
     for name, run in result["runs"].items():
-        shares = [f"{run[key]['rate']:.1%}" if run[key]["total"] else "not run" for key in columns]
-        gaps = [f" ({shortfall(run[key])})" if run[key]["missing"] else "" for key in columns]
-        rows.append([name, *map(str.__add__, shares, gaps)])
+        rows.append([name, *(rate(run[key]) + missing(run[key]) for key in columns)])
     return Table(["None of these is one of the leaderboard's summary columns."], rows)
 
 

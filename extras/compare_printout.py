@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import cli
 import compare_sentences as say
-from compare_breakdown import OUTCOMES
 from runfiles import Json
 from shared_wording import amount, plural, span
+from study import OUTCOMES
 
 
 def methods_table(result: Json) -> list[list[str]]:
     """Cheapest first. A column that only some systems need is left out until one does."""
     methods = result["methods"]
     rare = [key for key in ("unanswered", "not_offered") if any(m[key] for m in methods.values())]
-    columns = [*OUTCOMES[:4], *rare, "cost"]
+    columns = [*OUTCOMES, *rare, "cost"]
     rows = [["method", *columns, "accuracy", "95% interval"]]
     for name in result["ranking"]:
         found = methods[name]

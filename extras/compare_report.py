@@ -28,10 +28,8 @@ def answer(result: Json) -> str:
         return (
             f"{prices}, {best} costs {total}. It is the only method here, so nothing is compared."
         )
-    saving = abs(pair["cost_difference"])
-    margin = f"{amount(saving)} less than" if saving else "the same as"
     return (
-        f"{prices}, {best} is cheapest. It costs {total}, {margin} {others[0]}. "
+        f"{prices}, {best} is cheapest. It costs {total}, {say.cost_margin(pair)} {others[0]}. "
         + say.cost_lines(pair)[1]
     )
 
@@ -50,7 +48,7 @@ def paired_section(result: Json) -> str:
     ]
     every = [["pair", "fixed", "broken", "points", "95% interval", "McNemar p", "sign-flip p"]]
     for found in result["pairs"]:
-        bounds = " to ".join(f"{bound * 100:+.1f}" for bound in found["interval"] or ())
+        bounds = say.points_span(found["interval"] or ())
         figures = [
             f"{found['fixed']:,}",
             f"{found['broken']:,}",

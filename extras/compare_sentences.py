@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from compare_groups import RULES
 from compare_pairs import find_pair
+from compare_prices import ERRORS
 from runfiles import Json
 from shared_wording import amount, p_value, plural
 
@@ -15,7 +18,7 @@ VERDICTS = {
 
 
 def prices_text(result: Json) -> str:
-    shown = ["spurious", "missed", "wrong"]
+    shown = list(ERRORS)
     if any(method["unanswered"] for method in result["methods"].values()):
         shown.append("unanswered")
     return ", ".join(f"{name} {amount(result['prices'][name])}" for name in shown)
@@ -37,6 +40,15 @@ def primary_pair(result: Json) -> Json | None:
     return next((pair for pair in result["pairs"] if pair["primary"]), None)
 
 
+def points_span(bounds: Sequence[float]) -> str:
+    return " to ".join(f"{bound * 100:+.1f}" for bound in bounds)
+
+
+def cost_margin(pair: Json) -> str:
+    saving = abs(pair["cost_difference"])
+    return f"{amount(saving)} less than" if saving else "the same as"
+
+
 def accuracy_lines(pair: Json) -> list[str]:
     """The method that is ahead comes first, and the figures are turned to match."""
     ahead, behind, fixed, broken = pair["other"], pair["base"], pair["fixed"], pair["broken"]
@@ -46,7 +58,7 @@ def accuracy_lines(pair: Json) -> list[str]:
         bounds = [0.0 - bound for bound in reversed(bounds)]
     claim = "is better than" if pair["verdict"] == "established" else "is ahead of"
     lead = f"{ahead} {claim} {behind} by {abs(pair['difference']) * 100:.1f} points of accuracy."
-    interval = " to ".join(f"{bound * 100:+.1f}" for bound in bounds)
+    interval = points_span(bounds)
     at_floor = " (its floor)" if pair["sign_flip_p"] == pair["sign_flip_floor"] > 0 else ""
     return [
         lead if fixed != broken else f"{ahead} and {behind} are equally accurate.",
@@ -60,10 +72,9 @@ def cost_lines(pair: Json) -> list[str]:
     cheaper, dearer, bounds = pair["base"], pair["other"], pair["cost_interval"] or []
     if pair["cost_difference"] < 0:
         cheaper, dearer, bounds = dearer, cheaper, [0.0 - bound for bound in reversed(bounds)]
-    saving = abs(pair["cost_difference"])
     interval = " to ".join(amount(float(f"{bound:.3g}")) for bound in bounds)
     return [
-        f"{cheaper} costs {f'{amount(saving)} less than' if saving else 'the same as'} {dearer}.",
+        f"{cheaper} costs {cost_margin(pair)} {dearer}.",
         f"{VERDICTS[pair['cost_verdict']]}: "
         f"{f'95% interval of the saving {interval}' if bounds else 'no interval'}, "
         f"sign-flip p {p_value(pair['cost_sign_flip_p'])}.",

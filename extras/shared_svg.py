@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from shared_html import escape, tag
@@ -48,13 +48,15 @@ def textures() -> str:
     return f'<svg class="textures" width="0" height="0" aria-hidden="true">{patterns}</svg>'
 
 
+def legend_box(keys: Iterable[tuple[str, str]]) -> str:
+    """Each key is a sample, as markup, and its label, as plain text."""
+    spans = "".join(f"<span>{sample}{escape(label)}</span>" for sample, label in keys)
+    return f'<div class="legend">{spans}</div>'
+
+
 def fill_legend(labels: dict[str, str]) -> str:
-    keys = (
-        f'<span><svg width="22" height="12"><rect width="22" height="12" fill="url(#fill-{fill})"/>'
-        f"</svg>{escape(label)}</span>"
-        for fill, label in labels.items()
-    )
-    return f'<div class="legend">{"".join(keys)}</div>'
+    sample = '<svg width="22" height="12"><rect width="22" height="12" fill="url(#fill-{})"/></svg>'
+    return legend_box((sample.format(fill), label) for fill, label in labels.items())
 
 
 def bar(
@@ -95,12 +97,8 @@ def stroke(series: int) -> str:
 
 
 def line_legend(series: dict[str, int]) -> str:
-    keys = (
-        f'<span><svg width="34" height="10"><path d="M0 5H34" {stroke(number)}/></svg>'
-        f"{escape(name)}</span>"
-        for name, number in series.items()
-    )
-    return f'<div class="legend">{"".join(keys)}</div>'
+    sample = '<svg width="34" height="10"><path d="M0 5H34" {}/></svg>'
+    return legend_box((sample.format(stroke(number)), name) for name, number in series.items())
 
 
 class Plot(NamedTuple):

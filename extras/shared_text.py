@@ -30,6 +30,11 @@ class Source(NamedTuple):
     digest: str
 
 
+def check_size(where: str, size: int) -> None:
+    if size > MAX_FILE:
+        raise InputError(f"{where}: too large; the limit is {MAX_FILE >> 30} GiB a file")
+
+
 def read_source(path: Path, encoding: str | None) -> Source:
     if path.is_dir():
         raise InputError(f"{path}: a folder, where a file is needed")
@@ -38,8 +43,7 @@ def read_source(path: Path, encoding: str | None) -> Source:
         size = path.stat().st_size  # Zero for a pipe, so the bytes read are counted as well.
         while max(size, len(data)) <= MAX_FILE and (block := file.read(2**24)):
             data += block
-    if max(size, len(data)) > MAX_FILE:
-        raise InputError(f"{path}: too large; the limit is {MAX_FILE >> 30} GiB a file")
+    check_size(str(path), max(size, len(data)))
     if data.startswith(WORKBOOKS):
         raise InputError(f"{path}: a workbook or an archive; save the sheet as CSV (UTF-8)")
     text = decode(data, path, encoding).lstrip("\ufeff").rstrip("\x1a")
