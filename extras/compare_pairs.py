@@ -8,6 +8,7 @@ from operator import gt, sub
 
 import shared_stats as stats
 import study
+from cli import InputError
 from compare_prices import Prices, flips, plain
 from runfiles import Json
 from shared_stats import Groups, rounded
@@ -17,6 +18,11 @@ MAX_COST_STEPS = 5_000_000
 
 def cheapest_first(methods: Mapping[str, Json], prices: Prices) -> list[str]:
     return sorted(methods, key=lambda name: prices.total(methods[name]))
+
+
+def check_pair(pair: Sequence[str], methods: Sequence[str]) -> None:
+    if pair and not (len(pair) == len(set(pair) & set(methods)) == 2):
+        raise InputError(f"--pair: name two of {', '.join(methods)}, with a comma between them")
 
 
 def default_pair(

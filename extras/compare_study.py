@@ -14,7 +14,7 @@ from compare_breakdown import OUTCOMES, counted, most_confused, outcomes_by, scr
 from compare_confidence import calibration, handover
 from compare_controls import SUBWORD, run_control
 from compare_groups import catalog_groups, interval_groups
-from compare_pairs import all_pairs, cheapest_first, default_pair
+from compare_pairs import all_pairs, cheapest_first, check_pair, default_pair
 from compare_predictions import Guess
 from compare_prices import Prices, cheapest_by_price
 from compare_requests import Requests
@@ -39,6 +39,7 @@ def comparison(
 ) -> Json:
     rows, prices = requests.rows, settings.prices
     added = thresholded_methods(systems, settings)
+    check_pair(settings.pair, list(dict.fromkeys([*settings.controls, *systems, *added])))
     catalogs = catalog_groups(rows, requests.groups)
     groups = interval_groups(rows, catalogs)
     data = data_facts(rows)
@@ -106,9 +107,6 @@ def thresholded_methods(
                 f"--threshold: {brief(name)} is not a method of this run that has a confidence; "
                 f"those are: {', '.join(sources.values()) or 'none'}"
             )
-    known = list(dict.fromkeys([*settings.controls, *systems, *sources]))
-    if settings.pair and not (len(settings.pair) == len(set(settings.pair) & set(known)) == 2):
-        raise InputError(f"--pair: name two of {', '.join(known)}, with a comma between them")
     return {name: (source, given.get(source)) for name, source in sources.items()}
 
 
