@@ -9,8 +9,9 @@ from collections.abc import Collection
 from typing import Any
 
 from bfcl_check import called_as, row_error
-from bfcl_decode import Decoded, Run
+from bfcl_decode import Decoded
 from bfcl_files import REFUSALS, Oversized, Question
+from bfcl_run import Run
 from cli import InputError, brief, progress
 from runfiles import Json
 

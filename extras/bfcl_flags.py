@@ -6,8 +6,9 @@ import argparse
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from bfcl_decode import STYLES, Run, decode_run
+from bfcl_decode import STYLES
 from bfcl_files import Question, read_run
+from bfcl_run import Run, decode_run
 from cli import InputError, brief, warn
 
 CHOICES = {"style": tuple(STYLES), "names": ("dots", "underscores")}

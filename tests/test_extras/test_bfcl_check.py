@@ -5,7 +5,8 @@ import bfcl_files
 import bfcl_plain
 import bfcl_python
 from bfcl_check import row_error
-from bfcl_decode import FAILED, STYLES, decode, decode_all, detect_style
+from bfcl_decode import FAILED, STYLES, decode, decode_all
+from bfcl_run import detect_style
 from tests import support
 
 CALL = [("f", {"x": 1})]
