@@ -1,44 +1,11 @@
-"""The installed command: `tool-or-none SCRIPT ARGS...` runs one of the bundle's scripts."""
+"""Forwards to tool_lab/launcher.py."""
 
-from __future__ import annotations
-
-import importlib
 import sys
 from pathlib import Path
 
-SCRIPTS = {
-    "reproduce": "set our figures beside the article's",
-    "verify": "check the checksums and recompute a run",
-    "baselines": "stage 1",
-    "analyze-public": "stage 2",
-    "routing-ablation": "stage 3",
-    "analyze-errors": "stage 4",
-    "compare": "run the study on your own tools, requests and router",
-    "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
-}
+sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 
-
-def usage() -> str:
-    scripts = "".join(f"\n  {name:18}{purpose}" for name, purpose in SCRIPTS.items())
-    return f"usage: tool-or-none SCRIPT ARGS...\n\nscripts (each takes --help):{scripts}"
-
-
-def main() -> int:
-    typed, *arguments = sys.argv[1:] or [""]
-    script = typed.removesuffix(".py").replace("_", "-")
-    if typed in ("-h", "--help"):
-        print(usage())
-        return 0
-    if script not in SCRIPTS:
-        cause = f"no script is named {typed!r}" if typed else "name a script"
-        print(f"{usage()}\n\nerror: {cause}", file=sys.stderr)
-        return 2
-    extras = Path(__file__).resolve().parent
-    sys.path[:0] = [str(extras), str(extras.parent)]  # Ahead of any other project's `bm25`.
-    sys.argv[0] = f"tool-or-none {script}"
-    sys.modules["__main__"].__spec__ = None  # So that argparse names the command as typed.
-    return int(importlib.import_module(script.replace("-", "_")).main(arguments))
-
+from tool_lab.launcher import *
 
 if __name__ == "__main__":
     sys.exit(main())

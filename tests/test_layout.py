@@ -1,4 +1,4 @@
-"""The owner's terms, as far as a test can hold them."""
+"""The owner's terms and the one-way rule, as far as a test can hold them."""
 
 import ast
 import importlib.util
@@ -10,18 +10,25 @@ from tests.support import ROOT
 
 STAGES = {"baselines", "analyze_public", "routing_ablation", "analyze_errors"}
 SHARED = {"bm25", "cli", "runfiles", "study"}
+FOLDERS = ["core", "bfcl", "readers", "routers", "assembler", "analysis", "reports", "benchmarks"]
 TOP = {path.stem: path for path in ROOT.glob("*.py")}
-EXTRAS = {path.stem: path for path in ROOT.glob("extras/*.py")}
+LAB = sorted(ROOT.glob("tool_lab/**/*.py"))
+EXTRAS = sorted(ROOT.glob("extras/**/*.py"))
 
 
 def imports(path):
+    """Each imported module or name, split at its dots."""
     found = set()
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
-            found.update(alias.name.partition(".")[0] for alias in node.names)
+            found.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            found.add(node.module.partition(".")[0])
-    return found
+            found.update(f"{node.module}.{alias.name}" for alias in node.names)
+    return [name.split(".") for name in found]
+
+
+def roots(path):
+    return {parts[0] for parts in imports(path)}
 
 
 def is_standard(name):
@@ -35,23 +42,41 @@ def is_standard(name):
 
 
 class LayoutTest(unittest.TestCase):
-    def test_no_other_file_joins_the_top_level(self):
+    def test_the_top_level_stays_small(self):
         self.assertEqual(set(TOP), STAGES | SHARED | {"analyze-errors", "reproduce", "verify"})
-        self.assertEqual([*ROOT.glob("__init__.py"), *ROOT.glob("extras/**/__init__.py")], [])
+        self.assertLess(sum(path.read_bytes().count(b"\n") for path in TOP.values()), 1250)
+
+    def test_there_are_no_packages(self):
+        self.assertEqual([p for p in [*TOP.values(), *LAB, *EXTRAS] if p.stem == "__init__"], [])
 
     def test_stages_and_shared_modules_import_no_script(self):
         for name in STAGES | SHARED:
-            self.assertLessEqual(imports(TOP[name]) & set(TOP), SHARED, name)
+            self.assertLessEqual(roots(TOP[name]) & set(TOP), SHARED, name)
 
     def test_only_the_standard_library_and_never_upwards(self):
-        for name, path in {**TOP, **EXTRAS}.items():
-            if name != "benchmark_rivals":
-                ours = set(TOP) | (set(EXTRAS) if name in EXTRAS else set())
-                foreign = [module for module in imports(path) - ours if not is_standard(module)]
-                self.assertEqual(foreign, [], name)
+        for paths, ours in [
+            (TOP.values(), set(TOP)),
+            (LAB, {*SHARED, "tool_lab"}),
+            (EXTRAS, {*SHARED, "tool_lab", *(path.stem for path in EXTRAS)}),
+        ]:
+            for path in paths:
+                if not path.stem.startswith("rivals"):
+                    self.assertEqual(
+                        [m for m in roots(path) - ours if not is_standard(m)], [], path
+                    )
+
+    def test_data_flows_one_way(self):
+        for path in LAB:
+            folder, *within = path.relative_to(ROOT / "tool_lab").parts
+            allowed = set(FOLDERS[: FOLDERS.index(folder) + 1] if within else FOLDERS)
+            allowed -= {"readers"} if folder == "routers" else set()
+            used = {parts[1] for parts in imports(path) if parts[0] == "tool_lab"}
+            self.assertLessEqual(used, allowed, path)
+            if within and path.stem != "python_child":  # That one is a script for another Python.
+                self.assertNotIn("sys.path", path.read_text("utf-8"), path)
 
     def test_nothing_is_executed(self):
-        for name, path in {**TOP, **EXTRAS}.items():
+        for path in [*TOP.values(), *LAB, *EXTRAS]:
             tree = ast.parse(path.read_bytes())
             names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-            self.assertFalse(names & {"eval", "exec", "__import__"}, name)
+            self.assertFalse(names & {"eval", "exec", "__import__"}, path)

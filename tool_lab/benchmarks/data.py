@@ -1,0 +1,62 @@
+"""Larger inputs for benchmark.py, grown from the real ones and written line by line."""
+
+from __future__ import annotations
+
+import csv
+import json
+import random
+from pathlib import Path
+
+
+def more_rows(source: Path, target: Path, times: int, distinct: bool = False) -> Path:
+    """RuDecide's rows again, under new ids. With `distinct`, no description stands twice."""
+    lines = source.read_bytes().splitlines()
+    with target.open("w", encoding="utf-8") as file:
+        for number in range(times * len(lines)):
+            row = json.loads(lines[number % len(lines)])
+            row["id"] += f"-{number}"
+            row["state"] += f" r{number}"
+            if distinct:
+                options = row["question"]["criteria"]
+                options.update({name: f"{text} d{number}" for name, text in options.items()})
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+    return target
+
+
+def read_requests(source: Path) -> list[list[str]]:
+    with source.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))[1:]
+
+
+def more_requests(source: Path, target: Path, times: int) -> Path:
+    requests = read_requests(source)
+    with target.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["query", "tool"])
+        for copy in range(times):
+            writer.writerows([f"{request} r{copy}", tool] for request, tool in requests)
+    return target
+
+
+def large_catalog(source: Path, folder: Path, size: int) -> tuple[Path, Path]:
+    """Half of MetaTool's requests stand as descriptions, so words are as common as in real text."""
+    rng = random.Random(0)
+    texts = [request for request, _ in rng.sample(read_requests(source), 2 * size)]
+    catalog, requests = folder / "large.json", folder / "large.csv"
+    catalog.write_text(json.dumps({f"tool_{n}": text for n, text in enumerate(texts[:size])}))
+    with requests.open("w", encoding="utf-8", newline="") as file:
+        rows = [[text, f"tool_{n}" if n % 5 else "none"] for n, text in enumerate(texts[size:])]
+        csv.writer(file).writerows([["query", "tool"], *rows])
+    return requests, catalog
+
+
+def more_bfcl(source: Path, target: Path, times: int) -> Path:
+    """A BFCL data folder or run, with each row again under new ids."""
+    for path in source.rglob("*.json"):
+        copy = target / path.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with copy.open("w", encoding="utf-8") as file:
+            for number in range(times):
+                for row in map(json.loads, path.read_bytes().splitlines()):
+                    file.write(json.dumps({**row, "id": f"{row['id']}-{number}"}) + "\n")
+    return target

@@ -1,0 +1,35 @@
+"""Figures and lists as messages, printouts and reports write them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from cli import brief
+
+
+def amount(value: float) -> str:
+    """A count, a cost or a price: 1,258 or 2.25."""
+    if abs(value) < 1:
+        return f"{value:.3g}"
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def span(interval: Sequence[float] | None) -> str:
+    """An interval of a rate."""
+    return f"{interval[0] * 100:.1f}-{interval[1]:.1%}" if interval else "none"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return "not computed"
+    return f"{p:.4g}" if p > 1e-300 else "< 1e-300"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Collection[str], most: int = 10) -> str:
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(brief, islice(items, most))) + rest

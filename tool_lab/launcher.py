@@ -1,0 +1,46 @@
+"""The installed command: `tool-or-none SCRIPT ARGS...` runs one of the bundle's scripts."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from pathlib import Path
+
+SCRIPTS = {
+    "reproduce": "set our figures beside the article's",
+    "verify": "check the checksums and recompute a run",
+    "baselines": "stage 1",
+    "analyze-public": "stage 2",
+    "routing-ablation": "stage 3",
+    "analyze-errors": "stage 4",
+    "compare": "run the study on your own tools, requests and router",
+    "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
+}
+
+
+def usage() -> str:
+    scripts = "".join(f"\n  {name:18}{purpose}" for name, purpose in SCRIPTS.items())
+    return f"usage: tool-or-none SCRIPT ARGS...\n\nscripts (each takes --help):{scripts}"
+
+
+def main() -> int:
+    typed, *arguments = sys.argv[1:] or [""]
+    script = typed.removesuffix(".py").replace("_", "-")
+    if typed in ("-h", "--help"):
+        print(usage())
+        return 0
+    if script not in SCRIPTS:
+        cause = f"no script is named {typed!r}" if typed else "name a script"
+        print(f"{usage()}\n\nerror: {cause}", file=sys.stderr)
+        return 2
+    lab, module = Path(__file__).resolve().parent, script.replace("-", "_")
+    sys.path.insert(0, str(lab.parent))  # Ahead of any other project's `bm25`.
+    if (lab / f"{module}.py").is_file():
+        module = f"tool_lab.{module}"
+    sys.argv[0] = f"tool-or-none {script}"
+    sys.modules["__main__"].__spec__ = None  # So that argparse names the command as typed.
+    return int(importlib.import_module(module).main(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

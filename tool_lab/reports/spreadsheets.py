@@ -1,0 +1,45 @@
+"""rows.csv: every pick beside its request, safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+
+from cli import progress
+from runfiles import Json
+from study import Row
+from tool_lab.analysis.comparison import outcome
+
+# A semicolon or a tab is quoted too: some spreadsheets cut cells there.
+NEEDS_QUOTES = re.compile('[",;\t\r\n]')
+
+
+def cell(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the text as a formula.
+
+    Quoting is done here because the csv module's differs between Python versions.
+    """
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def line(cells: Sequence[str]) -> bytes:
+    return (",".join(cells) + "\n").encode("utf-8", "backslashreplace")
+
+
+def csv_bytes(result: Json, rows: Sequence[Row]) -> Iterator[bytes]:
+    with_confidence = {name: "handover" in found for name, found in result["methods"].items()}
+    header = ["id", "group", "request", "answer"]
+    for name, confident in with_confidence.items():
+        header += [name, f"{name} outcome", *([f"{name} confidence"] if confident else [])]
+    yield codecs.BOM_UTF8 + line(list(map(cell, header)))  # Excel needs the mark to see UTF-8.
+    for row, written in progress(zip(rows, result["rows"]), "writing rows.csv"):
+        cells = [cell(row.id), cell(str(written["group"])), cell(row.request), cell(row.answer)]
+        for name, confident in with_confidence.items():
+            pick = written["predictions"][name]
+            cells += [cell(pick or ""), outcome(pick, row.answer)]
+            if confident:
+                cells.append(str(written.get("confidence", {}).get(name, "")))
+        yield line(cells)
