@@ -43,6 +43,10 @@ def command(body: Callable[[Sequence[str] | None], int]) -> Callable[..., int]:
         except KeyboardInterrupt:
             warn("interrupted", "error")
             return 130
+        except MemoryError as error:
+            error.__traceback__ = error.__context__ = None  # They hold what filled the memory.
+            warn("out of memory; give fewer rows, or use a machine with more", "error")
+            return 2
         except OSError as error:
             if error.filename is None and sys.stdout is sys.__stdout__:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python flushes again at exit.

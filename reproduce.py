@@ -14,7 +14,7 @@ from analyze_errors import analyze_errors, changes
 from analyze_public import analyze_public
 from baselines import baselines
 from routing_ablation import routing_ablation
-from runfiles import Json, StageFile, load, save
+from runfiles import Json, StageFile, load
 
 # CapyAgent, SR-2026-04, edition 2.1. Used for the printed comparison and for nothing else.
 PUBLISHED = {
@@ -50,11 +50,20 @@ def download(url: str, digest: str, target: Path, timeout: float = 60) -> Path:
 
 
 def run_stages(data: Path, run: Path, force: bool = False) -> None:
+    """All four files are replaced, or none is."""
+    study.check_rereadable(data)
     dataset = study.Dataset(data, task_lines_only=True)
-    save(run, baselines(dataset), force)
-    save(run, analyze_public(load(run, "baselines")), force)
-    save(run, routing_ablation(dataset, load(run, "analyze_public")), force)
-    save(run, analyze_errors(load(run, "routing_ablation")), force)
+    files: dict[Path, list[bytes]] = {}
+
+    def kept(content: Json) -> StageFile:
+        path = run / runfiles.FILES[content["stage"]]
+        files[path] = [b"".join(runfiles.json_bytes(content))]
+        return StageFile(path, content, runfiles.sha256(files[path][0]))
+
+    stage = kept(analyze_public(kept(baselines(dataset))))
+    stage = kept(routing_ablation(dataset, stage))
+    kept(analyze_errors(stage))
+    runfiles.write_files(files, force)
 
 
 def recount(ablation: StageFile) -> Json:

@@ -160,14 +160,27 @@ def write_files(files: Mapping[Path, Iterable[bytes]], force: bool = False) -> N
                 raise InputError(
                     f"{path}: this would change the shipped run; write elsewhere, or add --force"
                 )
-        for path, draft in drafts.items():
-            os.replace(draft, path)
+        with _locked(next(iter(drafts), ROOT).parent):
+            for path, draft in drafts.items():
+                os.replace(draft, path)
     except OSError as error:
         raise InputError(f"{path}: cannot write it ({error.strerror}); try elsewhere") from None
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Two runs into one folder take turns to rename, wherever the system can lock a folder."""
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(ImportError, OSError):
+            import fcntl
+
+            held.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
 
 
 def _is_shipped(path: Path) -> bool:

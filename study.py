@@ -99,6 +99,11 @@ class Dataset:
                 yield line
 
 
+def check_rereadable(data: Path) -> None:
+    if data.exists() and not (data.is_file() or data.is_dir()):
+        raise InputError(f"{data}: a pipe, but the data is read twice; save it to a file first")
+
+
 def first_pick(options: Mapping[str, str]) -> str:
     return next(iter(options), NONE)
 

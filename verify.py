@@ -2,10 +2,45 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
+
+def stand_ins(root: str = os.path.dirname(os.path.realpath(__file__))) -> list[str]:
+    """What Python would import in place of a checked or a standard module."""
+    kinds, found = (".py", ".pyw", ".pyc", ".so", ".pyd"), []
+    for entry in os.scandir(root):
+        if entry.is_dir() and entry.name != "tests" and os.access(entry, os.R_OK):
+            package = [n for n in os.listdir(entry) if n.startswith("__init__.")]
+            found += [f"{entry.name}/{name}" for name in package if name.endswith(kinds)]
+            found += ["org/"] * (entry.name == "org")  # Up to 3.11, `copy` tries org.python.core.
+        elif entry.name.endswith(kinds[1:]):
+            found.append(entry.name)
+    names = [name for name in os.listdir(root) if name.endswith(".py")]
+    homes = [path for path in sys.path if path.endswith(("lib-dynload", "DLLs"))]
+    homes = [*filter(os.path.isdir, homes), os.path.dirname(os.__file__)]
+    standard = {name.partition(".")[0] for home in homes for name in os.listdir(home)}
+    found += [name for name in names if name[:-3] in standard]
+    if not found:  # Only now is it safe to import more.
+        from importlib.machinery import SourceFileLoader
+
+        for name in names:
+            file = SourceFileLoader(name, os.path.join(root, name))
+            try:
+                if file.get_code(name) != file.source_to_code(file.get_data(file.path), file.path):
+                    found.append(f"the bytecode of {name} in __pycache__")
+            except (SyntaxError, ValueError, EOFError, OSError):
+                found.append(f"{name}, or its bytecode, which is unreadable")
+    return [f"{name!a}: Python would import this unchecked; remove it" for name in sorted(found)]
+
+
+if __name__ == "__main__" and stand_ins():  # Before the imports below could run one of them.
+    print(*(f"FAILED      {fault}" for fault in stand_ins()), sep="\n")
+    sys.exit(f"error: nothing can be verified while there is {stand_ins()[0]}")
+
 import argparse
 import hashlib
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -26,16 +61,23 @@ Finding = tuple[str, str]
 
 
 def current_checksums() -> dict[str, str]:
-    paths = [*(SHIPPED / name for name in FILES.values()), *ROOT.glob("*.py")]
+    paths = [*SHIPPED.rglob("*"), *ROOT.glob("*.py")]
     names = sorted(path.relative_to(ROOT).as_posix() for path in paths if path.is_file())
     return {name: runfiles.sha256((ROOT / name).read_bytes()) for name in names}
+
+
+def _line_ends(path: Path, digest: str) -> str:
+    """A remark, if the file would have this digest with other line ends."""
+    unix = path.read_bytes().replace(b"\r\n", b"\n")
+    fits = digest in (runfiles.sha256(unix), runfiles.sha256(unix.replace(b"\n", b"\r\n")))
+    return "; only the line ends differ (CRLF and LF), so a copy converted them" if fits else ""
 
 
 def check_checksums() -> Iterator[Finding]:
     if not CHECKSUMS.is_file():
         yield FAILED, "checksums.txt: missing"
         return
-    current, listed, faults = current_checksums(), set(), []
+    current, listed, faults = current_checksums(), set(), stand_ins()
     for number, line in enumerate(CHECKSUMS.read_text("utf-8", "replace").splitlines(), 1):
         entry = re.fullmatch(r"([0-9a-f]{64}) [ *](.+)", line)
         if not entry:
@@ -44,7 +86,8 @@ def check_checksums() -> Iterator[Finding]:
         listed.add(entry[2])
         if current.get(entry[2]) != entry[1]:
             fault = "differs from its digest" if entry[2] in current else "missing, though listed"
-            faults.append(f"{entry[2]}: {fault} in checksums.txt")
+            why = _line_ends(ROOT / entry[2], entry[1]) if entry[2] in current else ""
+            faults.append(f"{entry[2]}: {fault} in checksums.txt{why}")
     faults += [f"{name}: not listed in checksums.txt" for name in current if name not in listed]
     yield from ((FAILED, fault) for fault in faults)
     if not faults:
@@ -80,7 +123,7 @@ def check_bytes(stage: StageFile, expected: Json) -> None:
         files = (stage.path.read_bytes(), b"".join(runfiles.json_bytes(expected)))
         lines = enumerate(zip_longest(*(data.split(b"\n") for data in files)), 1)
         difference = f"line {next((n for n, (a, b) in lines if a != b), 1)} is laid out differently"
-    raise CheckFailed(f"{stage.path}: {difference}")
+    raise CheckFailed(f"{stage.path}: {difference}{_line_ends(stage.path, digest.hexdigest())}")
 
 
 def find_dataset(data: Path, first: StageFile) -> study.Dataset:
@@ -92,7 +135,8 @@ def find_dataset(data: Path, first: StageFile) -> study.Dataset:
             pass
         if dataset.digest == first.content["inputs"]["dataset"]:
             return dataset
-    raise CheckFailed(f"{data}: neither it nor its {task} lines are inputs.dataset of {first.path}")
+    fault = f"{data}: neither it nor its {task} lines are inputs.dataset of {first.path}"
+    raise CheckFailed(fault + _line_ends(data, first.content["inputs"]["dataset"]))
 
 
 def recompute(stage: StageFile, previous: StageFile | None, data: study.Dataset | None) -> Json:
@@ -123,6 +167,7 @@ def check_link(stage: StageFile, previous: StageFile) -> Finding:
     for key, digest in runfiles.header("", previous)["inputs"].items():
         if stage.content["inputs"].get(key) != digest:
             cause = f"{previous.path.name} was changed, or the two come from different runs"
+            cause += _line_ends(previous.path, str(stage.content["inputs"].get(key)))
             return FAILED, f"{stage.path}: inputs.{key} does not fit; {cause}"
     return OK, f"{stage.path}: names its dataset and {previous.path.name} by the right digests"
 
@@ -171,6 +216,10 @@ def main(argv: Sequence[str] | None) -> int:
         return 0
     if args.run and not args.run.is_dir():
         raise InputError(f"{args.run}: no such folder; name the folder that holds a run")
+    for name, script in {"comparison.json": "compare", "bfcl-scores.json": "score_bfcl"}.items():
+        if args.run and (args.run / name).exists() and not (args.run / FILES["baselines"]).exists():
+            raise CheckFailed(f"{args.run}: the output of {script}.py, and no run of the stages")
+    study.check_rereadable(args.data or ROOT)
     if args.data and not args.data.is_file():
         raise InputError(f"{args.data}: no such file; name the dataset that the run read")
     shipped = Path(SHIPPED.name) if Path.cwd() == ROOT else SHIPPED
