@@ -1,3 +1,13 @@
-"""Forwards to tool_lab/reports/bfcl_page.py."""
+"""The first release's names for tool_lab/reports/bfcl_page.py."""
 
-from tool_lab.reports.bfcl_page import *
+from __future__ import annotations
+
+from typing import Any
+
+from tool_lab.analysis.bfcl_scores import Questions
+from tool_lab.reports import bfcl_page
+
+
+def report(result: Any, questions: Questions) -> bytes:
+    completed: Any = {"leaders": {}, **result}
+    return bfcl_page.report(completed, questions)

@@ -1,3 +1,4 @@
-"""Forwards to tool_lab/analysis/bfcl_scores.py."""
+"""The first release's names for tool_lab/analysis/bfcl_scores.py."""
 
+from tool_lab.analysis.bfcl_leaders import *
 from tool_lab.analysis.bfcl_scores import *

@@ -1,3 +1,43 @@
-"""Forwards to tool_lab/readers/catalogs.py."""
+"""The first release's names for tool_lab/readers/catalogs.py."""
 
-from tool_lab.readers.catalogs import *
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tool_lab.core.model import described
+from tool_lab.readers import tool_lists
+from tool_lab.readers.catalogs import joined, read_listing
+from tool_lab.readers.names import Names
+from tool_lab.readers.options import ReadOptions
+from tool_lab.readers.options import none_labels as none_labels
+
+
+class Reading(NamedTuple):
+    encoding: str | None = None
+    none_labels: frozenset[str] = ReadOptions().none_labels
+
+
+def read_catalog(paths: Sequence[Path], reading: Reading) -> tuple[dict[str, str], list[str]]:
+    found = [read_listing(path, "", ReadOptions(*reading)) for path in paths]
+    catalog = joined([tool for one in found for tool in one.tools], ReadOptions(*reading))
+    return catalog.descriptions, [one.digest for one in found]
+
+
+def json_tools(value: Any, where: str) -> Iterator[tuple[str, object, object]]:
+    return ((place, *tool[:2]) for place, tool in tool_lists.json_tools(value, where))
+
+
+def as_options(tools: Iterable[tuple[str, object, object]], reading: Reading) -> dict[str, str]:
+    placed = ((at, tool_lists.tool_of({"name": n, "description": d}, at)) for at, n, d in tools)
+    return joined(placed, ReadOptions(*reading)).descriptions
+
+
+class Labels:
+    def __init__(self, reading: Reading) -> None:
+        self.none_labels = reading.none_labels
+
+    def resolve(self, value: object, options: Collection[str], where: str, what: str) -> str:
+        names = Names(ReadOptions(None, self.none_labels), what)
+        return names.one(value, described(dict.fromkeys(options, "")), where)

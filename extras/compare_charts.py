@@ -1,3 +1,15 @@
-"""Forwards to tool_lab/reports/charts.py."""
+"""The first release's names for tool_lab/reports/charts.py."""
 
-from tool_lab.reports.charts import *
+from __future__ import annotations
+
+from typing import Any
+
+from compare_prices import Prices, line_of
+from tool_lab.reports import charts
+from tool_lab.reports.charts import outcome_bars as outcome_bars
+from tool_lab.reports.charts import threshold_chart as threshold_chart
+
+
+def price_chart(result: Any, prices: Prices) -> str:
+    lines = {name: line_of(counts, prices) for name, counts in result["methods"].items()}
+    return charts.price_chart(result, lines, prices.current())

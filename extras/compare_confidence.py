@@ -1,3 +1,21 @@
-"""Forwards to tool_lab/analysis/confidence.py."""
+"""The first release's names for tool_lab/analysis/confidence.py."""
 
-from tool_lab.analysis.confidence import *
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from compare_predictions import Guess, picks_of
+from compare_prices import Prices
+from compare_requests import new_rows
+from study import Row
+from tool_lab.analysis import confidence
+from tool_lab.analysis.results import Calibration, Handover
+
+
+def calibration(rows: Sequence[Row], guesses: Sequence[Guess]) -> Calibration | None:
+    return confidence.calibration(new_rows(rows), picks_of(guesses))
+
+
+def handover(guesses: Sequence[Guess], outcomes: Sequence[str], prices: Prices) -> list[Handover]:
+    costs = [prices.units[outcome] for outcome in outcomes]
+    return confidence.handover(picks_of(guesses), outcomes, costs, prices.current())

@@ -1,3 +1,36 @@
-"""Forwards to tool_lab/analysis/pairs.py."""
+"""The first release's names for tool_lab/analysis/pairs.py."""
 
-from tool_lab.analysis.pairs import *
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from compare_prices import Prices, tally_of
+from runfiles import Json
+from tool_lab.analysis.figures import Judged
+from tool_lab.analysis.pairs import check_pair as check_pair
+from tool_lab.analysis.pairs import default_pair as default_pair
+from tool_lab.analysis.pairs import find_pair as find_pair
+from tool_lab.analysis.pairs import pairs_of, side
+from tool_lab.analysis.results import Pair
+from tool_lab.core.stats import Groups
+
+
+def cheapest_first(methods: Mapping[str, Json], prices: Prices) -> list[str]:
+    return sorted(methods, key=lambda name: prices.total(methods[name]))
+
+
+def all_pairs(
+    outcomes: Mapping[str, Any],
+    methods: Mapping[str, Json],
+    groups: Groups,
+    prices: Prices,
+    primary: Sequence[str],
+) -> list[Pair]:
+    sides = {}
+    for name, found in outcomes.items():
+        judged = Judged(
+            found, [prices.units[outcome] for outcome in found], tally_of(methods[name])
+        )
+        sides[name] = side(judged, groups, prices.current())
+    return pairs_of(sides, groups, prices.current(), primary, cheapest_first(methods, prices)[0])

@@ -1,3 +1,16 @@
-"""Forwards to tool_lab/reports/comparison_page.py."""
+"""The first release's names for tool_lab/reports/comparison_page.py."""
 
-from tool_lab.reports.comparison_page import *
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from compare_prices import Prices
+from compare_printout import completed
+from compare_requests import new_rows
+from runfiles import Json
+from study import Row
+from tool_lab.reports import comparison_page
+
+
+def report(result: Json, rows: Sequence[Row], prices: Prices) -> bytes:
+    return comparison_page.report(completed(result), new_rows(rows), prices.current())

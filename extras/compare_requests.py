@@ -1,3 +1,64 @@
-"""Forwards to tool_lab/readers/requests.py."""
+"""The first release's names for tool_lab/readers/requests.py."""
 
-from tool_lab.readers.requests import *
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from compare_catalogs import Reading
+from study import Row
+from tool_lab.bfcl.files import Question
+from tool_lab.core import model
+from tool_lab.readers import requests as new
+from tool_lab.readers.columns import Record
+from tool_lab.readers.ids import Identity
+from tool_lab.readers.options import ReadOptions
+from tool_lab.readers.request_columns import COLUMNS as COLUMNS
+from tool_lab.readers.request_columns import Spec
+
+
+class Requests(NamedTuple):
+    rows: list[Row]
+    digest: str
+    groups: list[str] | None = None
+    records: Sequence[Record] = ()
+    known_ids: Collection[str] = ()
+    questions: Mapping[str, Sequence[Question]] = {}
+
+
+class Literal(dict[str, str]):
+    """The options of a RuDecide row."""
+
+
+def new_rows(rows: Sequence[Row]) -> list[model.Row]:
+    shared = {id(row.options): row.options for row in rows}
+    catalogs = {key: model.described(o, isinstance(o, Literal)) for key, o in shared.items()}
+    return [model.Row(r.id, r.request, catalogs[id(r.options)], (r.answer,)) for r in rows]
+
+
+def new_requests(old: Requests) -> new.Requests:
+    known, digests = Identity("id", (), old.known_ids), {"dataset": old.digest}
+    return new.Requests(new_rows(old.rows), digests, [], old.groups, old.records, known)
+
+
+def old_requests(found: new.Requests) -> Requests:
+    catalogs = {row.catalog for row in found.rows}
+    options = {c: Literal(c.descriptions) if c.literal else c.descriptions for c in catalogs}
+    rows = [Row(row.id, row.request, options[row.catalog], row.label) for row in found.rows]
+    digest, others = found.digests["dataset"], found.identity.others
+    return Requests(rows, digest, found.groups, found.records, others, found.questions)
+
+
+def read_requests(
+    path: Path,
+    catalog: dict[str, str] | None,
+    reading: Reading,
+    named: Mapping[str, str],
+    tasks: Sequence[str],
+    reserved: Collection[str],
+) -> Requests:
+    spec = Spec(ReadOptions(*reading), (), named, tasks, reserved)
+    return old_requests(
+        new.read_requests(path, spec, None if catalog is None else model.described(catalog))
+    )

@@ -1,3 +1,17 @@
-"""Forwards to tool_lab/readers/skills.py."""
+"""The first release's names for tool_lab/readers/skills.py."""
 
-from tool_lab.readers.skills import *
+from __future__ import annotations
+
+from pathlib import Path
+
+from cli import InputError
+from tool_lab.core.files import files_under
+from tool_lab.readers.front_matter import yaml_scalar as yaml_scalar
+from tool_lab.readers.skills import is_skill_file
+from tool_lab.readers.skills import read_skill as read_skill
+
+
+def skill_files(folder: Path) -> list[Path]:
+    if not (found := list(filter(is_skill_file, files_under(folder)))):
+        raise InputError(f"{folder}: holds no SKILL.md; name a skills folder or a catalog file")
+    return found

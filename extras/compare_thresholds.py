@@ -1,3 +1,49 @@
-"""Forwards to tool_lab/analysis/thresholds.py."""
+"""The first release's names for tool_lab/analysis/thresholds.py."""
 
-from tool_lab.analysis.thresholds import *
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from compare_predictions import Guess, guess_of, picks_of
+from compare_prices import Prices
+from compare_requests import new_rows
+from runfiles import Json
+from study import Row
+from tool_lab.analysis import thresholds as new
+from tool_lab.analysis.prices import prices_of
+from tool_lab.core.stats import Groups
+
+
+class Stake(NamedTuple):
+    confidence: float
+    row: int
+    kept: str
+    refused: str
+
+
+def stakes(rows: Sequence[Row], guesses: Sequence[Guess]) -> list[Stake]:
+    found = new.stakes(new_rows(rows), picks_of(guesses), prices_of({}, {}))
+    return [Stake(*stake[:4]) for stake in found]
+
+
+def fit(ascending: Sequence[Stake], prices: Prices) -> float:
+    units = prices.units
+    return new.fit([new.Stake(*s, units[s.refused] - units[s.kept]) for s in ascending])
+
+
+def folds(rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
+    return new.folds(new_rows(rows), groups)
+
+
+def with_threshold(
+    rows: Sequence[Row],
+    guesses: Sequence[Guess],
+    groups: Groups,
+    prices: Prices,
+    given: float | None,
+) -> tuple[list[Guess], Json]:
+    picks, record = new.with_threshold(
+        new_rows(rows), picks_of(guesses), groups, prices.current(), given
+    )
+    return list(map(guess_of, picks)), dict(record)

@@ -1,10 +1,11 @@
-"""Run the article's study on your own tools, requests and router."""
+"""Set your router beside the controls, price its errors, and see what to ship."""
 
 from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -12,140 +13,108 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import cli
 from cli import InputError, brief
 from runfiles import json_bytes
-from tool_lab.analysis.comparison import THRESHOLDED, Guesses, Settings, comparison
-from tool_lab.analysis.prices import parse_prices
-from tool_lab.bfcl.files import is_bfcl
+from tool_lab.analysis.comparison import compare
+from tool_lab.analysis.methods import Method, Settings
+from tool_lab.analysis.prices import kind_prices, prices_of, tool_prices
+from tool_lab.analysis.to_label import to_label
 from tool_lab.bfcl.flags import add_flags
 from tool_lab.core.files import write_outputs
-from tool_lab.readers.bfcl_rows import bfcl_requests, run_predictions
-from tool_lab.readers.catalogs import Reading, none_labels, read_catalog
-from tool_lab.readers.predictions import column_predictions, in_row_order, number, read_predictions
-from tool_lab.readers.requests import COLUMNS, Requests, read_requests
+from tool_lab.core.values import comma_list, named, number
+from tool_lab.readers.flags import add_request_flags, read_data, repeatable, request_spec
+from tool_lab.readers.label_sheets import free_label_sheet
+from tool_lab.readers.requests import Requests
+from tool_lab.readers.systems import add_system_flags, column_sources, named_sources, read_systems
 from tool_lab.reports.comparison_page import report
-from tool_lab.reports.printout import printout
-from tool_lab.reports.spreadsheets import csv_bytes
-from tool_lab.routers.controls import CONTROLS
+from tool_lab.reports.printout import printout, reading_lines, to_label_lines
+from tool_lab.reports.spreadsheets import rows_csv, to_label_csv
+from tool_lab.routers.controls import CONTROLS, Control
 
 
 def arguments() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-
-    def repeatable(flag: str, metavar: str, purpose: str) -> None:
-        parser.add_argument(flag, metavar=metavar, help=purpose, action="append", default=[])
-
-    parser.add_argument("data", metavar="DATA", type=Path, help="labelled requests, or BFCL")
+    parser.add_argument("data", metavar="DATA", type=Path, help="requests, a log, or BFCL")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
-    repeatable("--catalog", "PATH", "tools as JSON, CSV or a folder of SKILL.md; repeatable")
-    repeatable(
-        "--predictions",
-        "NAME=FILE",
-        "a system's picks: a file, a column of DATA or a BFCL run; repeatable",
-    )
-    repeatable("--methods", "A,B", f"the controls to run (default: {', '.join(CONTROLS)})")
-    repeatable("--cost", "spurious=5,missed=1,wrong=5", "each error's price (default: 1)")
-    repeatable("--threshold", "[NAME=]VALUE", "apply this refusal threshold instead of fitting one")
-    repeatable("--pair", "A,B", "the two methods that the printout judges")
-    repeatable("--task", "A,B", "RuDecide tasks or BFCL categories")
-    repeatable("--none-label", "LABEL", "another label that means no tool; '' for an empty cell")
-    parser.add_argument("--allow-missing", action="store_true", help="count such rows unanswered")
-    parser.add_argument("--encoding", help="for files that are not Unicode, such as cp1251")
-    for role, usual in COLUMNS.items():
-        parser.add_argument(f"--{role}-column", metavar="NAME", help=f"default: {', '.join(usual)}")
-    add_flags(parser)
+    reading = add_request_flags(parser)
+    for flag, metavar, purpose in [
+        ("--predictions", "NAME=FILE", "a system's picks: a file, a column of DATA or a BFCL run"),
+        ("--labels", "FILE|logged", "the answers, joined by id; or the log's own calls"),
+        ("--methods", "A,B", f"the controls to run (default: {', '.join(CONTROLS)})"),
+        ("--cost", "spurious=5,missed=1,wrong=5", "each error's price (default: 1)"),
+        ("--tool-cost", "TOOL=50,@destructive=20", "the price of picking that tool in error"),
+        ("--threshold", "[NAME=]VALUE", "apply this refusal threshold instead of fitting one"),
+        ("--pair", "A,B", "print the paired tests of these two methods"),
+    ]:
+        repeatable(parser, flag, metavar, purpose)
+    parser.add_argument("--skip-unlabelled", action="store_true", help="leave out empty answers")
+    add_system_flags(reading)
+    add_flags(reading)
     return parser
 
 
-def comma_list(values: Sequence[str]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]
-
-
-def named_sources(values: Sequence[str]) -> dict[str, str]:
-    """Each system's name, and the file or column with its picks."""
-    sources = {}
-    for value in values:
-        name, equals, source = value.partition("=")
-        if not equals:
-            name, source = Path(value).name if Path(value).is_dir() else Path(value).stem, value
-        if not name or not source or "," in name or name.endswith(THRESHOLDED):
-            raise InputError(f"--predictions {brief(value)}: write NAME=FILE, with a plain NAME")
-        if name in CONTROLS or name in sources:
-            raise InputError(f"--predictions: the name {brief(name)} is taken; choose another")
-        sources[name] = str(Path(source).expanduser()) if source.startswith("~/") else source
-    return sources
-
-
-def settings(args: argparse.Namespace, systems: Sequence[str]) -> Settings:
-    chosen = comma_list(args.methods) if args.methods else CONTROLS
-    controls = [name for name in dict.fromkeys(chosen) if name not in systems]
-    for name in controls:
+def chosen_controls(args: argparse.Namespace, systems: Sequence[str]) -> dict[str, Control]:
+    names = [name for name in comma_list(args.methods) or CONTROLS if name not in systems]
+    for name in names:
         if name not in CONTROLS:
             raise InputError(f"--methods: {brief(name)} is not one of {', '.join(CONTROLS)}")
-    if not controls and not systems:
-        raise InputError("--methods: nothing to compare; name a control, or add --predictions")
-    thresholds = {}
-    for text in args.threshold:
-        name, _, value = text.rpartition("=")
-        thresholds[name] = number(value, "--threshold", "value")
-    return Settings(controls, parse_prices(args.cost), thresholds, comma_list(args.pair))
+    return {name: CONTROLS[name] for name in names}
 
 
-def reading(args: argparse.Namespace) -> Reading:
-    try:
-        "a".encode(args.encoding or "utf-8")
-    except (LookupError, UnicodeError):
-        raise InputError(f"--encoding: {brief(args.encoding)} is unknown; try cp1251") from None
-    return Reading(args.encoding, none_labels(args.none_label))
-
-
-def read_inputs(
-    args: argparse.Namespace, sources: dict[str, str]
-) -> tuple[Requests, Guesses, dict[str, str]]:
-    """The rows, each system's guesses in their order, and the digest of every input."""
-    flags = reading(args)
-    catalog, digests = read_catalog(list(map(Path, args.catalog)), flags)
-    named = {role: name for role in COLUMNS if (name := getattr(args, f"{role}_column"))}
-    # Only BFCL has runs, so with other data a folder that shares a column's name is no rival.
-    is_path = Path.exists if is_bfcl(args.data) else lambda p: p.exists() and not p.is_dir()
-    columns = [source for source in sources.values() if not is_path(Path(source))]
-    tasks = comma_list(args.task)
-    if not is_bfcl(args.data):
-        requests = read_requests(args.data, catalog or None, flags, named, tasks, columns)
-    elif catalog or named:
-        raise InputError(f"{args.data}: read as BFCL, which takes no --catalog and no column flags")
-    else:
-        requests = bfcl_requests(args.data, tasks)
-    inputs = {"dataset": requests.digest}
-    inputs.update({f"catalog:{n}" if n > 1 else "catalog": d for n, d in enumerate(digests, 1)})
-    systems = {}
-    for name, source in sources.items():
-        path, key = Path(source), f"predictions:{name}"
-        if source in columns:
-            guesses = column_predictions(source, requests, flags, alone=len(columns) == 1)
-        elif path.is_dir():
-            guesses, inputs[key] = run_predictions(path, requests, args, name, list(sources))
-        else:
-            guesses, inputs[key] = read_predictions(path, requests, flags)
-        systems[name] = in_row_order(source, guesses, requests.rows, args.allow_missing)
-    return requests, systems, inputs
+def settings(args: argparse.Namespace, requests: Requests, systems: Sequence[str]) -> Settings:
+    by_tool, record = tool_prices(args.tool_cost, dict.fromkeys(r.catalog for r in requests.rows))
+    return Settings(
+        chosen_controls(args, systems),
+        prices_of(kind_prices(args.cost), by_tool),
+        {name: number(text, "--threshold", "value") for name, text in map(named, args.threshold)},
+        comma_list(args.pair),
+        record,
+    )
 
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
     args = arguments().parse_args(argv)
-    sources = named_sources(args.predictions)
-    chosen = settings(args, list(sources))
-    requests, systems, inputs = read_inputs(args, sources)
-    result = comparison(requests, systems, inputs, chosen)
-    files = {
-        "comparison.json": json_bytes(result),
-        "rows.csv": csv_bytes(result, requests.rows),
-        "report.html": [report(result, requests.rows, chosen.prices)],
-    }
-    written = write_outputs(
-        args.out, files, map(Path, [args.data, *args.catalog, *sources.values()])
+    sources = named_sources(args.predictions, CONTROLS)
+    spec = request_spec(args)._replace(
+        reserved=column_sources(args.data, sources),
+        labels=args.labels,
+        skip_unlabelled=args.skip_unlabelled,
     )
-    print(printout(result))
-    print(written)
+    requests = read_data(args.data, spec)
+    systems = read_systems(args, sources, requests)
+    chosen = settings(args, requests, list(systems))
+    inputs = {
+        **requests.digests,
+        **{f"predictions:{n}": s.digest for n, s in systems.items() if s.digest},
+    }
+
+    known = [bool(row.answer) for row in requests.rows]
+    rows = list(compress(requests.rows, known))
+    if not rows:
+        raise InputError(f"{args.data}: no row has an answer; label some, or add --labels FILE")
+    methods = {
+        name: Method(list(compress(s.picks, known)), seal=s.seal) for name, s in systems.items()
+    }
+    groups = requests.groups and list(compress(requests.groups, known))
+    result = compare(rows, groups, methods, inputs, chosen)
+
+    files: dict[str, Iterable[bytes] | None] = {
+        "comparison.json": json_bytes(dict(result)),
+        "rows.csv": rows_csv(result, rows),
+        "report.html": [report(result, rows, chosen.prices)],
+    }
+    blocks = [printout(result, bool(args.pair))]
+    sheet = free_label_sheet(args.out)
+    files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
+    if not all(known):
+        unknown = [not flag for flag in known]
+        picks = {name: list(compress(system.picks, unknown)) for name, system in systems.items()}
+        waiting = to_label(list(compress(requests.tasks, unknown)), picks, chosen, result)
+        files[sheet] = to_label_csv(waiting)
+        blocks.append(to_label_lines(waiting, args.out / sheet))
+    read = [args.data, *(path for _, path in spec.catalogs), *sources.values(), *args.labels]
+    written = write_outputs(args.out, files, map(Path, read))
+    blocks.append(reading_lines([*requests.summary, *(s.summary for s in systems.values())]))
+    print(*blocks, written, sep="\n\n")
     return 0
 
 

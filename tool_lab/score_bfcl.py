@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,57 +10,28 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from runfiles import FORMAT, Json, json_bytes
-from tool_lab.analysis.bfcl_scores import by_category, repeats, run_figures, run_pairs
-from tool_lab.bfcl.diagnosis import judged_rows
-from tool_lab.bfcl.files import Question, read_questions
-from tool_lab.bfcl.flags import add_flags, load_run
+from runfiles import json_bytes
+from tool_lab.analysis.bfcl_scores import scores
+from tool_lab.bfcl.files import read_questions
+from tool_lab.bfcl.flags import add_flags, open_run
 from tool_lab.core.files import write_outputs
+from tool_lab.core.values import default_name, named
 from tool_lab.reports.bfcl_page import report
 from tool_lab.reports.bfcl_tables import printout
-
-CHECKER = "bfcl-eval 2026.3.23"
 
 
 def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:
     """Each run's key, its system and its folder. A system's later repeats are NAME#2, NAME#3..."""
     runs: dict[str, tuple[str, Path]] = {}
     for value in values:
-        system, equals, folder = value.partition("=")
-        if not equals or os.path.isdir(value):
-            system, folder = os.path.basename(os.path.abspath(value)), value
-        if not system or not folder:
-            raise cli.InputError(f"{cli.brief(value)}: write RESULTS, or NAME=RESULTS")
+        system, folder = named(value, path=True)
+        system = system or default_name(folder)
         key, repeat = system, 1
         while key in runs:
             repeat += 1
             key = f"{system}#{repeat}"
-        runs[key] = system, Path(os.path.expanduser(folder))
+        runs[key] = system, Path(folder).expanduser()
     return runs
-
-
-def scores(questions: dict[str, list[Question]], digest: str, args: argparse.Namespace) -> Json:
-    named = named_runs(args.results)
-    systems = {key: system for key, (system, _) in named.items()}
-    inputs, runs, scored = {"dataset": digest}, {}, {}
-    for key, (system, folder) in named.items():
-        names = dict.fromkeys(systems.values())
-        run, inputs[f"run:{key}"] = load_run(folder, questions, args, system, names)
-        rows = judged_rows(run)
-        scored[key] = by_category(run.questions, rows)
-        figures = run_figures(scored[key], questions)
-        runs[key] = {"system": system, "reading": run.reading, **figures, "rows": rows}
-    readings = ("{}:{style},{names}".format(key, **run["reading"]) for key, run in runs.items())
-    signature = [f"tool-or-none:score_bfcl:{FORMAT}", f"as:{CHECKER}", f"dataset:{digest[:8]}"]
-    return {
-        "format": FORMAT,
-        "stage": "score_bfcl",
-        "inputs": inputs,
-        "signature": "|".join([*signature, *readings]),
-        "runs": runs,
-        "pairs": run_pairs(scored, systems, questions),
-        "repeats": repeats(scored, systems, questions),
-    }
 
 
 @cli.command
@@ -73,8 +43,19 @@ def main(argv: Sequence[str] | None) -> int:
     add_flags(parser)
     args = parser.parse_args(argv)
     questions, digest = read_questions(args.bfcl)
-    result = scores(questions, digest, args)
-    files = {"bfcl-scores.json": json_bytes(result), "report.html": [report(result, questions)]}
+    folders = named_runs(args.results)
+    systems = {key: system for key, (system, _) in folders.items()}
+    inputs, runs = {"dataset": digest}, {}
+    for key, (system, folder) in folders.items():
+        runs[key], results = open_run(
+            folder, questions, args, system, dict.fromkeys(systems.values())
+        )
+        inputs[f"run:{key}"] = results.digest
+    result = scores(questions, runs, systems, inputs)
+    files = {
+        "bfcl-scores.json": json_bytes(dict(result)),
+        "report.html": [report(result, questions)],
+    }
     written = write_outputs(args.out, files, [args.bfcl])
     print(f"{printout(result)}\n{written}")
     return 0

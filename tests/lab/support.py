@@ -1,10 +1,12 @@
 import json
 
-from tests.support import DATA, Case, call, read_json
+from tests.support import DATA, EXAMPLES, Case, call, four, read_json
 from tool_lab import compare
 
 MINILM = DATA / "rudecide" / "minilm_probabilities.jsonl"
 METATOOL = (DATA / "metatool" / "awareness.csv", "--catalog", DATA / "metatool" / "plugin_des.json")
+EXAMPLE = (EXAMPLES / "requests.csv", "--catalog", EXAMPLES / "catalog.json")
+ROUTER = ("--predictions", f"router={EXAMPLES / 'predictions.csv'}")
 CATALOG = {"mail": "send letters", "Taxi": "заказать машину", "weather": "rain forecast"}
 REQUESTS = (
     "id,request,answer\n"
@@ -32,6 +34,21 @@ class CompareCase(Case):
     def compare(self, *args):
         self.succeeds(self.attempt(*args))
         return read_json(self.tmp / "out" / "comparison.json")
+
+    def report(self):
+        return (self.tmp / "out" / "report.html").read_text("utf-8")
+
+    def counts(self, method, *args):
+        return four(self.compare(*args)["methods"][method])
+
+    def made_up(self, answers, **systems):
+        """The arguments for rows with these answers, and for systems with these picks."""
+        rows = "".join(f"{n},request {n},{answer}\n" for n, answer in enumerate(answers))
+        arguments = [*self.small(f"id,request,answer\n{rows}")]
+        for name, names in systems.items():
+            text = "id,prediction\n" + "".join(f"{n},{pick}\n" for n, pick in enumerate(names))
+            arguments += self.system(text, f"{name}.csv", name)
+        return arguments
 
     def small(self, requests=REQUESTS, name="requests.csv", catalog=CATALOG):
         """The arguments for a few requests and a catalog."""

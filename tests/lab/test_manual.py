@@ -35,7 +35,9 @@ class ManualTest(Case):
                 with self.subTest(page=page.name, arguments=arguments):
                     if program == "python3":
                         self.succeeds(spawn(*arguments, cwd=clone))
-                    elif shutil.which(program):
+                    elif not shutil.which(program):
+                        continue  # macOS has no sha256sum.
+                    else:
                         subprocess.run(
                             [program, *arguments], cwd=clone, check=True, capture_output=True
                         )

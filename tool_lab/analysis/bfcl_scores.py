@@ -5,79 +5,82 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
-from runfiles import Json
-from tool_lab.bfcl.diagnosis import FAILURES, NO_CALL
-from tool_lab.bfcl.files import CALLS, REFUSALS, REPORTED, Question
+from runfiles import FORMAT
+from tool_lab.analysis.bfcl_leaders import Scored, groups_of, leader, row_by_row
+from tool_lab.analysis.bfcl_results import (
+    Paired,
+    Repeats,
+    RunFigures,
+    RunPair,
+    ScoredRun,
+    Scores,
+    Share,
+    Spread,
+)
+from tool_lab.bfcl.diagnosis import FAILURES, NO_CALL, Verdict, judged_rows
+from tool_lab.bfcl.files import CALLS, CATEGORIES, REFUSALS, REPORTED, Question
+from tool_lab.bfcl.runs import Run
 from tool_lab.core import stats
+from tool_lab.core.sign_flip import mcnemar
 
 NEEDS_A_CALL = (*CALLS, "live_relevance")
-POOLS = {"pooled_five": REPORTED, "calls": CALLS, "refusals": REFUSALS}
+CHECKER = "bfcl-eval 2026.3.23"
+RACES = {"all_rows": CATEGORIES, "calls": CALLS, "refusals": REFUSALS}
 Questions = Mapping[str, Sequence[Question]]
 
 
-class Scored(NamedTuple):
-    group: frozenset[str]  # Rows that offer the same tools are related.
-    row: Json
-
-
-def by_category(questions: Sequence[Question], rows: Sequence[Json]) -> dict[str, list[Scored]]:
+def by_category(questions: Sequence[Question], rows: Sequence[Verdict]) -> dict[str, list[Scored]]:
     found: dict[str, list[Scored]] = {}
     for question, row in zip(questions, rows):
         found.setdefault(question.category, []).append(Scored(frozenset(question.tools), row))
     return found
 
 
-def groups_of(rows: Sequence[Scored]) -> stats.Groups:
-    groups = stats.numbered("tool_list", [group for group, _ in rows])
-    enough = len(groups.sizes) >= stats.MIN_GROUPS
-    return groups if enough else stats.numbered("row", range(len(rows)))
-
-
-def run_figures(scored: Mapping[str, list[Scored]], questions: Questions) -> Json:
+def run_figures(scored: Mapping[str, list[Scored]], questions: Questions) -> RunFigures:
     def rows_in(categories: Sequence[str]) -> list[Scored]:
         return [row for category in categories for row in scored.get(category, ())]
 
-    def share(categories: Sequence[str], label: str, hit: Callable[[Json], bool]) -> Json:
+    def share(categories: Sequence[str], hit: Callable[[Verdict], bool]) -> tuple[int, Share]:
         rows = rows_in(categories)
         groups, hits = groups_of(rows), [hit(row) for _, row in rows]
-        return {
-            label: sum(hits),
+        return sum(hits), {
             "total": len(rows),
             "missing": sum(len(questions.get(name, ())) for name in categories) - len(rows),
             "rate": stats.rounded(sum(hits) / len(rows)) if rows else None,
             "interval": stats.rate_interval(groups.totals(hits), groups.sizes),
         }
 
-    def accuracy(categories: Sequence[str]) -> Json:
-        return share(categories, "correct", lambda row: row["valid"])
+    def accuracy(categories: Sequence[str]) -> Share:
+        correct, rest = share(categories, lambda row: row["valid"])
+        return {"correct": correct, **rest}
 
     replies = Counter([row["reply"] for _, row in rows_in(REFUSALS)])
     failures = Counter([row.get("failure") for _, row in rows_in(CALLS)])
-    refused = share(NEEDS_A_CALL, "refused", lambda row: row["reply"] == "refusal")
+    refused, rest = share(NEEDS_A_CALL, lambda row: row["reply"] == "refusal")
     return {
         "categories": {name: accuracy([name]) for name in scored},
         "not_run": {name: len(rows) for name, rows in questions.items() if name not in scored},
-        **{pool: accuracy(categories) for pool, categories in POOLS.items()},
+        "pooled_five": accuracy(REPORTED),
+        "calls": accuracy(CALLS),
+        "refusals": accuracy(REFUSALS),
         "credited_refusals": {kind: replies[kind] for kind in NO_CALL},
-        "refused_when_needed": refused,
+        "refused_when_needed": {"refused": refused, **rest},
         "failed_calls": {kind: failures[kind] for kind in FAILURES},
     }
 
 
-def paired(base: Sequence[Scored], other: Sequence[Scored], size: int) -> Json:
-    valid = {row["id"]: row["valid"] for _, row in other}
-    shared = [scored for scored in base if scored.row["id"] in valid]
-    changes = [valid[row["id"]] - row["valid"] for _, row in shared]
+def paired(base: Sequence[Scored], other: Sequence[Scored], size: int) -> Paired:
+    changes, found = row_by_row(base, other)
     fixed, broken = changes.count(1), changes.count(-1)
     return {
-        "shared": len(shared),
-        "missing": size - len(shared),
+        "shared": len(changes),
+        "missing": size - len(changes),
         "fixed": fixed,
         "broken": broken,
-        "mcnemar_p": stats.mcnemar_p(fixed, broken),
-        "sign_flip_p": stats.sign_flip_p(groups_of(shared).totals(changes)),
+        "mcnemar_p": mcnemar(fixed, broken).p,
+        "sign_flip_p": found.test.p,
+        "approximate": found.test.approximate or mcnemar(fixed, broken).approximate,
     }
 
 
@@ -85,7 +88,7 @@ def run_pairs(
     scored: Mapping[str, Mapping[str, list[Scored]]],
     systems: Mapping[str, str],
     questions: Questions,
-) -> list[Json]:
+) -> list[RunPair]:
     """Every two runs of different systems, on the rows that both have."""
     every = {key: [row for rows in run.values() for row in rows] for key, run in scored.items()}
     return [
@@ -104,7 +107,7 @@ def run_pairs(
     ]
 
 
-def spread(runs: Sequence[Mapping[str, list[Scored]]], names: Sequence[str], size: int) -> Json:
+def spread(runs: Sequence[Mapping[str, list[Scored]]], names: Sequence[str], size: int) -> Spread:
     """On the rows that every repeat has, so that the range is not one of missing rows."""
     verdicts = [{r["id"]: r["valid"] for n in names for _, r in run.get(n, ())} for run in runs]
     shared = [key for key in verdicts[0] if all(key in run for run in verdicts)]
@@ -121,10 +124,10 @@ def repeats(
     scored: Mapping[str, Mapping[str, list[Scored]]],
     systems: Mapping[str, str],
     questions: Questions,
-) -> Json:
+) -> dict[str, Repeats]:
     parts = {**{name: [name] for name in questions}, "pooled_five": list(REPORTED)}
     sizes = {p: sum(len(questions.get(name, ())) for name in names) for p, names in parts.items()}
-    found = {}
+    found: dict[str, Repeats] = {}
     for system, count in Counter(systems.values()).items():
         if count > 1:
             keys = [key for key in scored if systems[key] == system]
@@ -136,3 +139,40 @@ def repeats(
                 "categories": {name: part for name, part in spreads.items() if part["shared"]},
             }
     return found
+
+
+def scores(
+    questions: Questions,
+    runs: Mapping[str, Run],
+    systems: Mapping[str, str],
+    inputs: dict[str, str],
+) -> Scores:
+    found: dict[str, ScoredRun] = {}
+    scored = {}
+    for key, run in runs.items():
+        rows = judged_rows(run)
+        scored[key] = by_category(run.questions, rows)
+        figures = run_figures(scored[key], questions)
+        found[key] = {"system": systems[key], "reading": run.reading, **figures, "rows": rows}
+    signature = [
+        f"tool-or-none:score_bfcl:{FORMAT}",
+        f"as:{CHECKER}",
+        f"dataset:{inputs['dataset'][:8]}",
+    ]
+    signature += ("{}:{style},{names}".format(key, **run.reading) for key, run in runs.items())
+    leaders = {
+        race: leader(
+            {k: [r for c in names for r in run.get(c, ())] for k, run in scored.items()}, systems
+        )
+        for race, names in RACES.items()
+    }
+    return {
+        "format": FORMAT,
+        "stage": "score_bfcl",
+        "inputs": inputs,
+        "signature": "|".join(signature),
+        "leaders": leaders,
+        "runs": found,
+        "pairs": run_pairs(scored, systems, questions),
+        "repeats": repeats(scored, systems, questions),
+    }

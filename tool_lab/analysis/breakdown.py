@@ -6,50 +6,60 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from typing import cast
 
-import study
-from runfiles import Json
-from study import NONE, Row
-from tool_lab.readers.predictions import Guess
+from study import NONE
+from tool_lab.analysis.prices import Tally
+from tool_lab.analysis.results import Breakdown, Confusion, Counts, Swap
+from tool_lab.core.model import OUTCOMES, Row, outcome
 
-OUTCOMES = (*study.OUTCOMES, "unanswered")
 MOST_CONFUSED = 10
+NO_OUTCOMES = dict.fromkeys(OUTCOMES, 0)
 
 
-def counted(outcomes: Iterable[str]) -> dict[str, int]:
-    found = Counter(outcomes)
-    return {name: found[name] for name in OUTCOMES}
+def counted(outcomes: Iterable[str]) -> Counts:
+    return cast(Counts, {**NO_OUTCOMES, **Counter(outcomes)})
 
 
 def outcomes_by(
     label: str, keys: Sequence[object], outcomes: Mapping[str, Sequence[str]]
-) -> list[Json]:
+) -> list[Breakdown]:
     """Each method's counts among the rows of each key, the commonest key first."""
-    cells = {method: Counter(zip(keys, found)) for method, found in outcomes.items()}
-    return [
-        {
-            label: key,
-            "rows": size,
-            "methods": {
-                method: {name: found.get((key, name), 0) for name in OUTCOMES}
-                for method, found in cells.items()
-            },
-        }
-        for key, size in Counter(keys).most_common()
+    sizes = Counter(keys)
+    cells: dict[object, dict[str, dict[str, int]]] = {key: {} for key in sizes}
+    for method, found in outcomes.items():
+        for methods in cells.values():
+            methods[method] = NO_OUTCOMES.copy()  # type: ignore[assignment]
+        for (key, name), count in Counter(zip(keys, found)).items():
+            cells[key][method][name] = count
+    entries = [
+        {label: key, "rows": size, "methods": cells[key]} for key, size in sizes.most_common()
     ]
+    return cast("list[Breakdown]", entries)
 
 
-def most_confused(rows: Sequence[Row], guesses: Sequence[Guess]) -> list[Json]:
+def swaps(tally: Tally) -> Counter[tuple[str, str]]:
     """One tool taken for another. Errors that involve `none` show in the counts by tool."""
-    pairs = Counter(
-        (row.answer, guess.pick)
-        for row, guess in zip(rows, guesses)
-        if row.answer != NONE and guess.pick not in (row.answer, NONE, None)
+    return Counter(
+        {
+            ("|".join(answer), pick): count
+            for (answer, pick), count in tally.items()
+            if pick and outcome(answer, pick) == "wrong"
+        }
     )
-    return [
-        {"answer": answer, "pick": pick, "rows": count}
-        for (answer, pick), count in pairs.most_common(MOST_CONFUSED)
-    ]
+
+
+def most_confused(tally: Tally) -> list[Swap]:
+    commonest = swaps(tally).most_common(MOST_CONFUSED)
+    return [{"answer": answer, "pick": pick, "rows": n} for (answer, pick), n in commonest]
+
+
+def confused_pairs(tally: Tally) -> list[Confusion]:
+    """Counted both ways."""
+    both: Counter[tuple[str, str]] = Counter()
+    for (answer, pick), count in swaps(tally).items():
+        both[(answer, pick) if answer < pick else (pick, answer)] += count
+    return [{"tools": list(tools), "rows": n} for tools, n in both.most_common(MOST_CONFUSED)]
 
 
 @cache
@@ -69,9 +79,9 @@ def script(text: str) -> str | None:
 
 def script_relation(row: Row) -> str:
     """Whether the request and the right tool's description are in the same script."""
-    if row.answer == NONE:
+    if NONE in row.answer:
         return "no_tool_needed"
-    request, description = script(row.request), script(row.options[row.answer])
+    request, description = script(row.request), script(row.catalog.descriptions[row.answer[0]])
     if request is None or description is None:
         return "no_letters"
     return "same" if request == description else "different"

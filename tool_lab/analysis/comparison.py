@@ -1,77 +1,65 @@
-"""The study itself: from rows and guesses to the content of comparison.json."""
+"""The study itself: from rows and picks to the content of comparison.json."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import bm25
-import study
-from cli import InputError, brief, warn
-from runfiles import FORMAT, Json
-from study import NONE, Row
-from tool_lab.analysis.breakdown import (
-    OUTCOMES,
-    counted,
-    most_confused,
-    outcomes_by,
-    script_relation,
-)
-from tool_lab.analysis.confidence import calibration, handover
+from runfiles import FORMAT, sha256
+from study import NONE
+from tool_lab.analysis.breakdown import confused_pairs, most_confused, outcomes_by, script_relation
+from tool_lab.analysis.crossings import cheapest_by_price
+from tool_lab.analysis.figures import data_facts, figures, judged
 from tool_lab.analysis.groups import catalog_groups, interval_groups
-from tool_lab.analysis.pairs import all_pairs, cheapest_first, check_pair, default_pair
-from tool_lab.analysis.prices import Prices, cheapest_by_price
-from tool_lab.analysis.thresholds import with_threshold
-from tool_lab.core.stats import Groups, rate_interval, rounded
-from tool_lab.readers.predictions import Guess
-from tool_lab.readers.requests import Requests
-from tool_lab.routers.controls import SUBWORD, run_control
-
-THRESHOLDED = "+threshold"
-Guesses = dict[str, list[Guess]]
+from tool_lab.analysis.methods import Method, Settings, all_methods, thresholded, warn_if_one_sided
+from tool_lab.analysis.pairs import check_pair, default_pair, pairs_of, side
+from tool_lab.analysis.recommendation import recommendation, unreliable
+from tool_lab.analysis.results import Comparison, OutputRow, Threshold
+from tool_lab.core.model import Row
+from tool_lab.core.stats import Groups, rounded
 
 
-class Settings(NamedTuple):
-    controls: Sequence[str]
-    prices: Prices
-    thresholds: Mapping[str, float]  # By method; the key "" holds a value given with no name.
-    pair: Sequence[str] = ()
-
-
-def comparison(
-    requests: Requests, systems: Guesses, inputs: Mapping[str, str], settings: Settings
-) -> Json:
-    rows, prices = requests.rows, settings.prices
-    added = thresholded_methods(systems, settings)
+def compare(
+    rows: Sequence[Row],
+    group_column: Sequence[str] | None,
+    systems: Mapping[str, Method],
+    inputs: Mapping[str, str],
+    settings: Settings,
+) -> Comparison:
+    """Check the settings, run the controls, fit the thresholds, and sum it all up."""
+    added = thresholded(systems, settings)
     check_pair(settings.pair, list(dict.fromkeys([*settings.controls, *systems, *added])))
-    catalogs = catalog_groups(rows, requests.groups)
+    if added:
+        warn_if_one_sided(rows)
+    catalogs = catalog_groups(rows, group_column)
     groups = interval_groups(rows, catalogs)
-    data = data_facts(rows)
-    if added and data["none_rows"] in (0, len(rows)):
-        warn(
-            f"{'only' if data['none_rows'] else 'no'} rows with the answer none: a threshold "
-            "needs rows of both kinds, so one fitted here will not carry over to real requests"
-        )
-    tasks = [(row.request, row.options) for row in rows]
-    controls = {name: run_control(name, tasks) for name in settings.controls}
-    guesses = {**{name: found for name, (found, _) in controls.items()}, **systems}
-    thresholds = {}
-    for name, (source, given) in added.items():
-        refused, thresholds[name] = with_threshold(rows, guesses[source], groups, prices, given)
-        guesses[name] = refused
-    outcomes = {name: outcomes_of(rows, found) for name, found in guesses.items()}
-    methods = {
-        name: {
-            **method_figures(rows, guesses[name], outcomes[name], groups, prices, data["chance"]),
-            **(controls[name][1] if name in controls else {}),
-        }
-        for name in guesses
-    }
-    ranking = cheapest_first(methods, prices)
-    primary = settings.pair or default_pair(ranking, list(systems), settings.controls)
-    group_names: Sequence[object] = requests.groups or [group + 1 for group in catalogs.of_row]
+    names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
+    methods = all_methods(rows, systems, settings, groups)
+    return summary(rows, methods, groups, names, inputs, settings)
+
+
+def summary(
+    rows: Sequence[Row],
+    methods: Mapping[str, Method],
+    groups: Groups,
+    group_names: Sequence[str | int],
+    inputs: Mapping[str, str],
+    settings: Settings,
+) -> Comparison:
+    prices, data = settings.prices, data_facts(rows)
+    seen = {name: judged(rows, method.picks, prices) for name, method in methods.items()}
+    found = {name: figures(rows, methods[name], seen[name], groups, prices, data) for name in seen}
+    sides = {name: side(seen[name], groups, prices) for name in seen}
+    ranking = sorted(seen, key=lambda name: sum(seen[name].costs))
+    systems = [
+        name for name, method in methods.items() if not method.about and not method.threshold
+    ]
+    primary = settings.pair or default_pair(ranking, systems, list(settings.controls))
+    pairs = pairs_of(sides, groups, prices, primary, ranking[0])
+    thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
+    faulty, outcomes = unreliable(found, len(rows)), {name: seen[name].outcomes for name in seen}
+    advice = recommendation(ranking, pairs, sides, thresholds.get(ranking[0]), groups, prices.scale)
     return {
         "format": FORMAT,
         "stage": "compare",
@@ -79,114 +67,68 @@ def comparison(
         "signature": signature(inputs, settings, groups, thresholds),
         "data": {**data, "chance": rounded(data["chance"])},
         "prices": prices.listed(),
+        "tool_prices": settings.tool_prices,
         "groups": {
             "rule": groups.rule,
             "count": len(groups.sizes),
             "largest_share": rounded(max(groups.sizes) / len(rows)),
         },
+        "recommendation": None if faulty else advice,
+        "unreliable": faulty,
+        "cost_of_doing_nothing": prices.amount(
+            prices.cost(Counter((r.answer, NONE) for r in rows))
+        ),
         "ranking": ranking,
-        "cheapest_by_spurious_price": cheapest_by_price(methods, prices),
-        "methods": methods,
+        "cheapest_by_spurious_price": cheapest_by_price(
+            {n: s.line for n, s in sides.items()}, prices
+        ),
+        "methods": found,
         "thresholds": thresholds,
-        "pairs": all_pairs(outcomes, methods, groups, prices, primary),
+        "pairs": pairs,
         "by_script": outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
         "by_group": outcomes_by("group", group_names, outcomes),
-        "by_tool": outcomes_by("answer", [row.answer for row in rows], outcomes),
-        "most_confused": {name: most_confused(rows, found) for name, found in guesses.items()},
-        "rows": output_rows(rows, group_names, guesses),
+        "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
+        "most_confused": {name: most_confused(seen[name].tally) for name in seen},
+        "confused_pairs": {name: confused_pairs(seen[name].tally) for name in seen},
+        "rows": output_rows(rows, group_names, methods),
     }
 
 
-def thresholded_methods(
-    systems: Guesses, settings: Settings
-) -> dict[str, tuple[str, float | None]]:
-    """Each method with a threshold: whose guesses it refuses, and the value if one was given."""
-    sure = [name for name, found in systems.items() if any(g.confidence is not None for g in found)]
-    sources = {SUBWORD: SUBWORD} if SUBWORD in settings.controls else {}
-    sources.update({name + THRESHOLDED: name for name in sure})
-    given = {name.removesuffix(THRESHOLDED): value for name, value in settings.thresholds.items()}
-    if "" in given:  # Scores of different kinds share no scale, so it is for one kind alone.
-        given = {**dict.fromkeys(sure or [SUBWORD], given.pop("")), **given}
-    for name in given:
-        if name not in sources.values():
-            raise InputError(
-                f"--threshold: {brief(name)} is not a method of this run that has a confidence; "
-                f"those are: {', '.join(sources.values()) or 'none'}"
-            )
-    return {name: (source, given.get(source)) for name, source in sources.items()}
-
-
-def data_facts(rows: Sequence[Row]) -> Json:
-    choices = (len(row.options) + (NONE not in row.options) for row in rows)
-    return {
-        "rows": len(rows),
-        "none_rows": sum(row.answer == NONE for row in rows),
-        "chance": math.fsum(1 / count for count in choices) / len(rows),
-    }
-
-
-def outcomes_of(rows: Sequence[Row], guesses: Sequence[Guess]) -> list[str]:
-    return [outcome(guess.pick, row.answer) for row, guess in zip(rows, guesses)]
-
-
-def outcome(pick: str | None, answer: str) -> str:
-    return "unanswered" if pick is None else study.outcome(pick, answer)
-
-
-def method_figures(
-    rows: Sequence[Row],
-    guesses: Sequence[Guess],
-    outcomes: Sequence[str],
-    groups: Groups,
-    prices: Prices,
-    chance: float,
-) -> Json:
-    counts = counted(outcomes)
-    accuracy = counts["correct"] / len(rows)
-    hits = {name: [0] * len(groups.sizes) for name in OUTCOMES}
-    for (name, group), count in Counter(zip(outcomes, groups.of_row)).items():
-        hits[name][group] = count
-    optional = {
-        "calibration": calibration(rows, guesses),
-        "handover": handover(guesses, outcomes, prices),
-    }
-    return {
-        **counts,
-        "not_offered": sum(
-            guess.pick not in row.options and guess.pick not in (None, NONE)
-            for row, guess in zip(rows, guesses)
-        ),
-        "cost": prices.amount(prices.total(counts)),
-        "accuracy": rounded(accuracy),
-        "skill": rounded((accuracy - chance) / (1 - chance)) if chance < 1 else None,
-        "intervals": {name: rate_interval(hits[name], groups.sizes) for name in OUTCOMES},
-        **{key: value for key, value in optional.items() if value},
-    }
-
-
-def output_rows(rows: Sequence[Row], groups: Sequence[object], guesses: Guesses) -> list[Json]:
-    written: list[Json] = [
-        {"id": row.id, "answer": row.answer, "group": group, "predictions": {}}
+def output_rows(
+    rows: Sequence[Row], groups: Sequence[str | int], methods: Mapping[str, Method]
+) -> list[OutputRow]:
+    written: list[OutputRow] = [
+        {"id": row.id, "answer": row.label, "group": group, "predictions": {}}
         for row, group in zip(rows, groups)
     ]
-    for name, found in guesses.items():
-        for row, guess in zip(written, found):
-            row["predictions"][name] = guess.pick
-            if guess.confidence is not None:
-                row.setdefault("confidence", {})[name] = guess.confidence
+    for name, method in methods.items():
+        for entry, pick in zip(written, method.picks):
+            entry["predictions"][name] = pick.name
+            if pick.confidence is not None:
+                entry.setdefault("confidence", {})[name] = pick.confidence
+            if pick.reason:
+                entry.setdefault("reasons", {})[name] = pick.reason
+    for entry, row in zip(written, rows):
+        if len(row.answer) > 1:
+            entry["answers"] = list(row.answer)
     return written
 
 
 def signature(
-    inputs: Mapping[str, str], settings: Settings, groups: Groups, thresholds: Mapping[str, Json]
+    inputs: Mapping[str, str],
+    settings: Settings,
+    groups: Groups,
+    thresholds: Mapping[str, Threshold],
 ) -> str:
     """The settings in one line, to quote with a result."""
-    prices = settings.prices.listed()
+    prices = settings.prices
+    by_tool = repr(sorted((name, prices.amount(units)) for name, units in prices.tools.items()))
     parts = [
         f"tool-or-none:compare:{FORMAT}",
         *(f"{name}:{digest[:8]}" for name, digest in inputs.items()),
         f"bm25:k1={bm25.K1},b={bm25.B}",
-        "cost:{spurious}/{missed}/{wrong}".format(**prices),
+        "cost:{spurious}/{missed}/{wrong}".format(**prices.listed()),
+        *([f"tool-cost:{sha256(by_tool.encode())[:8]}"] if prices.tools else []),
         f"groups:{groups.rule}={len(groups.sizes)}",
         *(f"{name}:{found.get('threshold', 'held-out')}" for name, found in thresholds.items()),
     ]

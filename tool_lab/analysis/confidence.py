@@ -6,32 +6,32 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
-from runfiles import Json
-from study import Row
 from tool_lab.analysis.breakdown import counted
 from tool_lab.analysis.prices import Prices
+from tool_lab.analysis.results import Calibration, Handover
+from tool_lab.core.model import Answer, Pick, Row
 from tool_lab.core.stats import rounded
-from tool_lab.readers.predictions import Guess
 
 BIN_EDGES = [tenth / 10 for tenth in range(1, 10)]
 HANDOVER_PERCENTS = (10, 25, 50)
 
 
-def brier(probabilities: Mapping[str, float], answer: str) -> float:
-    """Summed over the options. An option that is left out has probability 0."""
-    offered = {answer: 0.0, **probabilities}
-    return math.fsum((p - (name == answer)) ** 2 for name, p in offered.items())
+def brier(probabilities: Mapping[str, float], answer: Answer) -> float:
+    """Summed over the options, with all right ones as one. One that is left out has chance 0."""
+    right = math.fsum(probabilities.get(name, 0.0) for name in answer)
+    others = (p**2 for name, p in probabilities.items() if name not in answer)
+    return math.fsum([(right - 1) ** 2, *others])
 
 
-def calibration(rows: Sequence[Row], guesses: Sequence[Guess]) -> Json | None:
-    given = [(g.probabilities, row.answer) for row, g in zip(rows, guesses) if g.probabilities]
+def calibration(rows: Sequence[Row], picks: Sequence[Pick]) -> Calibration | None:
+    given = [(p.probabilities, row.answer) for row, p in zip(rows, picks) if p.probabilities]
     if not given:
         return None
     bins: dict[int, list[tuple[float, bool]]] = {}
     for probabilities, answer in given:
         top = max(probabilities, key=probabilities.__getitem__)
         chance = probabilities[top]
-        bins.setdefault(bisect_right(BIN_EDGES, chance), []).append((chance, top == answer))
+        bins.setdefault(bisect_right(BIN_EDGES, chance), []).append((chance, top in answer))
     gaps = [abs(math.fsum(p - right for p, right in members)) for members in bins.values()]
     # A perfectly calibrated bin's gap is about normal, and E|X| = sqrt(2 / pi) standard deviations.
     noise = [math.fsum(p * abs(1 - p) for p, _ in members) for members in bins.values()]
@@ -44,17 +44,19 @@ def calibration(rows: Sequence[Row], guesses: Sequence[Guess]) -> Json | None:
     }
 
 
-def handover(guesses: Sequence[Guess], outcomes: Sequence[str], prices: Prices) -> list[Json]:
+def handover(
+    picks: Sequence[Pick], outcomes: Sequence[str], costs: Sequence[int], prices: Prices
+) -> list[Handover]:
     """The errors left once a person takes the least certain rows. No confidence is the least."""
-    if all(guess.confidence is None for guess in guesses):
+    if all(pick.confidence is None for pick in picks):
         return []
-    certainty = [-math.inf if g.confidence is None else g.confidence for g in guesses]
-    order = sorted(range(len(guesses)), key=certainty.__getitem__)
-    steps = []
+    certainty = [-math.inf if p.confidence is None else p.confidence for p in picks]
+    order = sorted(range(len(picks)), key=certainty.__getitem__)
+    steps: list[Handover] = []
     for percent in HANDOVER_PERCENTS:
         handed = len(order) * percent // 100
         left = counted(outcomes[number] for number in order[handed:])
         errors = len(order) - handed - left["correct"]
-        cost = prices.amount(prices.total(left))
+        cost = prices.amount(sum(costs[number] for number in order[handed:]))
         steps.append({"percent": percent, "handed": handed, "errors": errors, **left, "cost": cost})
     return steps

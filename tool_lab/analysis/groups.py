@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from study import NONE, Row
+from study import NONE
+from tool_lab.core.model import Row
 from tool_lab.core.stats import MIN_GROUPS, Groups, numbered
 
 RULES = {
@@ -18,16 +19,16 @@ RULES = {
 def catalog_groups(rows: Sequence[Row], column: Sequence[str] | None) -> Groups:
     if column is not None:
         return numbered("column", column)
-    catalogs = {id(row.options): row.options for row in rows}
-    tools = {key: frozenset(options) - {NONE} for key, options in catalogs.items()}
+    catalogs = dict.fromkeys(row.catalog for row in rows)
+    tools = {catalog: frozenset(catalog.tools) - {NONE} for catalog in catalogs}
     roots = linked_roots(set(tools.values()))
     root = {key: roots.get(names) for key, names in tools.items()}
     # A row with no tools shares none, so it is linked to nothing.
-    linked = numbered("linked", (root[id(row.options)] or n for n, row in enumerate(rows)))
+    linked = numbered("linked", (root[row.catalog] or n for n, row in enumerate(rows)))
     if max(linked.sizes) * 3 <= len(rows):
         return linked
     lists = dict(zip(tools, numbered("tool_list", tools.values()).of_row))
-    return numbered("tool_list", (lists[id(row.options)] for row in rows))
+    return numbered("tool_list", (lists[row.catalog] for row in rows))
 
 
 def linked_roots(lists: Iterable[frozenset[str]]) -> dict[frozenset[str], str]:

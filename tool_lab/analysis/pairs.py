@@ -1,23 +1,39 @@
-"""Two methods on the same rows: the paired tests, and what they allow us to say."""
+"""Every two methods on the same rows."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from operator import gt, sub
+from typing import NamedTuple
 
 import study
 from cli import InputError
-from runfiles import Json
-from tool_lab.analysis.prices import Prices, flips, plain
-from tool_lab.core import stats
-from tool_lab.core.stats import Groups, rounded
+from tool_lab.analysis.crossings import CostLine, cost_line, flips
+from tool_lab.analysis.figures import Judged
+from tool_lab.analysis.prices import Prices, plain
+from tool_lab.analysis.results import Comparison, Pair
+from tool_lab.analysis.verdicts import Profile, bit_count, differences, judge, profile
+from tool_lab.core.sign_flip import mcnemar
+from tool_lab.core.stats import Groups, mean_interval, rounded, significant, totals_of
 
-MAX_COST_STEPS = 5_000_000
+
+class Side(NamedTuple):
+    """What a pair needs of each of its methods."""
+
+    correct: int  # a bit a row
+    hits: Profile
+    costs: Profile
+    line: CostLine
 
 
-def cheapest_first(methods: Mapping[str, Json], prices: Prices) -> list[str]:
-    return sorted(methods, key=lambda name: prices.total(methods[name]))
+def side(judged: Judged, groups: Groups, prices: Prices) -> Side:
+    correct = bytes(map("correct".__eq__, judged.outcomes))
+    return Side(
+        int(correct.translate(bytes.maketrans(b"\0\1", b"01")), 2),
+        profile(groups.totals(correct), groups.sizes),
+        profile(groups.totals(judged.costs), groups.sizes),
+        cost_line(judged.tally, prices),
+    )
 
 
 def check_pair(pair: Sequence[str], methods: Sequence[str]) -> None:
@@ -39,72 +55,62 @@ def default_pair(
     return list(ranking[:2])
 
 
-def verdict(interval: Sequence[float] | None, p: float | None) -> str:
-    """`established` needs both: an interval clear of 0, and the sign-flip test below 0.05."""
-    clear = interval is not None and (interval[0] > 0 or interval[1] < 0)
-    signs = clear + (p is not None and p < stats.ALPHA)
-    return ("unclear", "suggestive", "established")[signs]
+def pairs_of(
+    sides: Mapping[str, Side], groups: Groups, prices: Prices, primary: Sequence[str], cheapest: str
+) -> list[Pair]:
+    """Cost is tested for the primary pair, and for the cheapest method against each other."""
+    return [
+        pair_of(names, sides, groups, prices, set(names) == set(primary), cheapest in names)
+        for names in combinations(sides, 2)
+    ]
 
 
-def all_pairs(
-    outcomes: Mapping[str, Sequence[str]],
-    methods: Mapping[str, Json],
+def pair_of(
+    names: tuple[str, str],
+    sides: Mapping[str, Side],
     groups: Groups,
     prices: Prices,
-    primary: Sequence[str],
-) -> list[Json]:
-    correct = {name: [found == "correct" for found in row] for name, row in outcomes.items()}
-    hits = {name: groups.totals(flags) for name, flags in correct.items()}
-    costs = {name: groups.totals(map(prices.units.__getitem__, outcomes[name])) for name in hits}
-    judged = [set(primary), set(cheapest_first(methods, prices)[:2])]
-    pairs = []
-    for base, other in combinations(outcomes, 2):
-        fixed = sum(map(gt, correct[other], correct[base]))
-        broken = sum(map(gt, correct[base], correct[other]))
-        extra_cost = list(map(sub, costs[other], costs[base]))
-        pairs.append(
-            {
-                "base": base,
-                "other": other,
-                "primary": {base, other} == set(primary),
-                "adjusted_for_multiple_comparisons": False,
-                "fixed": fixed,
-                "broken": broken,
-                "mcnemar_p": stats.mcnemar_p(fixed, broken),
-                **accuracy_figures(list(map(sub, hits[other], hits[base])), groups),
-                **cost_figures(extra_cost, groups, prices, tested={base, other} in judged),
-                "flips": [
-                    {"spurious_price": plain(price), "cheaper_below": base if lower else other}
-                    for price, lower in flips(methods[base], methods[other], prices)
-                ],
-            }
-        )
-    return pairs
-
-
-def accuracy_figures(gains: Sequence[int], groups: Groups) -> Json:
-    bounds = stats.difference_interval(gains, groups.sizes)
-    p = stats.sign_flip_p(gains)
-    return {
-        "sign_flip_p": p,
-        "sign_flip_floor": stats.sign_flip_floor(gains),
-        "difference": rounded(sum(gains) / len(groups.of_row)),
-        "interval": list(map(rounded, bounds)) if bounds else None,
-        "verdict": verdict(bounds, p),
+    is_primary: bool,
+    has_cheapest: bool,
+) -> Pair:
+    base, other, rows = sides[names[0]], sides[names[1]], len(groups.of_row)
+    changed = base.correct ^ other.correct
+    fixed, broken = bit_count(changed & other.correct), bit_count(changed & base.correct)
+    accuracy = judge(differences(base.hits, other.hits, groups.sizes))
+    extra, dearest = (
+        differences(base.costs, other.costs, groups.sizes),
+        prices.dearest() / prices.scale,
+    )
+    bounds = mean_interval(extra, dearest, prices.scale)
+    tests = {"mcnemar_p": mcnemar(fixed, broken), "sign_flip_p": accuracy.test}
+    pair: Pair = {
+        "base": names[0],
+        "other": names[1],
+        "primary": is_primary,
+        "adjusted_for_multiple_comparisons": False,
+        "fixed": fixed,
+        "broken": broken,
+        "mcnemar_p": tests["mcnemar_p"].p,
+        "sign_flip_p": accuracy.test.p,
+        "sign_flip_floor": accuracy.floor,
+        "difference": rounded(accuracy.total / rows),
+        "interval": list(map(rounded, accuracy.interval)) if accuracy.interval else None,
+        "verdict": accuracy.verdict,
+        "cost_difference": prices.amount(totals_of(extra)[0]),
+        "cost_interval": [significant(bound * rows) for bound in bounds] if bounds else None,
+        "flips": [
+            {"spurious_price": plain(price), "cheaper_below": names[not lower]}
+            for price, lower in flips(base.line, other.line, prices)
+        ],
     }
+    if is_primary or has_cheapest:
+        cost = judge(extra, dearest, prices.scale)
+        pair["cost_sign_flip_p"], pair["cost_verdict"] = cost.test.p, cost.verdict
+        tests["cost_sign_flip_p"] = cost.test
+    if approximate := [key for key, test in tests.items() if test.approximate]:
+        pair["approximate"] = approximate
+    return pair
 
 
-def cost_figures(extra: Sequence[int], groups: Groups, prices: Prices, tested: bool) -> Json:
-    """In totals over all rows, like `cost`. Prices lengthen the exact test, so few pairs get it."""
-    dearest = prices.units["unanswered"] / prices.scale
-    bounds = stats.difference_interval(extra, groups.sizes, dearest, prices.scale)
-    totals = [stats.significant(bound * len(groups.of_row)) for bound in bounds] if bounds else None
-    figures: Json = {"cost_difference": prices.amount(sum(extra)), "cost_interval": totals}
-    if tested:
-        p = stats.sign_flip_p(extra, MAX_COST_STEPS)
-        figures.update(cost_sign_flip_p=p, cost_verdict=verdict(bounds, p))
-    return figures
-
-
-def find_pair(result: Json, names: Sequence[str]) -> Json | None:
+def find_pair(result: Comparison, names: Sequence[str]) -> Pair | None:
     return next((p for p in result["pairs"] if {p["base"], p["other"]} == set(names)), None)

@@ -8,11 +8,12 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from runfiles import Json, sha256
-from study import NONE, Row, outcome
+from runfiles import sha256
+from study import NONE
 from tool_lab.analysis.prices import Prices
+from tool_lab.analysis.results import CurvePoint, Threshold
+from tool_lab.core.model import Pick, Row, outcome, refused_below
 from tool_lab.core.stats import MIN_GROUPS, Groups
-from tool_lab.readers.predictions import Guess
 
 FOLDS = 5
 MAX_LEFT_OUT_GROUPS = 20
@@ -26,13 +27,20 @@ class Stake(NamedTuple):
     row: int
     kept: str  # its outcome if it stays
     refused: str  # and if it becomes none
+    change: int  # what refusing it adds to the cost
 
 
-def stakes(rows: Sequence[Row], guesses: Sequence[Guess]) -> list[Stake]:
+def stakes(rows: Sequence[Row], picks: Sequence[Pick], prices: Prices) -> list[Stake]:
     return sorted(
-        Stake(confidence, number, outcome(pick, row.answer), outcome(NONE, row.answer))
-        for number, (row, (pick, confidence, _)) in enumerate(zip(rows, guesses))
-        if pick is not None and pick != NONE and confidence is not None
+        Stake(
+            pick.confidence,
+            number,
+            outcome(row.answer, pick.name),
+            outcome(row.answer, NONE),
+            prices.of(row.answer, NONE) - prices.of(row.answer, pick.name),
+        )
+        for number, (row, pick) in enumerate(zip(rows, picks))
+        if pick.name is not None and pick.name != NONE and pick.confidence is not None
     )
 
 
@@ -40,7 +48,7 @@ def above(confidence: float) -> float:
     return max(round(confidence + 1e-6, 6), math.nextafter(confidence, math.inf))
 
 
-def fit(ascending: Sequence[Stake], prices: Prices) -> float:
+def fit(ascending: Sequence[Stake]) -> float:
     """The cheapest of: refuse nothing, each confidence seen, refuse all. The lowest on a tie."""
     if not ascending:
         return 0.0
@@ -49,7 +57,7 @@ def fit(ascending: Sequence[Stake], prices: Prices) -> float:
         if change < least:
             best, least = confidence, change
         for stake in equals:
-            change += prices.units[stake.refused] - prices.units[stake.kept]
+            change += stake.change
     return above(ascending[-1].confidence) if change < least else best
 
 
@@ -60,41 +68,42 @@ def folds(rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
     return "five folds by request", [int(digest, 16) % FOLDS for digest in digests]
 
 
-def refusing(guesses: Sequence[Guess], thresholds: Iterable[float]) -> list[Guess]:
-    return [
-        Guess(NONE if pick and confidence is not None and confidence < limit else pick, confidence)
-        for (pick, confidence, _), limit in zip(guesses, thresholds)
-    ]
+def refusing(picks: Sequence[Pick], thresholds: Iterable[float]) -> list[Pick]:
+    """The probabilities are dropped: they no longer describe these picks."""
+    bare = (pick._replace(probabilities=None) if pick.probabilities else pick for pick in picks)
+    return list(map(refused_below, thresholds, bare))
 
 
 def with_threshold(
-    rows: Sequence[Row],
-    guesses: Sequence[Guess],
-    groups: Groups,
-    prices: Prices,
-    given: float | None,
-) -> tuple[list[Guess], Json]:
-    """The guesses after refusals, and a record of how the threshold was set."""
-    ascending = stakes(rows, guesses)
-    record: Json
+    rows: Sequence[Row], picks: Sequence[Pick], groups: Groups, prices: Prices, given: float | None
+) -> tuple[list[Pick], Threshold]:
+    """The picks after refusals, and a record of how the threshold was set."""
+    ascending = stakes(rows, picks, prices)
+    record: Threshold
     if given is None:
         scheme, fold_of = folds(rows, groups)
         fitted = {
-            fold: fit([stake for stake in ascending if fold_of[stake.row] != fold], prices)
+            fold: fit([stake for stake in ascending if fold_of[stake.row] != fold])
             for fold in sorted(set(fold_of))
         }
         thresholds = [fitted[fold] for fold in fold_of]
         record = {"mode": "held_out", "scheme": scheme, "by_fold": list(fitted.values())}
-        record["fitted_on_all_rows"] = fit(ascending, prices)
+        record["fitted_on_all_rows"] = fit(ascending)
     else:
         thresholds = [given] * len(rows)
         record = {"mode": "given", "threshold": given}
-    return refusing(guesses, thresholds), {**record, "curve": curve(rows, guesses, ascending)}
+    return refusing(picks, thresholds), {**record, "curve": curve(rows, picks, ascending)}
 
 
-def curve(rows: Sequence[Row], guesses: Sequence[Guess], ascending: Sequence[Stake]) -> list[Json]:
+def to_deploy(record: Threshold) -> float:
+    return record["threshold"] if record["mode"] == "given" else record["fitted_on_all_rows"]
+
+
+def curve(
+    rows: Sequence[Row], picks: Sequence[Pick], ascending: Sequence[Stake]
+) -> list[CurvePoint]:
     """Spurious and missed picks on all rows as the threshold rises. It describes, and no more."""
-    outcomes = [outcome(g.pick, row.answer) for row, g in zip(rows, guesses) if g.pick is not None]
+    outcomes = [outcome(row.answer, pick.name) for row, pick in zip(rows, picks)]
     spurious, missed = outcomes.count("spurious"), outcomes.count("missed")
     points = []
     for confidence, equals in groupby(ascending, attrgetter("confidence")):
@@ -104,4 +113,4 @@ def curve(rows: Sequence[Row], guesses: Sequence[Guess], ascending: Sequence[Sta
             missed += stake.refused == "missed"
     points = points[:: len(points) // CURVE_POINTS + 1]
     points.append((above(ascending[-1].confidence) if ascending else 0.0, spurious, missed))
-    return [dict(zip(("threshold", "spurious", "missed"), point)) for point in points]
+    return [{"threshold": t, "spurious": s, "missed": m} for t, s, m in points]

@@ -64,6 +64,14 @@ def gemini_prompt(reply: str) -> Any:
     return prompt_calls(reply.replace("```tool_code\n", "").replace("\n```", ""))
 
 
+def phi(reply: str) -> Any:
+    return prompt_calls(re.sub(r"\A```(?:json|python)", "", reply.strip()))
+
+
+def hammer(reply: str) -> Any:
+    return json_text(re.sub(r"\A\s*```(?:json)?|```\s*\Z", "", reply))
+
+
 def cohere(reply: Any) -> Any:
     return [{c["tool_name"]: c["parameters"]} for c in reply] if type(reply) is list else []
 
@@ -123,8 +131,11 @@ STYLES = {  # On a tie, the earlier style is taken.
     "json_text": Style(json_text, str, "arguments"),
     "cohere": Style(cohere, list),
     "gemini_prompt": Style(gemini_prompt, str, "```tool_code"),
+    "phi": Style(phi, str, "```"),
+    "hammer": Style(hammer, str, "```"),
     "gemini": Style(gemini, None),
 }
+FENCED = {"gemini_prompt": "prompt", "phi": "prompt", "hammer": "json_text"}  # and without a fence
 
 
 def decode(reply: Any, style: str) -> Decoded:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
-from collections.abc import Collection
-from typing import Any
+from typing import Any, TypedDict
 
 from cli import InputError, brief, progress
-from runfiles import Json
+from tool_lab.bfcl.attempts import looks_like_a_call, why_broken
 from tool_lab.bfcl.checker import called_as, row_error
 from tool_lab.bfcl.decoders import Decoded
-from tool_lab.bfcl.files import REFUSALS, Oversized, Question
+from tool_lab.bfcl.files import REFUSALS, Question
+from tool_lab.bfcl.results import Oversized
 from tool_lab.bfcl.runs import Run
 
 API_FAILURE = "Error during inference: "
@@ -20,34 +19,21 @@ NO_CALL = ("refusal", "broken_call", "api_failure")
 FAILURES = ("wrong_tool", "wrong_count", "wrong_arguments", "unreadable", "refused", "api_failure")
 FAILURE_OF = {"refusal": "refused", "broken_call": "unreadable", "api_failure": "api_failure"}
 MAX_SHOWN = 2000
-MARKERS = ("<tool_call>", "<|python_tag|>", "[TOOL_CALLS]", "<function=", "```tool_code")
-JSON_NAME = re.compile(r"""["'](?:name|tool_name|function)["']\s*:""")
-JSON_ARGUMENTS = re.compile(r"""["'](?:parameters|arguments)["']\s*:""")
-OPENING = re.compile(
-    r"""[\s`]*(?:(?:json|python)\s+)?(?:\[\s*)?(?:[\w.]+\(|\{\s*["'](?:name|type)["'])"""
-)
-BRACKETED_CALL = re.compile(r"\[[A-Za-z_][\w.]*\((?:\)\]|\w+\s*=)")
 as_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def looks_like_a_call(reply: Any, tools: Collection[str]) -> bool:
-    """A rule of thumb for replies that did not decode; docs/bfcl.md spells it out."""
-    if type(reply) is Oversized:
-        return True
-    if type(reply) is list:
-        return any(looks_like_a_call(item, tools) for item in reply)
-    if type(reply) is not str:
-        return type(reply) is dict
-    text = reply.rpartition("</think>")[2]  # A call that was only thought of was not made.
-    if "(" not in text and "{" not in text and "<" not in text and "[" not in text:
-        return False
-    return bool(
-        any(marker in text for marker in MARKERS)
-        or any(f"[{tool}]" in text or f"[{tool}(" in text for tool in tools)
-        or OPENING.match(text)
-        or BRACKETED_CALL.search(text)
-        or (JSON_NAME.search(text) and JSON_ARGUMENTS.search(text))
-    )
+class Passed(TypedDict):
+    id: str
+    valid: bool
+    error_type: str | None
+    reply: str
+
+
+class Verdict(Passed, total=False):
+    failure: str
+    expected: str
+    got: str
+    why: str
 
 
 def reply_kind(question: Question, reply: Any, decoded: Decoded) -> str:
@@ -81,7 +67,7 @@ def shown(reply: Any) -> str:
     return shortened(reply if type(reply) is str else as_text(reply))
 
 
-def judged_rows(run: Run) -> list[Json]:
+def judged_rows(run: Run) -> list[Verdict]:
     """Each row's verdict. One that failed, or passed with no real refusal, shows its texts."""
     underscores = run.reading["names"] == "underscores"
     rows = []
@@ -94,12 +80,14 @@ def judged_rows(run: Run) -> list[Json]:
                 f"({brief(fault)}); give the data unchanged"
             ) from None
         kind = reply_kind(question, reply, decoded)
-        row: Json = {"id": question.id, "valid": not error, "error_type": error, "reply": kind}
+        row: Verdict = {"id": question.id, "valid": not error, "error_type": error, "reply": kind}
         if error:
             row["failure"] = failure(question, decoded, kind, underscores)
         if error or kind not in ("call", "refusal"):
             unchecked = "no call" if question.category in REFUSALS else "any call"
             row["expected"] = as_text(question.expected) if question.expected else unchecked
             row["got"] = shown(reply)
+        if kind == "broken_call":
+            row["why"] = why_broken(reply, run.reading["style"], question.tools)
         rows.append(row)
     return rows

@@ -8,13 +8,15 @@ from pathlib import Path
 
 from cli import InputError, brief, warn
 from tool_lab.bfcl.decoders import STYLES
-from tool_lab.bfcl.files import Question, read_run
+from tool_lab.bfcl.files import Question
+from tool_lab.bfcl.results import Results, read_results
 from tool_lab.bfcl.runs import Run, decode_run
+from tool_lab.core.values import named
 
 CHOICES = {"style": tuple(STYLES), "names": ("dots", "underscores")}
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: argparse._ActionsContainer) -> None:
     for flag, choices in CHOICES.items():
         parser.add_argument(
             f"--{flag}",
@@ -29,7 +31,7 @@ def choice(args: argparse.Namespace, flag: str, name: str, names: Collection[str
     """The value given for this run, or else for all runs."""
     given = {}
     for text in getattr(args, flag):
-        target, _, value = text.rpartition("=")
+        target, value = named(text)
         if value not in CHOICES[flag]:
             raise InputError(f"--{flag}: {brief(value)} is not one of {', '.join(CHOICES[flag])}")
         if target and target not in names:
@@ -38,16 +40,16 @@ def choice(args: argparse.Namespace, flag: str, name: str, names: Collection[str
     return given.get(name, given.get(""))
 
 
-def load_run(
+def open_run(
     folder: Path,
     questions: Mapping[str, Sequence[Question]],
     args: argparse.Namespace,
     name: str,
     names: Collection[str],
-) -> tuple[Run, str]:
+) -> tuple[Run, Results]:
     style, spelling = (choice(args, flag, name, names) for flag in CHOICES)
-    replies, digest = read_run(folder, questions)
-    run = decode_run(questions, replies, style, spelling)
+    results = read_results(folder, questions)
+    run = decode_run(questions, results.replies, style, spelling)
     if not run.reading["rows_with_a_call"]:
         warn(f"{folder}: no reply holds a call in the style {run.reading['style']}; see --style")
-    return run, digest
+    return run, results

@@ -1,13 +1,31 @@
-"""What both scripts do with files: one digest for a folder, a check of ids, and --out."""
+"""What the scripts do with files: walk a folder, digest it, check ids, and fill --out."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cli import InputError, printable
+from cli import InputError, printable, warn
 from runfiles import sha256, write_files
 from tool_lab.core.wording import listing
+
+
+def files_under(folder: Path) -> list[Path]:
+    """In the same order on every system. Linked folders are followed, once each."""
+    found, seen = [], set()
+    for parent, folders, names in os.walk(
+        folder, followlinks=True, onerror=lambda e: warn(f"left out {e.filename}: {e.strerror}")
+    ):
+        real = os.path.realpath(parent)
+        folders[:] = [] if real in seen else sorted(set(folders) - {".git"})
+        for path in [] if real in seen else [Path(parent, name) for name in sorted(names)]:
+            if path.is_file():
+                found.append(path)
+            elif not os.path.exists(path):
+                warn(f"left out {path}: a dead link to {os.readlink(path)}")
+        seen.add(real)
+    return found
 
 
 def folder_digest(digests: dict[Path, str]) -> str:
@@ -17,7 +35,7 @@ def folder_digest(digests: dict[Path, str]) -> str:
     return sha256(text.encode("utf-8", "surrogateescape"))
 
 
-def check_ids(where: str, ids: Sequence[str], known: Collection[str]) -> None:
+def check_ids(where: str, ids: Sequence[str], known: Collection[str], hint: str = "") -> None:
     seen: set[str] = set()
     faults: dict[str, dict[str, None]] = {"repeated": {}, "unknown": {}}
     for key in ids:
@@ -26,14 +44,22 @@ def check_ids(where: str, ids: Sequence[str], known: Collection[str]) -> None:
         seen.add(key)
     found = [f"{fault} ids {listing(keys)}" for fault, keys in faults.items() if keys]
     if found:
-        raise InputError(f"{where}: {'; '.join(found)}; each id of the data may stand once")
+        raise InputError(f"{where}: {'; '.join(found)}; each id of the data may stand once{hint}")
 
 
-def write_outputs(out: Path, files: Mapping[str, Iterable[bytes]], inputs: Iterable[Path]) -> str:
-    """All of the files or none, and never over an input. Returns the line that tells of them."""
+def write_outputs(
+    out: Path, files: Mapping[str, Iterable[bytes] | None], inputs: Iterable[Path]
+) -> str:
+    """All of the files or none, and never over an input. Returns the line that tells of them.
+
+    A file whose content is None is removed.
+    """
     present = [out / name for name in files if (out / name).exists()]
     for source in inputs:
         if source.exists() and any(source.samefile(path) for path in present):
             raise InputError(f"{source}: an output would replace this input; choose another --out")
-    write_files({out / name: pieces for name, pieces in files.items()})
-    return printable(f"Wrote {', '.join(files)} to {out}")
+    written = {name: pieces for name, pieces in files.items() if pieces is not None}
+    write_files({out / name: pieces for name, pieces in written.items()})
+    for name in files.keys() - written.keys():
+        (out / name).unlink(missing_ok=True)
+    return printable(f"Wrote {', '.join(written)} to {out}")

@@ -1,4 +1,4 @@
-"""Intervals and exact tests for rows that come in groups. Nothing here is random.
+"""Intervals for rows that come in groups. Nothing here is random.
 
 Totals and gains are whole numbers, one a group. docs/statistics.md gives the assumptions.
 """
@@ -6,16 +6,16 @@ Totals and gains are whole numbers, one a group. docs/statistics.md gives the as
 from __future__ import annotations
 
 import math
-from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
-
-from cli import progress
 
 Z = 1.959963984540054  # The normal distribution's 97.5% point.
 ALPHA = 0.05
 MIN_GROUPS = 5
+# (a group's total, its size) -> the number of such groups. Most of 20,000 small groups are alike.
+Kinds = Mapping[tuple[int, int], int]
 
 
 class Groups(NamedTuple):
@@ -76,10 +76,16 @@ def t_quantile(freedom: int) -> float:
     return high
 
 
-def jackknife_variance(totals: Sequence[int], sizes: Sequence[int], scale: int = 1) -> float:
-    """SE² of the mean sum(totals) / scale / sum(sizes), leaving one group out at a time."""
-    total, rows, groups = sum(totals), sum(sizes), len(sizes)
-    kinds = Counter(zip(totals, sizes))  # Most of 20,000 small groups are alike.
+def totals_of(kinds: Kinds) -> tuple[int, int]:
+    """The sum over all groups, and their rows."""
+    cells = kinds.items()
+    return sum(part * n for (part, _), n in cells), sum(size * n for (_, size), n in cells)
+
+
+def mean_variance(kinds: Kinds, scale: int = 1) -> float:
+    """SE² of the mean a row, in units of 1 / scale, by the leave-one-group-out jackknife."""
+    total, rows = totals_of(kinds)
+    groups = sum(kinds.values())
     if all(part * rows == total * size for part, size in kinds):
         return 0.0  # Settled in integers, so that rounding cannot leave a tiny SE.
     means = [((total - part) / ((rows - size) * scale), n) for (part, size), n in kinds.items()]
@@ -92,7 +98,7 @@ def rate_interval(hits: Sequence[int], sizes: Sequence[int]) -> list[float] | No
     if len(sizes) < 2:
         return None
     rows: float = sum(sizes)
-    rate, variance = sum(hits) / rows, jackknife_variance(hits, sizes)
+    rate, variance = sum(hits) / rows, mean_variance(Counter(zip(hits, sizes)))
     if variance:
         rows = min(rows, rate * (1 - rate) / variance)
     pull = t_quantile(len(sizes) - 1) ** 2 / rows
@@ -101,68 +107,16 @@ def rate_interval(hits: Sequence[int], sizes: Sequence[int]) -> list[float] | No
     return [rounded(max(0.0, centre - margin)), rounded(min(1.0, centre + margin))]
 
 
-def difference_interval(
-    gains: Sequence[int], sizes: Sequence[int], limit: float = 1.0, scale: int = 1
-) -> tuple[float, float] | None:
+def mean_interval(kinds: Kinds, limit: float = 1.0, scale: int = 1) -> tuple[float, float] | None:
     """The 95% interval of the mean gain a row, within ±limit. An SE of 0 gives none."""
-    variance = jackknife_variance(gains, sizes, scale)
+    variance = mean_variance(kinds, scale)
     if not variance:
         return None
-    mean = sum(gains) / (sum(sizes) * scale)
-    margin = t_quantile(len(sizes) - 1) * math.sqrt(variance)
+    total, rows = totals_of(kinds)
+    mean, margin = total / (rows * scale), t_quantile(sum(kinds.values()) - 1) * math.sqrt(variance)
     return max(-limit, mean - margin), min(limit, mean + margin)
 
 
-def sign_flip_p(gains: Iterable[int], max_steps: float = math.inf) -> float | None:
-    """The share of all 2^k ways to sign the gains whose sum is as far from 0 as the real one.
-
-    >>> sign_flip_p([1, 2, 3, 3, 0, 3])
-    0.0625
-
-    None if that would take more than `max_steps`, which only finely divided prices can cause.
-    """
-    nonzero = [gain for gain in gains if gain]
-    if sum(nonzero) == 0:
-        return 1.0
-    unit = math.gcd(*nonzero)
-    magnitudes = [abs(gain) // unit for gain in nonzero]
-    # A signing is as extreme as the real one if its lighter side weighs no more than this.
-    lighter = (sum(magnitudes) - abs(sum(nonzero)) // unit) // 2
-    counts = Counter(magnitude for magnitude in magnitudes if magnitude <= lighter)
-    if len(magnitudes) <= 16:
-        sums = [0]
-        for magnitude in magnitudes:
-            sums += [total + magnitude for total in sums if total + magnitude <= lighter]
-        ways = len(sums)
-    elif lighter * len(counts) <= max_steps:
-        ways = subsets_up_to(counts, lighter)
-    else:
-        return None
-    return significant(2 * ways / (1 << len(magnitudes)))
-
-
-def subsets_up_to(counts: Counter[int], limit: int) -> int:
-    """How many subsets of these magnitudes sum to `limit` or less.
-
-    They are the coefficients p of P(x) = ∏ (1 + x^m)^c, for c copies of the magnitude m.
-    Differentiating gives n p[n] = Σ c m q[n], where q = P x^m / (1 + x^m), which is
-    q[n] = p[n - m] - q[n - m]. So a coefficient takes one step for each distinct magnitude.
-    """
-    coming = [(c * m, deque([0] * (m - 1) + [1])) for m, c in counts.items()]  # q[n .. n + m - 1]
-    ways = 1
-    for n in progress(range(1, limit + 1), "exact test"):
-        coefficient = sum([weight * q[0] for weight, q in coming]) // n
-        for _, q in coming:
-            q.append(coefficient - q.popleft())
-        ways += coefficient
-    return ways
-
-
-def sign_flip_floor(gains: Iterable[int]) -> float:
-    """The smallest p that this many groups with a gain could give."""
-    return significant(min(1.0, 2 / (1 << sum(map(bool, gains)))))
-
-
-def mcnemar_p(fixed: int, broken: int) -> float | None:
-    """McNemar's exact test is the sign-flip test with each row as a group of its own."""
-    return sign_flip_p([1] * fixed + [-1] * broken)
+def percentile(values: Sequence[float], percent: int) -> float:
+    """The smallest value that this share of the values does not exceed."""
+    return sorted(values)[max(0, -(-len(values) * percent // 100) - 1)]

@@ -1,17 +1,18 @@
-"""A user's file as text or JSON, whatever saved it."""
+"""A user's file as text, whatever saved it."""
 
 from __future__ import annotations
 
 import codecs
+import gzip
+import io
 import re
-from collections.abc import Iterator
+import zlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, NamedTuple
 from unicodedata import normalize
 
-from cli import InputError, brief, progress
-from runfiles import parse_json, sha256
-from study import MAX_LINE
+from cli import InputError, brief
+from runfiles import sha256
 
 MAX_FILE = 2**30
 BOMS = (  # UTF-32 comes first, since its mark begins with UTF-16's.
@@ -19,9 +20,13 @@ BOMS = (  # UTF-32 comes first, since its mark begins with UTF-16's.
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
     ((codecs.BOM_UTF8,), "utf-8"),
 )
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP = b"PK\x03\x04"
+NOT_TEXT = {
+    ZIP: "a workbook or an archive",
+    b"\xd0\xcf\x11\xe0": "an .xls or an encrypted workbook",
+    b"PAR1\x15": "a Parquet file",
+}
 FENCED = re.compile(r"```\w*(\n.*\n)```\s*\Z", re.S)
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 
 
 class Source(NamedTuple):
@@ -35,17 +40,45 @@ def check_size(where: str, size: int) -> None:
         raise InputError(f"{where}: too large; the limit is {MAX_FILE >> 30} GiB a file")
 
 
-def read_source(path: Path, encoding: str | None) -> Source:
+def suffix(path: Path) -> str:
+    """Of the file inside, where it is gzipped."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_all(file: IO[bytes] | gzip.GzipFile, where: str) -> bytearray:
+    data = bytearray()
+    while block := file.read(2**24):
+        data += block
+        check_size(where, len(data))
+    return data
+
+
+def read_bytes(path: Path) -> tuple[bytearray, str]:
+    """The content, unpacked if it is gzipped, and the digest of the file as it is."""
     if path.is_dir():
         raise InputError(f"{path}: a folder, where a file is needed")
-    data = bytearray()
     with path.open("rb") as file:
-        size = path.stat().st_size  # Zero for a pipe, so the bytes read are counted as well.
-        while max(size, len(data)) <= MAX_FILE and (block := file.read(2**24)):
-            data += block
-    check_size(str(path), max(size, len(data)))
-    if data.startswith(WORKBOOKS):
-        raise InputError(f"{path}: a workbook or an archive; save the sheet as CSV (UTF-8)")
+        check_size(str(path), path.stat().st_size)  # Zero for a pipe, so read_all counts as well.
+        data = read_all(file, str(path))
+    digest = sha256(data)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), f"{path}, unpacked")
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{path}: not a whole gzip file ({error}); pack it again") from None
+    return data, digest
+
+
+def read_source(path: Path, encoding: str | None) -> Source:
+    return as_source(path, *read_bytes(path), encoding)
+
+
+def as_source(path: Path, data: bytearray, digest: str, encoding: str | None) -> Source:
+    for mark, kind in NOT_TEXT.items():
+        if data.startswith(mark):
+            raise InputError(
+                f"{path}: {kind}, which is not read here; save the sheet as CSV (UTF-8)"
+            )
     text = decode(data, path, encoding).lstrip("\ufeff").rstrip("\x1a")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
@@ -55,7 +88,7 @@ def read_source(path: Path, encoding: str | None) -> Source:
         text = fenced[1]
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty")
-    return Source(path, text, sha256(data))
+    return Source(path, text, digest)
 
 
 def decode(data: bytearray, path: Path, encoding: str | None) -> str:
@@ -78,6 +111,8 @@ def decode(data: bytearray, path: Path, encoding: str | None) -> str:
 
 def tidy(text: str) -> str:
     """Without the differences that nobody sees."""
+    if text.isascii():
+        return text.strip()
     return normalize("NFC", text.strip().strip("\ufeff\u200b").strip())
 
 
@@ -88,28 +123,3 @@ def scalar(value: object, where: str, what: str) -> str:
     if isinstance(value, (int, float)) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
     raise InputError(f"{where}: {what} must be text, not {brief(value)}")
-
-
-def is_json(source: Source) -> bool:
-    suffix = source.path.suffix.lower()
-    if suffix in (".csv", ".tsv"):
-        return False
-    return suffix in (".json", ".jsonl", ".ndjson") or bool(JSON_START.match(source.text))
-
-
-def json_values(source: Source) -> Iterator[tuple[str, Any]]:
-    """Each value of a JSON Lines file, or the one value of a JSON file, with its place."""
-    text = source.text.strip()
-    first, _, rest = text.partition("\n")
-    # In one document, a line that closes an object is followed by a comma or a bracket.
-    one_a_line = first.rstrip().endswith("}") and not re.match(r"\s*[,\]}]", rest)
-    if not (rest and (one_a_line or (first[0] == "{" and rest[0] == "{"))):
-        yield str(source.path), parse_json(source.text, str(source.path))
-        return
-    del text, rest
-    for number, line in progress(enumerate(source.text.split("\n"), 1), f"{source.path.name}"):
-        where = f"{source.path}, line {number}"
-        if len(line) > MAX_LINE:
-            raise InputError(f"{where}: too long; the limit is {MAX_LINE:,} characters a line")
-        if line := line.strip().lstrip("\ufeff"):
-            yield where, parse_json(line, where)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from cli import InputError, brief, warn
-from study import NONE, Row
+from cli import InputError, brief
+from study import NONE
 from tool_lab.bfcl.checker import called_as
 from tool_lab.bfcl.diagnosis import reply_kind
-from tool_lab.bfcl.files import read_questions
-from tool_lab.bfcl.flags import load_run
-from tool_lab.readers.predictions import UNANSWERED, Guess
+from tool_lab.bfcl.files import question, read_data
+from tool_lab.bfcl.results import Results
+from tool_lab.bfcl.runs import Run, reading_line
+from tool_lab.core.model import Catalog, Pick, Row, Tool, unanswered
+from tool_lab.core.schemas import json_schema
+from tool_lab.core.wording import plural
+from tool_lab.readers.ids import Identity
+from tool_lab.readers.predictions import Predictions
 from tool_lab.readers.requests import Requests
-from tool_lab.reports.bfcl_tables import reading_line
 
 ONE_OR_NONE = (
     "simple_python",
@@ -27,46 +30,43 @@ ONE_OR_NONE = (
 
 
 def bfcl_requests(path: Path, tasks: Sequence[str]) -> Requests:
-    questions, digest = read_questions(path)
-    usable = [category for category in ONE_OR_NONE if category in questions]
+    found, digest = read_data(path, lambda *parts: (question(*parts), parts[0]["function"]))
+    usable = [category for category in ONE_OR_NONE if category in found]
     for task in tasks or usable or ONE_OR_NONE:
         if task not in usable:
             raise InputError(
                 f"{path}: no category {brief(task)} with one right tool or none; "
                 f"--task can name {', '.join(usable) or 'none here'}"
             )
-    rows = [
-        Row(
-            found.id,
-            found.request,
-            found.tools,
-            found.schemas[0]["name"] if found.schemas else NONE,
+    chosen = [category for category in usable if category in (tasks or usable)]
+    rows = []
+    for asked, functions in (pair for category in chosen for pair in found[category]):
+        catalog = Catalog(
+            Tool(f["name"], asked.tools[f["name"]], json_schema(f.get("parameters")))
+            for f in functions
         )
-        for category in usable
-        if category in (tasks or usable)
-        for found in questions[category]
-    ]
-    known = {found.id for category in questions.values() for found in category}
-    return Requests(rows, digest, known_ids=known, questions=questions)
+        answer = asked.schemas[0]["name"] if asked.schemas else NONE
+        rows.append(Row(asked.id, asked.request, catalog, (answer,)))
+    questions = {category: [asked for asked, _ in pairs] for category, pairs in found.items()}
+    known = Identity("id", others={asked.id for pairs in found.values() for asked, _ in pairs})
+    summary = f"{path}: {plural(len(rows), 'row')} of BFCL's {', '.join(chosen)}."
+    return Requests(rows, {"dataset": digest}, [summary], identity=known, questions=questions)
 
 
-def run_predictions(
-    folder: Path, requests: Requests, args: argparse.Namespace, name: str, names: Sequence[str]
-) -> tuple[dict[str, Guess], str]:
+def run_predictions(folder: Path, run: Run, results: Results) -> Predictions:
     """The first call is the pick. A broken call or an API failure is no answer, and not `none`."""
-    run, digest = load_run(folder, requests.questions, args, name, names)
-    warn(f"{name}: {reading_line(run.reading)}", "note")
     underscores = run.reading["names"] == "underscores"
-    guesses = {}
-    for question, reply, decoded in zip(run.questions, run.replies, run.decoded):
+    picks = {}
+    for asked, reply, decoded in zip(run.questions, run.replies, run.decoded):
         if decoded.calls:
             called = decoded.calls[0][0]
-            offered = {called_as(tool, underscores): tool for tool in question.tools}
+            offered = {called_as(tool, underscores): tool for tool in asked.tools}
             # A call stays a call, even to a tool that the model made up and named `none`.
             made_up = f"{called}()" if called in (NONE, "") else called
-            pick = offered.get(called, made_up) if isinstance(called, str) else "(no name)"
-            guesses[question.id] = Guess(pick)
+            pick = Pick(offered.get(called, made_up) if isinstance(called, str) else "(no name)")
         else:
-            refused = reply_kind(question, reply, decoded) == "refusal"
-            guesses[question.id] = Guess(NONE) if refused else UNANSWERED
-    return guesses, digest
+            kind = reply_kind(asked, reply, decoded)
+            pick = Pick(NONE) if kind == "refusal" else unanswered(kind.replace("_", " "))
+        seconds, tokens = results.usage.get(asked.id, (None, None))
+        picks[asked.id] = pick._replace(seconds=seconds, tokens=tokens)
+    return Predictions(picks, results.digest, f"{folder}: {reading_line(run.reading)}")

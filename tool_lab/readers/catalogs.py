@@ -1,169 +1,165 @@
-"""Catalogs in every usual shape, read as {name: description}, and labels matched to them."""
+"""Catalogs: the tools of files and folders, joined under names that are all different."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cli import InputError, brief, warn
 from study import NONE
-from tool_lab.core.files import folder_digest
-from tool_lab.core.text import Source, is_json, json_values, read_source, scalar, tidy
-from tool_lab.core.wording import listing
-from tool_lab.readers.records import columns_of, folded, read_records
-from tool_lab.readers.skills import read_skill, skill_files
+from tool_lab.core.files import files_under, folder_digest
+from tool_lab.core.model import Catalog, Tool
+from tool_lab.core.text import Source, suffix
+from tool_lab.core.values import at
+from tool_lab.core.wording import listing, plural
+from tool_lab.readers.columns import columns_of, spelled
+from tool_lab.readers.delimited import is_markdown
+from tool_lab.readers.json_text import is_json, json_values
+from tool_lab.readers.options import ReadOptions
+from tool_lab.readers.records import Workbook, open_file, table_of
+from tool_lab.readers.skills import is_skill_file, read_skill, read_skills
+from tool_lab.readers.tool_lists import (
+    DESCRIPTION_COLUMNS,
+    NAME_COLUMNS,
+    Placed,
+    json_tools,
+    tool_of,
+)
 
-NAME_COLUMNS = ("name", "tool_name", "tool", "skill", "function", "название", "имя", "инструмент")
-DESCRIPTION_COLUMNS = ("description", "tool_description", "desc", "описание")
-TOOL_KEYS = {"description", "parameters", "inputschema", "input_schema"}
-Tool = tuple[str, object, object]  # where it stands, its name, its description
+LIST_FILES = (".json", ".jsonl", ".jsonc", ".ndjson", ".csv", ".tsv", ".xlsx", ".sse")
 
 
-class Reading(NamedTuple):
-    """The flags that apply to every file."""
+class Listing(NamedTuple):
+    """What one source holds."""
 
-    encoding: str | None = None
-    none_labels: frozenset[str] = frozenset([NONE])  # case-folded
+    tools: list[Placed]
+    digest: str
+    summary: str
 
 
-def read_catalog(paths: Sequence[Path], reading: Reading) -> tuple[dict[str, str], list[str]]:
-    """The tools of all these files and folders, and the digest of each."""
-    tools: list[Tool] = []
-    digests = []
-    for path in paths:
-        if path.is_dir():
-            sources = [read_source(file, reading.encoding) for file in skill_files(path)]
-            found: list[Tool] = [(str(s.path), *read_skill(s)) for s in sources]
-            digests.append(folder_digest({s.path.relative_to(path): s.digest for s in sources}))
+def read_listing(
+    path: Path, server: str, options: ReadOptions, answers: Collection[str] = ()
+) -> Listing:
+    """`answers` are the case-folded names that rows expect, which no skills folder leaves out."""
+    remark = ""
+    if path.is_dir():
+        files = files_under(path)
+        if skills := list(filter(is_skill_file, files)):
+            tools, digests, remark = read_skills(path, skills, options, answers)
         else:
-            source = read_source(path, reading.encoding)
-            found = list(file_tools(source))
-            digests.append(source.digest)
-        if not found:
-            raise InputError(f"{path}: lists no tools")
-        if not any(description for _, _, description in found):
-            warn(f"{path}: no tool has a 'description', so only names can be matched")
-        tools += found
-    return as_options(tools, reading), digests
-
-
-def file_tools(source: Source) -> Iterator[Tool]:
-    if source.path.suffix.lower() == ".md":
-        yield (str(source.path), *read_skill(source))
-    elif is_json(source):
-        for where, value in json_values(source):
-            yield from json_tools([value] if is_tool(value) else value, where)
+            tools, digests = folder_tools(path, files, options)
+        digest = folder_digest({file.relative_to(path): found for file, found in digests.items()})
     else:
-        yield from table_tools(source)
+        file = open_file(path, options)
+        tools, digest = file_tools(file, options), file.digest
+    if not tools:
+        raise InputError(f"{path}: lists no tools")
+    bare = sum(not tool.description for _, tool in tools)
+    if bare == len(tools):
+        warn(f"{path}: no tool has a 'description', so only names can be matched")
+    if server:
+        tools = [(where, tool._replace(server=server)) for where, tool in tools]
+    facts = [plural(len(tools), "tool"), f"{bare:,} with no description" if bare else "", remark]
+    return Listing(tools, digest, f"{path}: {', '.join(filter(None, facts))}.")
 
 
-def table_tools(source: Source) -> Iterator[Tool]:
-    records = list(read_records(source, [NAME_COLUMNS, DESCRIPTION_COLUMNS]))
+def folder_tools(
+    folder: Path, files: Sequence[Path], options: ReadOptions
+) -> tuple[list[Placed], dict[Path, str]]:
+    """Each list is a source named after its file. One that cannot be read stops no other."""
+    tools: list[Placed] = []
+    digests = {}
+    lists = [path for path in files if suffix(path) in LIST_FILES]
+    if not lists:
+        raise InputError(f"{folder}: holds no SKILL.md and no JSON or CSV list of tools")
+    for path in lists:
+        try:
+            file = open_file(path, options)
+            found = file_tools(file, options)
+            joined(found, ReadOptions(none_labels=frozenset()))
+        except (InputError, OSError) as error:
+            warn(f"left out {path}: {str(error).removeprefix(f'{path}: ')}")
+            continue
+        stem = path.name.partition(".")[0]
+        tools += [(where, tool._replace(server=tool.server or stem)) for where, tool in found]
+        digests[path] = file.digest
+    return tools, digests
+
+
+def file_tools(file: Source | Workbook, options: ReadOptions) -> list[Placed]:
+    if isinstance(file, Source):
+        has_front_matter = file.text.lstrip().startswith("---")
+        is_table = not is_skill_file(file.path) and not has_front_matter and is_markdown(file)
+        if suffix(file.path) == ".md" and not is_table:
+            return [(str(file.path), Tool(*read_skill(file)))]
+        if is_json(file):
+            return list(exchange_tools(file))
+    records = table_of(file, options, [NAME_COLUMNS, DESCRIPTION_COLUMNS]).records
     columns = columns_of(records)
-    name, description = (
-        next((columns[known][0] for known in names if known in columns), "?")
-        for names in (NAME_COLUMNS, DESCRIPTION_COLUMNS)
-    )
-    if records and name == "?":
+    if records and columns.keys().isdisjoint(NAME_COLUMNS):
         raise InputError(
-            f"{source.path}: no column of tool names among {listing(columns)}; "
+            f"{file.path}: no column of tool names among {listing(spelled(columns))}; "
             "start the file with the header name,description"
         )
-    return ((where, fields[name], fields.get(description)) for where, fields in records)
+    return [(where, tool_of(fields, where)) for where, fields in records]
 
 
-def is_tool(value: object) -> bool:
-    """Whether an object is one tool, and not a {name: description} catalog."""
-    if not isinstance(value, dict):
-        return False
-    if isinstance(value.get("function"), dict) and "name" in value["function"]:
-        return True
-    keys = set(map(folded, value))
-    return keys == {"name"} or ("name" in keys and bool(keys & TOOL_KEYS) and "tools" not in keys)
+def exchange_tools(source: Source) -> Iterator[Placed]:
+    """A JSON file's tools. Of a saved MCP exchange, only the replies to tools/list count."""
+    seen: dict[str, Tool] = {}
+    error = cursor = None
+    for where, value in json_values(source):
+        is_message = at(value, "jsonrpc") or "/" in str(at(value, "method") or "").partition(" ")[0]
+        if is_message and at(value, "result", "tools") is None:
+            error = at(value, "error") or error
+            continue
+        page = at(value, "result") or value
+        cursor = (
+            at(page, "nextCursor")
+            if at(page, "nextCursor") is not None
+            else at(page, "next_cursor")
+        )
+        found = list(json_tools(value, where))
+        yield from (placed for placed in found if seen.get(placed[1].name) != placed[1])
+        seen.update((tool.name, tool) for _, tool in found)
+    if error and not seen:
+        raise InputError(f"{source.path}: the server sent an error, not tools: {brief(error)}")
+    if cursor is not None:
+        warn(
+            f"{source.path} has a nextCursor, so it is only one page of the tool list; "
+            "give each further page with another --catalog"
+        )
 
 
-def json_tools(value: Any, where: str) -> Iterator[Tool]:
-    if isinstance(value, dict) and "jsonrpc" in value and "error" in value:
-        raise InputError(f"{where}: the server sent an error, not tools: {brief(value['error'])}")
-    if isinstance(value, dict) and isinstance(value.get("result"), dict):
-        value = value["result"] if "tools" in value["result"] else value
-    if isinstance(value, dict):
-        wrapper = next((k for k in ("tools", "functions") if isinstance(value.get(k), list)), None)
-        if wrapper and value.get("nextCursor") is not None:
-            warn(
-                f"{where} has a nextCursor, so it is only one page of the tool list; "
-                "give each further page with another --catalog"
+def joined(placed: Iterable[Placed], options: ReadOptions) -> Catalog:
+    """A name that two servers share becomes SERVER__name for both."""
+    placed = list(placed)
+    uses = Counter(tool.name for _, tool in placed)
+    tools: dict[str, Placed] = {}
+    for where, tool in placed:
+        if tool.name.casefold() in options.none_labels:
+            if tool.description and tool.name != NONE and tool.name.casefold() == NONE:
+                warn(
+                    f"{where}: the tool {brief(tool.name)} has a description, but its name is "
+                    "read as no tool; rename it if it is a real one"
+                )
+            tool = tool._replace(name=NONE)
+            if NONE in tools and tools[NONE][1].server != tool.server:
+                continue
+        elif uses[tool.name] > 1 and tool.server:
+            tool = tool._replace(name=f"{tool.server}__{tool.name}")
+        if tool.name in tools:
+            raise InputError(
+                f"{where}: the tool {brief(tool.name)} is listed twice (first at "
+                f"{tools[tool.name][0]}); keep one, or name each source: --catalog NAME=PATH"
             )
-        value = value[wrapper] if wrapper else value
-    if isinstance(value, dict):
-        for name, entry in value.items():
-            if isinstance(entry, dict) and entry and "description" not in entry:
-                raise InputError(f"{where}: {brief(name)} holds an object with no 'description'")
-            yield where, name, entry.get("description") if isinstance(entry, dict) else entry
-    elif isinstance(value, list):
-        for number, entry in enumerate(value, 1):
-            yield listed_tool(entry, f"{where}, tool {number}")
-    else:
-        raise InputError(f"{where}: tools must be a list or an object, not {brief(value)}")
+        tools[tool.name] = where, tool
+    return Catalog(tool for _, tool in tools.values())
 
 
-def listed_tool(entry: Any, where: str) -> Tool:
-    if not isinstance(entry, dict):
-        return where, entry, None
-    if isinstance(entry.get("function"), dict):
-        entry = entry["function"]
-    if "name" not in entry or "description" not in entry:
-        entry = {folded(key): value for key, value in entry.items()}
-    name = next((entry[key] for key in NAME_COLUMNS if key in entry), None)
-    if name is None and entry.get("type") not in (None, "function", "custom"):
-        name = entry["type"]  # A provider's built-in tool, such as {"type": "web_search"}.
-    if name is None:
-        raise InputError(f"{where}: the tool has no 'name'; give it one")
-    return where, name, next((entry[key] for key in DESCRIPTION_COLUMNS if key in entry), None)
-
-
-def as_options(tools: Iterable[Tool], reading: Reading) -> dict[str, str]:
-    options: dict[str, str] = {}
-    for where, raw_name, description in tools:
-        name = scalar(raw_name, where, "a tool's name")
-        if not name:
-            raise InputError(f"{where}: a tool's name is empty; fill it in")
-        if description is not None and not isinstance(description, str):
-            raise InputError(f"{where}: the description of {brief(name)} must be text")
-        name = NONE if name.casefold() in reading.none_labels else name
-        if name in options:
-            raise InputError(f"{where}: the tool {brief(name)} is listed twice; keep one")
-        options[name] = description or ""
-    return options
-
-
-class Labels:
-    """Finds the option that an answer or a pick names."""
-
-    def __init__(self, reading: Reading) -> None:
-        self.none_labels = reading.none_labels
-        self.options: Collection[str] = ()
-        self.by_case: dict[str, list[str]] = {}
-
-    def resolve(self, value: object, options: Collection[str], where: str, what: str) -> str:
-        """The option's own spelling, or the label as written if it names no option."""
-        if isinstance(value, list) and len(value) < 2:
-            value = value[0] if value else None
-        label = NONE if value is None else scalar(value, where, f"the {what} (one tool)")
-        if label in options:
-            return label
-        if label.casefold() in self.none_labels:
-            return NONE
-        if options is not self.options:  # Rows mostly share one catalog: fold it once.
-            self.options, self.by_case = options, {}
-            for name in options:
-                self.by_case.setdefault(name.casefold(), []).append(name)
-        fits = self.by_case.get(label.casefold(), [label])
-        if len(fits) > 1:
-            raise InputError(f"{where}: the {what} {brief(label)} fits {listing(fits)}; write one")
-        return fits[0]
-
-
-def none_labels(extra: Iterable[str]) -> frozenset[str]:
-    return frozenset([NONE, *(tidy(label).casefold() for label in extra)])
+def renamed_line(placed: Iterable[Placed], catalog: Catalog) -> list[str]:
+    original = {tool.name for _, tool in placed}
+    new = [name for name in catalog.tools if name not in original and name != NONE]
+    return [f"Names that two sources share became {listing(new, 4)}."] if new else []

@@ -1,123 +1,182 @@
-"""A system's predictions, from a file or from a column of the requests, joined to the rows."""
+"""A system's picks: from a file, a column of the requests, or a log."""
 
 from __future__ import annotations
 
+import contextlib
 import math
-import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
-from runfiles import parse_json
-from study import NONE, Row
-from tool_lab.core.files import check_ids
-from tool_lab.core.text import read_source, scalar
-from tool_lab.core.wording import listing
-from tool_lab.readers.catalogs import Labels, Reading
-from tool_lab.readers.records import Record, columns_of, find_column, folded, read_records
-from tool_lab.readers.requests import Requests
-
-PICK_COLUMNS = ("prediction", "predicted", "predicted_tool", "pred", "pick", "choice")
-FALLBACK_COLUMNS = ("tool", "label", "answer")  # Beside a pick column, these hold the truth.
-CONFIDENCE_COLUMNS = ("confidence", "probability", "prob", "score")
-
-
-class Guess(NamedTuple):
-    """What one method made of one row."""
-
-    pick: str | None  # None: unanswered
-    confidence: float | None = None
-    probabilities: dict[str, float] | None = None
+from runfiles import Json, parse_json
+from study import NONE
+from tool_lab.core.model import Pick, Row, unanswered
+from tool_lab.core.text import tidy
+from tool_lab.core.values import number
+from tool_lab.core.wording import listing, plural
+from tool_lab.readers import pick_columns
+from tool_lab.readers.columns import Record, column_key, columns_of, find_column, spelled
+from tool_lab.readers.ids import join
+from tool_lab.readers.json_text import cell_value
+from tool_lab.readers.logs import PICK
+from tool_lab.readers.names import Names, could_mean_none
+from tool_lab.readers.options import ReadOptions
+from tool_lab.readers.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
+from tool_lab.readers.records import Table, read_table
+from tool_lab.readers.requests import Requests, as_log
 
 
-UNANSWERED = Guess(None)
+class Layout(NamedTuple):
+    """The column of each part of a pick."""
 
-
-class Columns(NamedTuple):
-    pick: str | None
-    confidence: str | None
+    pick: str | None = None
+    confidence: str | None = None
     probabilities: str | None = None
+    has_details: bool = False  # Whether `error`, `seconds` and the like are about these picks.
+
+
+class Predictions(NamedTuple):
+    picks: dict[str, Pick]  # by id
+    digest: str | None
+    summary: str
 
 
 def read_predictions(
-    path: Path, requests: Requests, reading: Reading
-) -> tuple[dict[str, Guess], str]:
-    """The guess for each id that the file answers, and the file's digest."""
-    source = read_source(path, reading.encoding)
-    picks = (*PICK_COLUMNS, *FALLBACK_COLUMNS, "probabilities")
-    records = list(read_records(source, [["id"], picks]))
-    present = columns_of(records)
+    path: Path, requests: Requests, options: ReadOptions, asked: Layout, id_column: str | None
+) -> Predictions:
+    """`asked` has the columns that flags name."""
+    picks = [asked.pick] if asked.pick else (*PICK_COLUMNS, *EITHER, "probabilities")
+    table = read_table(path, options, [[id_column or "id", "id"], picks])
+    if table.records:
+        table = as_log(table, [asked.pick] if asked.pick else PICK_COLUMNS)
+    layout = Layout(PICK) if table.kind == "a log" else file_layout(table, requests, asked)
+    records, how = join(table, requests.tasks, requests.identity, id_column)
+    found, remarks = picks_in(records, requests.rows, layout, options)
+    right = [row.answer == (found[row.id].name,) for row in requests.rows if row.id in found]
+    if not asked.pick and column_key(layout.pick or "") in EITHER and right and all(right):
+        warn(f"{path}: every {brief(layout.pick)} equals the answer; are these picks, or labels?")
+    return Predictions(
+        found, table.digest, f"{path}: {'; '.join([remarks[0], how, *remarks[1:]])}."
+    )
 
-    def column(names: Sequence[str]) -> str | None:
-        return find_column(source, present, names, "rename or remove one")
 
-    id_column, probabilities = column(["id"]), column(["probabilities"])
-    pick = column(PICK_COLUMNS) or (None if probabilities else column(FALLBACK_COLUMNS))
-    if not id_column or not (pick or probabilities):
-        raise InputError(
-            f"{path}: needs rows with an 'id' and a 'prediction' or 'probabilities'; "
-            f"found {listing(present) or 'no rows'}"
-        )
-    confidence = next(filter(None, (column([name]) for name in CONFIDENCE_COLUMNS)), None)
-    columns, labels = Columns(pick, confidence, probabilities), Labels(reading)
-    ids = [scalar(fields.get(id_column), where, "the id") for where, fields in records]
-    rows = {row.id: row for row in requests.rows}
-    check_ids(str(path), ids, {*rows, *requests.known_ids})
-    guesses = {
-        key: guess
-        for key, record in zip(ids, records)
-        if key in rows and (guess := read_guess(record, rows[key], columns, labels))
-    }
-    return guesses, source.digest
+def file_layout(table: Table, requests: Requests, asked: Layout) -> Layout:
+    present = columns_of(table.records)
+
+    def column(name: str | None) -> str | None:
+        found = find_column(table.path, present, [name], "rename or remove one") if name else None
+        if name and name != "probabilities" and found is None:
+            raise InputError(
+                f"{table.path}: no column {brief(name)} among {listing(spelled(present))}"
+            )
+        return found
+
+    probabilities = column("probabilities")
+    all_failed = bool(table.records) and all(fields.get("error") for _, fields in table.records)
+    pick = column(asked.pick)
+    if not pick and not (all_failed and present.keys().isdisjoint(PICK_COLUMNS)):
+        pick = pick_columns.pick_column(table, requests, bool(probabilities))
+    own = present.get(f"{column_key(pick or '')}_confidence", [None])[0]
+    confidence = column(asked.confidence) or own
+    confidence = confidence or pick_columns.confidence_column(table, [pick, probabilities])
+    return Layout(pick, confidence, probabilities, has_details=True)
 
 
 def column_predictions(
-    name: str, requests: Requests, reading: Reading, alone: bool
-) -> dict[str, Guess]:
+    name: str, requests: Requests, options: ReadOptions, alone: bool, confidence: str | None = None
+) -> Predictions:
     """Its confidence is in NAME_confidence or, if no other system has a column, in `confidence`."""
-    present = columns_of(requests.records)
-    if folded(name) not in present:
-        others = f", nor a column among {listing(present)}" if present else ""
+    present, key = columns_of(requests.records), column_key(name)
+    if key not in present:
+        others = f", nor a column among {listing(spelled(present))}" if present else ""
         raise InputError(f"--predictions: {brief(name)} is not a file{others}")
-    names = [f"{folded(name)}_{word}" for word in CONFIDENCE_COLUMNS]
-    names += ["confidence"] if alone else []
-    confidence = next((present[key][0] for key in names if key in present), None)
-    columns, labels = Columns(present[folded(name)][0], confidence), Labels(reading)
-    return {
-        row.id: guess
-        for row, record in zip(requests.rows, requests.records)
-        if (guess := read_guess(record, row, columns, labels))
+    names = [f"{key}_{word}" for word in CONFIDENCE_COLUMNS] + ["confidence"] * alone
+    if confidence and column_key(confidence) not in present:
+        raise InputError(
+            f"--confidence-column: no {brief(confidence)} among {listing(spelled(present))}"
+        )
+    names = [column_key(confidence)] if confidence else names
+    layout = Layout(present[key][0], next((present[n][0] for n in names if n in present), None))
+    if not layout.confidence and name != PICK:
+        unread = [c for c in spelled(present) if alone or column_key(c).startswith(key)]
+        pick_columns.warn_of_unread_confidence(f"--predictions {name}", unread)
+    records = {row.id: record for row, record in zip(requests.rows, requests.records)}
+    found, remarks = picks_in(records, requests.rows, layout, options)
+    return Predictions(found, None, f"The requests: {'; '.join(remarks)}.")
+
+
+def picks_in(
+    records: Mapping[str, Record], rows: Sequence[Row], layout: Layout, options: ReadOptions
+) -> tuple[dict[str, Pick], list[str]]:
+    names = Names(options, "pick")
+    found = {
+        row.id: pick
+        for row in rows
+        if row.id in records and (pick := read_pick(records[row.id], row, layout, names))
     }
+    columns = dict(zip(("in", "with confidence in", "with"), layout))
+    if layout.pick == PICK:
+        parts = ["from the log (the first call after the last user text)"]
+    else:
+        parts = [f"{role} {brief(column)}" for role, column in columns.items() if column]
+    remarks = [" ".join([plural(len(found), "pick"), *parts]), *names.remarks()]
+    if reasons := Counter(pick.reason for pick in found.values() if pick.name is None):
+        remarks.append(
+            f"{sum(reasons.values()):,} unanswered, most for {brief(reasons.most_common(1)[0][0])}"
+        )
+    return found, remarks
 
 
-def read_guess(record: Record, row: Row, columns: Columns, labels: Labels) -> Guess | None:
+def read_pick(record: Record, row: Row, layout: Layout, names: Names) -> Pick | None:
     """None where the record gives no pick."""
     where, fields = record
-    raw = {role: fields.get(key, "") if key else "" for role, key in columns._asdict().items()}
-    pick, confidence, probabilities = "", None, None
-    if raw["probabilities"] not in ("", None):
-        probabilities = read_probabilities(raw["probabilities"], row, labels, where)
-        top = max(probabilities, key=probabilities.__getitem__)
-        pick = top if probabilities[top] > 0 else NONE
-    if columns.pick in fields and (raw["pick"] not in ("", None) or not probabilities):
-        pick = labels.resolve(raw["pick"], row.options, where, "prediction")
-    if columns.confidence and raw["confidence"] not in ("", None):
-        confidence = number(raw["confidence"], where, "confidence")
-        if confidence < 0 and not folded(columns.confidence).endswith("score"):
+    if layout.pick == PICK:
+        logged: Pick = fields.get(PICK, unanswered("no reply in the log"))
+        return Pick(names.option(logged.name, row.catalog, where)) if logged.name else logged
+    raw_name, raw_confidence, raw_chances = (fields.get(key or "?", "") for key in layout[:3])
+    measures = details(fields, where) if layout.has_details else {}
+    if layout.has_details and fields.get("error") and raw_name in ("", None):
+        return Pick(None, reason=str(fields["error"]), **measures)
+    name, confidence, chances = "", None, None
+    if raw_chances not in ("", None):
+        chances = read_probabilities(raw_chances, row, names, where)
+        top = max(chances, key=chances.__getitem__)
+        name = top if chances[top] > 0 else NONE
+    if layout.pick in fields and (raw_name != "" or not chances or "" in names.none_labels):
+        name = names.one(raw_name, row.catalog, where)
+    if layout.confidence and raw_confidence not in ("", None):
+        confidence = number(raw_confidence, where, "confidence")
+        if confidence < 0 and column_key(layout.confidence).endswith(CONFIDENCE_COLUMNS[:3]):
             raise InputError(f"{where}: the confidence is negative; if meant, call it 'score'")
-    elif probabilities:
-        confidence = probabilities.get(pick, 0.0)
-    return Guess(pick, confidence, probabilities) if pick else None
+    elif chances:
+        confidence = chances.get(name, 0.0)
+    return Pick(name, confidence, chances, **measures) if name else None
 
 
-def read_probabilities(value: Any, row: Row, labels: Labels, where: str) -> dict[str, float]:
+def details(fields: Json, where: str) -> Json:
+    """What route.py records beside a pick."""
+    found: Json = {}
+    for key, kind in (("seconds", float), ("tokens", int)):
+        with contextlib.suppress(InputError):  # Another program's column of that name.
+            if key in fields:
+                found[key] = kind(number(fields[key], where, key))
+    shortlist = fields.get("shortlist")
+    if isinstance(shortlist, list) and all(isinstance(name, str) for name in shortlist):
+        found["shortlist"] = shortlist
+    return found
+
+
+def read_probabilities(value: Any, row: Row, names: Names, where: str) -> dict[str, float]:
+    value = cell_value(value)
     value = parse_json(value, where) if isinstance(value, str) else value
     if not isinstance(value, dict) or not value:
         raise InputError(f"{where}: 'probabilities' must be an object of option: probability")
     found: dict[str, float] = {}
+    matched = names.matched.copy()  # The summary counts picks, and these are only options.
     for label, raw in value.items():
-        name = labels.resolve(label, row.options, where, "option")
+        name = names.option(tidy(label), row.catalog, where)
         probability = number(raw, where, f"probability of {brief(label)}")
         if not 0 <= probability <= 1 + 1e-6:
             fault = "negative" if probability < 0 else "above 1"
@@ -125,38 +184,50 @@ def read_probabilities(value: Any, row: Row, labels: Labels, where: str) -> dict
         if name in found and name != NONE:
             raise InputError(f"{where}: the option {brief(name)} has two probabilities; keep one")
         found[name] = found.get(name, 0.0) + probability
-    return found
-
-
-def number(value: object, where: str, what: str) -> float:
-    """A finite number, also as a spreadsheet writes it: `0,85` or `85%`."""
-    text = str(value).strip().replace("\u2212", "-")
-    if re.fullmatch(r"-?\d*,\d+([eE][-+]?\d+)?\s*%?", text):
-        text = text.replace(",", ".")
-    try:
-        found = float(text[:-1].strip() + "e-2" if text.endswith("%") else text)
-    except ValueError:
-        found = math.nan
-    if not abs(found) < 1e300:
-        raise InputError(f"{where}: the {what} is {brief(value)}; it must be a finite number")
+    names.matched = matched + Counter(dict((names.matched - matched).most_common(1)))
     return found
 
 
 def in_row_order(
-    where: str, guesses: dict[str, Guess], rows: Sequence[Row], allow_missing: bool
-) -> list[Guess]:
-    missing = [row.id for row in rows if row.id not in guesses]
+    where: str, picks: Mapping[str, Pick], rows: Sequence[Row], allow_missing: bool
+) -> list[Pick]:
+    """A row that nobody labelled needs no pick."""
+    missing = [row.id for row in rows if row.id not in picks and row.answer]
     if missing and not allow_missing:
         raise InputError(
             f"{where}: the prediction is missing or empty for {len(missing):,} ids: "
             f"{listing(missing)}; add --allow-missing to count them as unanswered "
             "(or --none-label '', if an empty cell means no tool)"
         )
-    ordered = [guesses.get(row.id, UNANSWERED) for row in rows]
-    unsure = sum(g.confidence is None and g.pick not in (None, NONE) for g in ordered)
-    if unsure and any(guess.confidence is not None for guess in ordered):
+    absent = unanswered("no prediction")
+    ordered = [picks.get(row.id, absent) for row in rows]
+    unsure = sum(p.confidence is None and p.name not in (None, NONE) for p in ordered)
+    if unsure and any(pick.confidence is not None for pick in ordered):
         warn(f"{where}: {unsure:,} picks have no confidence, and no threshold will change them")
-    sums = [math.fsum(g.probabilities.values()) for g in ordered if g.probabilities]
+    sums = [math.fsum(p.probabilities.values()) for p in ordered if p.probabilities]
     if off := sum(abs(total - 1) > 0.02 for total in sums):
         warn(f"{where}: the probabilities of {off:,} rows do not sum to 1; they are used as given")
+    warn_of_strangers(where, ordered, rows)
     return ordered
+
+
+def warn_of_strangers(where: str, picks: Sequence[Pick], rows: Sequence[Row]) -> None:
+    strangers = Counter(
+        pick.name
+        for row, pick in zip(rows, picks)
+        if pick.name and pick.name != NONE and pick.name not in row.catalog.tools and row.answer
+    )
+    if not strangers:
+        return
+    commonest = strangers.most_common(5)
+    refusals = [name for name, _ in commonest if could_mean_none(name)]
+    remedies = [
+        f"if {brief(name)} means no tool, add --none-label {brief(name)}" for name in refusals
+    ]
+    if len(refusals) < len(commonest):
+        remedies.append("if a name is a real tool, spell it as the catalog does, or add it there")
+    warn(
+        f"{where}: {plural(sum(strangers.values()), 'pick')} not on offer, counted as errors: "
+        f"{', '.join(f'{brief(name)} ({count:,})' for name, count in commonest)}; "
+        + "; ".join(remedies)
+    )

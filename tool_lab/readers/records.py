@@ -1,44 +1,83 @@
-"""Flat records from CSV, TSV or JSON, and the columns that play each role."""
+"""The one step that turns any file into records."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from cli import InputError, brief, progress
-from study import MAX_LINE
-from tool_lab.core.text import Source, is_json, json_values, tidy
+from cli import InputError, brief
+from runfiles import Json
+from tool_lab.core.text import ZIP, Source, as_source, read_bytes, suffix
+from tool_lab.core.wording import listing
+from tool_lab.readers.columns import Record, column_key
+from tool_lab.readers.delimited import delimited_records, is_markdown, markdown_records
+from tool_lab.readers.grids import Expected
+from tool_lab.readers.json_text import is_json, json_values
+from tool_lab.readers.logs import is_exchange
+from tool_lab.readers.options import ReadOptions
 
-DELIMITERS = ",;\t|"
-TITLE_ROWS = 50
-WRAPPERS = ("data", "rows", "records", "items", "requests", "examples", "predictions")
-
-
-class Record(NamedTuple):
-    where: str
-    fields: dict[str, Any]
-
-
-def folded(column: str) -> str:
-    """`Tool Name`, `tool-name` and `tool_name` are one column name."""
-    return re.sub(r"[\s_-]+", "_", tidy(column).casefold())
+YAML_START = re.compile(
+    r"(?:\s*#.*\n)*\s*(?:---\s*\n|%YAML|(?:- )?[\w-]+:(?: .*)?\n\s*(?:- )?[\w-]+:\s)"
+)
 
 
-def read_records(source: Source, expected: Sequence[Collection[str]]) -> Iterator[Record]:
-    """A table's header is its first row to hold one name from each of the `expected` sets."""
-    if is_json(source):
-        return json_records(source)
-    return table_records(source, [{folded(name) for name in names} for names in expected])
+class Workbook(NamedTuple):
+    path: Path
+    data: bytes
+    digest: str
 
 
-def json_records(source: Source) -> Iterator[Record]:
+class Table(NamedTuple):
+    path: Path
+    digest: str
+    records: list[Record]
+    kind: str  # for the line that says how the file was read
+
+
+def open_file(path: Path, options: ReadOptions) -> Source | Workbook:
+    data, digest = read_bytes(path)
+    if data.startswith(ZIP):
+        return Workbook(path, bytes(data), digest)
+    return as_source(path, data, digest, options.encoding)
+
+
+def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
+    return table_of(open_file(path, options), options, expected)
+
+
+def table_of(file: Source | Workbook, options: ReadOptions, expected: Expected) -> Table:
+    """`expected` tells the header from title rows, and the rows from a wrapper's other lists."""
+    expected = [set(map(column_key, names)) for names in expected]
+    if isinstance(file, Workbook):
+        from tool_lab.readers.workbooks import workbook_records  # XML is slow to import.
+
+        records, sheet = workbook_records(file.path, file.data, expected, options.sheet)
+        return Table(file.path, file.digest, records, f"sheet {brief(sheet)}")
+    if is_json(file):
+        kind, found = "JSON", json_records(file, expected)
+    elif suffix(file.path) in (".yaml", ".yml") or is_yaml(file):
+        raise InputError(
+            f"{file.path}: YAML, which is not read here; convert it to JSON, for example with "
+            "`yq -o=json`, so that each row or tool is one object in a list"
+        )
+    elif is_markdown(file):
+        kind, found = "a Markdown table", markdown_records(file, expected)
+    else:
+        kind, found = "a table", delimited_records(file, expected)
+    return Table(file.path, file.digest, list(found), kind)
+
+
+def is_yaml(source: Source) -> bool:
+    named_otherwise = suffix(source.path) in (".csv", ".tsv", ".md")
+    return not named_otherwise and bool(YAML_START.match(source.text[:4096]))
+
+
+def json_records(source: Source, expected: Expected) -> Iterator[Record]:
     for where, value in json_values(source):
         if isinstance(value, dict) and where == str(source.path):
-            value = next((value[k] for k in WRAPPERS if isinstance(value.get(k), list)), value)
+            value = unwrapped(value, where, expected)
         for number, item in enumerate(value if isinstance(value, list) else [value], 1):
             place = f"{where}, record {number}" if isinstance(value, list) else where
             if not isinstance(item, dict):
@@ -46,98 +85,52 @@ def json_records(source: Source) -> Iterator[Record]:
             yield Record(place, item)
 
 
-def table_records(source: Source, expected: Sequence[set[str]]) -> Iterator[Record]:
-    delimiter, header_line = find_header(source, expected)
-    lines = (row for row in table_rows(source, delimiter) if row[0] >= header_line)
-    _, header = next(lines)
-    while not header[-1]:
-        header.pop()
-    names = [folded(name) for name in header]
-    # A repeated name keeps both columns, so that find_column can say that it is ambiguous.
-    keys = [name + " " * header[:number].count(name) for number, name in enumerate(header)]
-    for line, cells in progress(lines, source.path.name):
-        where = f"{source.path}, line {line}"
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{where}: {len(cells)} cells under {len(header)} column names; "
-                f"put double quotes around a text that holds {delimiter!r}"
-            )
-        if cells[0] == header[0] and list(map(folded, cells[: len(names)])) == names:
-            continue  # The header again, where two files were joined.
-        yield Record(where, dict(zip(keys, cells + [""] * (len(header) - len(cells)))))
+def roles_in(fields: Json, expected: Expected) -> int:
+    if is_exchange(fields):
+        return len(expected)
+    keys = set(map(column_key, fields))
+    return sum(not keys.isdisjoint(names) for names in expected)
 
 
-def find_header(source: Source, expected: Sequence[set[str]]) -> tuple[str, int]:
-    """The delimiter and line of the row that fits best: most roles, most cells, then earliest."""
-    candidates = []
-    sample = source.text[: 2**20]
-    csv.field_size_limit(MAX_LINE)
-    for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
-        for cells in islice(filter(any, reader), TITLE_ROWS + 1):
-            names = {folded(cell) for cell in cells if len(cell) < 200} - {""}
-            roles = sum(bool(names & wanted) for wanted in expected)
-            start = reader.line_num - sum(cell.count("\n") for cell in cells)
-            if names:
-                candidates.append((roles, len(names) > 1, -start, len(names), delimiter))
-    if not candidates:
-        raise InputError(f"{source.path}: no header row; put the column names on the first line")
-    _, _, line, _, delimiter = max(candidates)
-    return delimiter, -line
+def object_lists(wrapper: Json, prefix: str = "") -> dict[str, list[Any]]:
+    """Each list of objects in a wrapper, at any depth, by its dotted path."""
+    found = {}
+    for key, value in wrapper.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            found[prefix + key] = value
+        elif isinstance(value, dict):
+            found.update(object_lists(value, f"{prefix}{key}."))
+    return found
 
 
-def table_rows(source: Source, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the line that it starts on."""
-    text = source.text
-    after_quote = rf" +(?=[{delimiter}\n]|\Z)"
-    if re.search('"' + after_quote, text):  # The csv module allows no space there.
-        text = re.sub(rf'("[^"]*")(?:{after_quote})?', r"\1", text)
-    try:
-        return iter(split_rows(source, text, delimiter, quoted=True))
-    except InputError:
-        if delimiter != "\t" or len(text) > MAX_LINE:
-            raise
-        return iter(split_rows(source, source.text, delimiter, quoted=False))  # Much TSV is so.
+def unwrapped(value: Json, where: str, expected: Expected) -> Any:
+    """The rows in a file's only object: under one of its keys, by columns, or the object itself."""
+    if "state" in value and isinstance(value.get("question"), dict):
+        return value  # One row in RuDecide's format.
+    if rows := from_pandas(value, expected):
+        return rows
+    lists = object_lists(value)
+    roles = {key: roles_in(items[0], expected) for key, items in lists.items()}
+    most = max(roles.values(), default=0)
+    own = roles_in({k: v for k, v in value.items() if k not in lists or k == "messages"}, expected)
+    if is_exchange(value) or not lists or own > most or own == len(expected) > most:
+        return value
+    best = [key for key in lists if roles[key] == most]
+    if len(best) > 1:
+        raise InputError(
+            f"{where}: the rows could be under {listing(best)}; keep one of these lists"
+        )
+    return lists[best[0]]
 
 
-def split_rows(
-    source: Source, text: str, delimiter: str, quoted: bool
-) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    rows, start = [], 1
-    try:
-        for raw in reader:
-            if any(cells := list(map(tidy, raw))):
-                rows.append((start, cells))
-            start = reader.line_num + 1
-    except csv.Error as error:
-        cause = 'a quoted cell is not closed where it ends; write a quote inside it as ""'
-        if "limit" in str(error):
-            cause = f"a cell is too long; the limit is {MAX_LINE:,} characters"
-        raise InputError(f"{source.path}, line {start}: {cause}") from None
-    return rows
-
-
-def columns_of(records: Sequence[Record]) -> dict[str, list[str]]:
-    """Each column name, folded, with its spellings in these records."""
-    spellings: dict[str, list[str]] = {}
-    for key in {key: None for record in records for key in record.fields}:
-        spellings.setdefault(folded(key), []).append(key)
-    return spellings
-
-
-def find_column(
-    source: Source, columns: dict[str, list[str]], names: Sequence[str], remedy: str
-) -> str | None:
-    """The one column that has any of these names."""
-    found = [key for name in names for key in columns.get(folded(name), [])]
-    if len(found) > 1:
-        listed = " and ".join(brief(key.strip()) for key in found)
-        raise InputError(f"{source.path}: the columns {listed} could mean the same; {remedy}")
-    return found[0] if found else None
+def from_pandas(value: Json, expected: Expected) -> list[Json] | None:
+    """The rows of {"columns": [...], "data": [[...]]}, or of {column: {index: cell}}."""
+    names, rows = value.get("columns"), value.get("data")
+    if isinstance(names, list) and isinstance(rows, list) and rows and isinstance(rows[0], list):
+        return [dict(zip(map(str, names), row)) for row in rows if isinstance(row, list)]
+    first = next(iter(value.values()), None)
+    if not (isinstance(first, dict) and all(map(str.isdigit, first)) and roles_in(value, expected)):
+        return None
+    if all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in value.values()):
+        return [{"": index, **{name: value[name][index] for name in value}} for index in first]
+    return None

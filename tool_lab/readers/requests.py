@@ -1,186 +1,166 @@
-"""The requests file, in RuDecide's format or as flat records, read as rows."""
+"""The requests file, with its catalogs and its answers, read as rows."""
 
 from __future__ import annotations
 
-import difflib
-import re
-import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import study
-from cli import InputError, brief, progress, warn
-from runfiles import parse_json
-from study import NONE, Row
+from cli import InputError, brief, warn
 from tool_lab.bfcl.files import Question
-from tool_lab.core.text import Source, read_source, scalar
-from tool_lab.core.wording import listing
-from tool_lab.readers.catalogs import Labels, Reading, as_options, json_tools
-from tool_lab.readers.records import Record, columns_of, find_column, folded, read_records
-
-COLUMNS = {
-    "request": ("request", "query", "question", "prompt", "text"),
-    "answer": ("answer", "tool", "expected", "label", "expected_tool"),
-    "id": ("id",),
-    "group": ("catalog", "group"),
-    "tools": ("tools",),
-}
+from tool_lab.core.model import Catalog, Row, Task
+from tool_lab.core.text import scalar
+from tool_lab.core.wording import plural
+from tool_lab.readers import answers
+from tool_lab.readers.answers import Cell, cell_of
+from tool_lab.readers.catalogs import joined, read_listing, renamed_line
+from tool_lab.readers.columns import Record, column_key, columns_of, spelled
+from tool_lab.readers.ids import REQUEST_COLUMNS, Identity, identity, join
+from tool_lab.readers.logs import LOGGED, PICK, flattened, is_exchange
+from tool_lab.readers.names import Names
+from tool_lab.readers.records import Table, read_table
+from tool_lab.readers.request_columns import (
+    Spec,
+    column_names,
+    find_columns,
+    find_role,
+    summary_line,
+)
+from tool_lab.readers.row_tools import row_catalogs
+from tool_lab.readers.rudecide import is_rudecide, rudecide_records
 
 
 class Requests(NamedTuple):
-    rows: list[Row]  # Rows that are offered the same tools share one `options` object.
-    digest: str
-    groups: list[str] | None = None  # The group column, if there is one.
-    records: Sequence[Record] = ()  # One a row, for predictions that stand in a column.
-    known_ids: Collection[str] = ()  # Other tasks' too, whose predictions are passed over.
-    questions: Mapping[str, Sequence[Question]] = {}  # For BFCL, to read its runs.
+    rows: list[Row]  # in the file's order, unlabelled ones too
+    digests: dict[str, str]
+    summary: list[str]  # how each file was read
+    groups: list[str] | None = None  # the group column, if there is one
+    records: Sequence[Record] = ()  # one a row, for predictions that stand in a column
+    identity: Identity = Identity("id")
+    columns: Mapping[str, str] = {}
+    questions: Mapping[str, Sequence[Question]] = {}  # for BFCL, to read its runs
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [row.task for row in self.rows]
 
 
-def read_requests(
-    path: Path,
-    catalog: dict[str, str] | None,
-    reading: Reading,
-    named: Mapping[str, str],
-    tasks: Sequence[str],
-    reserved: Collection[str],
-) -> Requests:
-    """`named` gives a column for a role. A `reserved` column holds predictions and has none."""
-    source = read_source(path, reading.encoding)
-    wanted = {role: [named[role]] if role in named else names for role, names in COLUMNS.items()}
-    stream = read_records(source, [wanted["request"], wanted["answer"]])
-    first = next(stream, None)
-    if first is None:
-        raise InputError(f"{path}: no usable rows; a header and at least one request are needed")
-    known_ids: set[str] = set()
-    if "state" in first.fields and isinstance(first.fields.get("question"), dict):
-        records, known_ids = rudecide_records(chain([first], stream), tasks, path)
-    elif tasks:
-        raise InputError(f"{path}: --task suits RuDecide and BFCL data, and this file is neither")
+def read_requests(path: Path, spec: Spec, catalog: Catalog | None = None) -> Requests:
+    """A `catalog` that is given stands in place of the spec's."""
+    table = read_table(path, spec.options, [column_names(r, spec) for r in ("request", "answer")])
+    table, others = flat_table(table, spec)
+    records, columns = table.records, find_columns(table, spec)
+    taken = {*columns.values(), *spec.reserved}
+    known = Identity(columns["id"]) if "id" in columns else None
+    known = known or identity(records, [c for c in spelled(columns_of(records)) if c not in taken])
+    known = known._replace(others=others)
+    tasks = bare_tasks(records, columns["request"], known.column)
+    digests, summary = {"dataset": table.digest}, []
+    cells = [cell_of(r, PICK if LOGGED in spec.labels else columns.get("answer")) for r in records]
+    for number, name in enumerate([name for name in spec.labels if name != LOGGED], 1):
+        cells, digests[numbered("labels", number)], line = with_labels(
+            Path(name), cells, tasks, known, spec
+        )
+        summary.append(line)
+    if spec.catalogs and catalog is None:
+        catalog, found, lines = read_catalogs(spec, cells)
+        digests.update(found)
+        summary += lines
+    sources = ", ".join(str(path) for _, path in spec.catalogs)
+    offered = row_catalogs(
+        records, columns.get("tools"), catalog, spec.options, spec.prefer_catalog, sources
+    )
+    tasks = [Task(task.id, task.request, own) for task, own in zip(tasks, offered)]
+    names = Names(spec.options, "answer")
+    if spec.with_answers:
+        rows = answers.labelled_rows(tasks, cells, names, spec.skill, not spec.skip_unlabelled)
+        answers.warn_of_conflicts([row for row in rows if row.answer])
     else:
-        records = [first, *stream]
-    columns = find_columns(source, records, named, reserved)
-    rows = read_rows(records, columns, catalog, reading)
-    if empty := sum(not row.request for row in rows):
-        warn(f"{path}: the request is empty in {empty:,} of {len(rows):,} rows")
+        rows = [Row(*task, ()) for task in tasks]
     groups = read_groups(records, columns["group"]) if "group" in columns else None
-    return Requests(rows, source.digest, groups, records, known_ids)
+    first = summary_line(table, rows, columns, known, spec, names.remarks())
+    return Requests(rows, digests, [first, *summary], groups, records, known, columns)
 
 
-def rudecide_records(
-    stream: Iterable[Record], tasks: Sequence[str], path: Path
-) -> tuple[list[Record], set[str]]:
-    """The chosen tasks' rows as flat records, and the ids of all rows."""
-    choices: list[tuple[str, Record]] = []
-    ids = set()
-    for where, fields in stream:
-        question = fields.pop("question", None)
-        if not isinstance(question, dict) or "state" not in fields:
-            raise InputError(f"{where}: unlike the first row, this one is not in RuDecide's format")
-        ids.add(scalar(fields.get("id", ""), where, "the id"))
-        if question.get("type", "choice") == "choice":
-            criteria = question.get("criteria")
-            if not isinstance(criteria, dict):
-                raise InputError(f"{where}: 'criteria' must map each option to its text")
-            # One copy of each description: rows repeat them, and they are most of the file.
-            fields["tools"] = {
-                k: sys.intern(v) if type(v) is str else v for k, v in criteria.items()
-            }
-            fields["request"] = fields.pop("state")
-            choices.append((str(fields.get("task", study.TASK)), Record(where, fields)))
-    present = dict.fromkeys(task for task, _ in choices)
-    chosen = tasks or (list(present) if len(present) == 1 else [study.TASK])
-    for task in chosen:
-        if task not in present:
-            hint = f"; --task can name {listing(present, 20)}" if present else ""
-            raise InputError(f"{path}: no usable rows of a choice task {brief(task)}{hint}")
-    return [record for task, record in choices if task in chosen], ids
+def flat_table(table: Table, spec: Spec) -> tuple[Table, set[str]]:
+    """RuDecide's rows and logs as flat records, and the ids of any other tasks in the file."""
+    if not table.records:
+        raise InputError(
+            f"{table.path}: no usable rows; a header and at least one request are needed"
+        )
+    if is_rudecide(table.records[0].fields):
+        records, ids = rudecide_records(table, spec.tasks, spec.options)
+        return table._replace(records=records, kind="RuDecide's format"), ids
+    if spec.tasks:
+        raise InputError(
+            f"{table.path}: --task suits RuDecide and BFCL data, and this file is neither"
+        )
+    return as_log(
+        table, [spec.columns["request"]] if "request" in spec.columns else REQUEST_COLUMNS
+    ), set()
 
 
-def find_columns(
-    source: Source, records: Sequence[Record], named: Mapping[str, str], reserved: Collection[str]
-) -> dict[str, str]:
-    present = columns_of(records)
-    taken = {folded(name) for name in [*named.values(), *reserved]}
-    columns = {}
-    for role, usual in COLUMNS.items():
-        names = [named[role]] if role in named else [name for name in usual if name not in taken]
-        remedy = f"name the right one with --{role}-column"
-        column = find_column(source, present, names, remedy)
-        if column is not None:
-            columns[role] = column
-        elif role in named or role in ("request", "answer"):
-            raise InputError(
-                f"{source.path}: no {role} column ({listing(names)}) among "
-                f"{listing([keys[0] for keys in present.values()])}; {remedy}"
-            )
-    return columns
+def as_log(table: Table, plain_columns: Sequence[str]) -> Table:
+    """A file with text in one of these columns is flat already, whatever else it holds."""
+    keys = set(map(column_key, plain_columns))
+    sample = [fields for _, fields in table.records[:50]]
+    is_flat = any(column_key(k) in keys and isinstance(v, str) for k, v in sample[0].items())
+    if is_flat or not any(map(is_exchange, sample)):
+        return table
+    return table._replace(records=list(map(flattened, table.records)), kind="a log")
 
 
-def read_rows(
-    records: Sequence[Record],
-    columns: Mapping[str, str],
-    catalog: dict[str, str] | None,
-    reading: Reading,
-) -> list[Row]:
-    labels = Labels(reading)
-    distinct: dict[tuple[str, ...], dict[str, str]] = {}
-    rows: list[Row] = []
+def bare_tasks(records: Sequence[Record], request: str, id_column: str | None) -> list[Task]:
+    """Each row's id and request, before its tools are known."""
+    tasks, nothing = [], Catalog()
     places: dict[str, str] = {}
-    for number, (where, fields) in enumerate(progress(records, "reading requests"), 1):
-        for role in ("request", "answer", "id"):
-            if role in columns and columns[role] not in fields:
-                raise InputError(f"{where}: no {brief(columns[role])} here, unlike in other rows")
-        key = scalar(fields[columns["id"]], where, "the id") if "id" in columns else str(number)
+    for number, (where, fields) in enumerate(records, 1):
+        for column in (request, id_column):
+            if column is not None and column not in fields:
+                raise InputError(f"{where}: no {brief(column)} here, unlike in other rows")
+        key = str(number) if id_column is None else scalar(fields[id_column], where, "the id")
         if not key:
             raise InputError(f"{where}: the id is empty; fill it in, or remove the id column")
         if key in places:
             raise InputError(f"{where}: the id {brief(key)} is repeated (first at {places[key]})")
         places[key] = where
-        options = row_options(Record(where, fields), columns.get("tools"), catalog, reading)
-        if options is not catalog:
-            options = distinct.setdefault((*options, *options.values()), options)
-        answer = labels.resolve(fields[columns["answer"]], options, where, "answer")
-        if answer != NONE and answer not in options:
-            raise InputError(f"{where}: {unknown_answer(answer, options)}")
-        request = scalar(fields[columns["request"]], where, "the request")
-        rows.append(Row(key, request, options, answer))
-    return rows
+        tasks.append(Task(key, scalar(fields[request], where, "the request"), nothing))
+    if empty := [task.id for task in tasks if not task.request]:
+        warn(f"{places[empty[0]]}: the request is empty in {len(empty):,} of {len(tasks):,} rows")
+    return tasks
 
 
-def row_options(
-    record: Record, column: str | None, catalog: dict[str, str] | None, reading: Reading
-) -> dict[str, str]:
-    """A row's own tools, or else the catalog."""
-    where, fields = record
-    own = fields.get(column) if column else None
-    if own is None or own == "":
-        if catalog is None and column not in fields:
-            raise InputError(f"{where}: no tools are given; add --catalog, or a 'tools' field")
-        return catalog or {}
-    if isinstance(own, str):
-        names = filter(str.strip, re.split(r"[,;|\n]", own))
-        own = parse_json(own, f"{where}, tools") if own[0] in "[{" else list(names)
-    options = as_options(json_tools(own, where), reading)
-    if catalog:  # A row may list names alone, and leave their descriptions to the catalog.
-        return {name: text or catalog.get(name, "") for name, text in options.items()}
-    return options
+def with_labels(
+    path: Path, cells: list[Cell], tasks: Sequence[Task], known: Identity, spec: Spec
+) -> tuple[list[Cell], str, str]:
+    """The answers of --labels FILE over the rows' own, the file's digest, and its summary."""
+    table = read_table(path, spec.options, [["id"], column_names("answer", spec)])
+    is_here = column_key(spec.columns.get("answer", "")) in columns_of(table.records)
+    column = find_role(table, "answer", spec if is_here else spec._replace(columns={}), True)
+    found, how = join(table, tasks, known, spec.columns.get("id"))
+    given = {
+        key: cell for key, record in found.items() if (cell := cell_of(record, column)).value != ""
+    }
+    line = f"{table.path}: {plural(len(given), 'answer')} in {brief(column)}, {how}"
+    pairs = [
+        (own.value, given[task.id].value) for task, own in zip(tasks, cells) if task.id in given
+    ]
+    if changed := sum(old not in ("", new) for old, new in pairs):
+        line += f"; {changed:,} replace another answer of the requests"
+    return [given.get(task.id, own) for task, own in zip(tasks, cells)], table.digest, line + "."
 
 
-def unknown_answer(answer: str, options: Collection[str]) -> str:
-    if not answer:
-        return (
-            "the answer is empty, which could mean no tool or not yet labelled; "
-            "write none, or add --none-label '' if empty means no tool"
-        )
-    spellings = {name.casefold()[:200]: name for name in [*options, NONE]}
-    nearest = difflib.get_close_matches(answer.casefold()[:200], spellings, 1, 0.5)
-    hint = f"did you mean {brief(spellings[nearest[0]])}? " if nearest else ""
-    return (
-        f"the answer {brief(answer)} is not among the tools on offer; {hint}"
-        f"{'If' if hint else 'if'} it means no tool, add --none-label {brief(answer)}"
-    )
+def read_catalogs(spec: Spec, cells: Sequence[Cell]) -> tuple[Catalog, dict[str, str], list[str]]:
+    needed = answers.mentioned([*cells, Cell("", spec.skill or "")])
+    listings = [read_listing(path, name, spec.options, needed) for name, path in spec.catalogs]
+    placed = [tool for found in listings for tool in found.tools]
+    catalog = joined(placed, spec.options)
+    digests = {numbered("catalog", n): one.digest for n, one in enumerate(listings, 1)}
+    return catalog, digests, [*(one.summary for one in listings), *renamed_line(placed, catalog)]
+
+
+def numbered(key: str, number: int) -> str:
+    return f"{key}:{number}" if number > 1 else key
 
 
 def read_groups(records: Sequence[Record], column: str) -> list[str]:

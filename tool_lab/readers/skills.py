@@ -1,85 +1,73 @@
-"""The name and description in a SKILL.md file: the part of YAML that front matter uses."""
+"""A folder of SKILL.md files, as the tools that a model would be offered."""
 
 from __future__ import annotations
 
-import os
-import re
-import textwrap
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cli import InputError, warn
-from tool_lab.core.text import Source
+from cli import InputError, brief, warn
+from tool_lab.core.model import Tool
+from tool_lab.core.text import Source, read_source, tidy
+from tool_lab.core.wording import listing
+from tool_lab.readers.front_matter import front_matter
+from tool_lab.readers.options import ReadOptions
+from tool_lab.readers.tool_lists import Placed
 
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-KEY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:""", re.M)
-COMMENT = re.compile(r"(^|[ \t])#.*", re.M)
-BLOCK = re.compile(r"([|>])[-+0-9]*[ \t]*(?:#.*)?(?:\n|\Z)")
-QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'""", re.S)
-ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
-ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029"))
+HIDDEN = "disable-model-invocation"
 
 
-def skill_files(folder: Path) -> list[Path]:
-    """In the same order on every system. Skills are often links, so those are followed, once."""
-    found, seen = [], set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        folders.sort()
-        if real in seen:
-            folders.clear()
-        else:
-            found += [Path(parent, name) for name in sorted(files) if name.lower() == "skill.md"]
-        seen.add(real)
-    if not found:
-        raise InputError(f"{folder}: holds no SKILL.md; name a skills folder or a catalog file")
-    return found
+def is_skill_file(path: Path) -> bool:
+    return path.name.lower() == "skill.md"
+
+
+def skill_fields(source: Source) -> dict[str, str]:
+    """A skill with no name takes its folder's."""
+    fields = front_matter(source, ("name", "description", HIDDEN))
+    name = tidy(fields.get("name", "")) or source.path.absolute().parent.name
+    return {"description": "", **fields, "name": name}
 
 
 def read_skill(source: Source) -> tuple[str, str]:
-    """A skill with no name takes its folder's."""
-    front = FRONT_MATTER.match(source.text)
-    if not front and source.text.lstrip().startswith("---"):
-        raise InputError(f"{source.path}: the front matter never ends; close it with a --- line")
-    if not front:
-        warn(f"{source.path} has no front matter, so this skill has no description")
-    _, *parts = KEY.split(textwrap.dedent(front[1]) if front else "")
-    fields: dict[str, str] = {}
-    for key, raw in zip(map(str.lower, parts[::2]), parts[1::2]):
-        if key in fields:
-            raise InputError(f"{source.path}: {key!r} is given twice; keep one")
-        if key in ("name", "description"):
-            fields[key] = yaml_scalar(raw, f"{source.path}, {key}")
-    return fields.get("name") or source.path.absolute().parent.name, fields.get("description", "")
+    fields = skill_fields(source)
+    return fields["name"], fields["description"]
 
 
-def yaml_scalar(raw: str, where: str) -> str:
-    r"""All that follows a key, up to the next one.
-
-    >>> yaml_scalar(" >-\n  two\n  lines\n", ""), yaml_scalar(" 'it''s' # why\n", "")
-    ('two lines', "it's")
-    """
-    text = re.sub(r"\A(\s*#.*)*\s*", "", raw)
-    if block := BLOCK.match(text):
-        body = textwrap.dedent(re.sub(r"(?m)^#.*", "", text[block.end() :])).strip()
-        return body if block[1] == "|" else unfolded(body)
-    if text[:1] in ("'", '"'):
-        quoted = QUOTED.match(text)
-        if not quoted:
-            raise InputError(f"{where}: the quote is never closed; close it")
-        if not COMMENT.sub("", text[quoted.end() :]).strip():
-            if quoted[1] is None:
-                return unfolded(quoted[2]).replace("''", "'")
-            return ESCAPE.sub(unescaped, unfolded(re.sub(r"\\\n[ \t]*", "", quoted[1])))
-    plain = unfolded(COMMENT.sub("", text).strip())
-    return "" if plain in ("~", "null") else plain
+def why_left_out(path: Path, root: Path, fields: dict[str, str], homes: Collection[Path]) -> str:
+    if fields.get(HIDDEN, "").lower() in ("true", "yes", "on"):
+        return "hidden from the model"
+    if "node_modules" in path.relative_to(root).parts:
+        return "under node_modules"
+    return "inside another skill" if any(home in homes for home in path.parent.parents) else ""
 
 
-def unfolded(text: str) -> str:
-    """One line break is a space, and each further one stays a line break."""
-    lines = "\n".join(line.strip() for line in text.split("\n"))
-    return re.sub(r"\n(\n*)", lambda breaks: breaks[1] or " ", lines)
-
-
-def unescaped(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPES.get(code, code)
+def read_skills(
+    root: Path, paths: Sequence[Path], options: ReadOptions, answers: Collection[str]
+) -> tuple[list[Placed], dict[Path, str], str]:
+    """The skills, each file's digest, and a remark on those that were left out."""
+    homes, digests = {path.parent for path in paths}, {}
+    found = []
+    for path in paths:
+        try:
+            source = read_source(path, options.encoding)
+            fields = skill_fields(source)
+        except (InputError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            warn(f"left out {path}: {str(cause).removeprefix(f'{path}: ')}")
+            continue
+        digests[path] = source.digest
+        found.append((path, fields, why_left_out(path, root, fields, homes)))
+    ordinary = {fields["name"] for _, fields, why in found if not why}
+    kept: dict[str, Placed] = {}
+    left_out: dict[str, list[str]] = {}
+    for path, fields, why in found:
+        name = fields["name"]
+        if why and (name in ordinary or name.casefold() not in answers):
+            left_out.setdefault(why, []).append(name)
+        elif name in kept:
+            warn(f"left out {path}: the name {brief(name)} is taken by {kept[name][0]}")
+        else:
+            kept[name] = str(path), Tool(name, fields["description"])
+    remarks = [f"{listing(names, 5)} ({why})" for why, names in left_out.items()]
+    if remarks and not kept:
+        raise InputError(f"{root}: every skill was left out: {'; '.join(remarks)}")
+    return list(kept.values()), digests, f"leaving out {'; '.join(remarks)}" if remarks else ""

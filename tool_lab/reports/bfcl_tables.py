@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections import Counter
+from typing import Literal, NamedTuple
 
 import cli
-from runfiles import Json
+from tool_lab.analysis.bfcl_results import (
+    Repeats,
+    RunPair,
+    ScoredRun,
+    Scores,
+    Share,
+)
+from tool_lab.bfcl.runs import reading_line
 from tool_lab.core.wording import p_value, span
+from tool_lab.reports.bfcl_sentences import leader_lines, missing, shortfall
 
-POOL_LABELS = {
+Pool = Literal["pooled_five", "calls", "refusals", "refused_when_needed"]
+POOL_LABELS: dict[Pool, str] = {
     "pooled_five": "five categories, pooled",
     "calls": "calls (8 categories)",
     "refusals": "refusals (2 categories)",
@@ -30,20 +40,11 @@ def worded(key: str) -> str:
     return WORDS.get(key, key.replace("_", " "))
 
 
-def shortfall(figure: Json) -> str:
-    return f"{figure['missing']:,} missing" if figure["missing"] else ""
-
-
-def missing(figure: Json) -> str:
-    """The shortfall in brackets, to follow a figure."""
-    return f" ({shortfall(figure)})" if figure["missing"] else ""
-
-
-def rate(figure: Json) -> str:
+def rate(figure: Share) -> str:
     return f"{figure['rate']:.1%}" if figure["total"] else "not run"
 
 
-def share_cells(figure: Json, count: str = "correct") -> list[str]:
+def share_cells(figure: Share, count: Literal["correct", "refused"] = "correct") -> list[str]:
     return [
         f"{figure[count]:,}/{figure['total']:,}",
         rate(figure),
@@ -52,24 +53,12 @@ def share_cells(figure: Json, count: str = "correct") -> list[str]:
     ]
 
 
-def reading_line(reading: Json) -> str:
-    style, names = (
-        "as asked" if reading[f"{key}_from"] == "flag" else "detected" for key in ("style", "names")
-    )
-    counts = reading["rows_by_names"]
-    return (
-        f"Style {reading['style']} ({style}; {reading['rows_with_a_call']:,} rows hold a call). "
-        f"Names with {reading['names']} ({names}; {counts['dots']:,} rows with dots, "
-        f"{counts['underscores']:,} without)."
-    )
-
-
-def split_line(title: str, counts: Json, whole: Json) -> str:
+def split_line(title: str, counts: dict[str, int], whole: Share) -> str:
     parts = "; ".join(f"{worded(kind)} {count:,}" for kind, count in counts.items())
     return f"{sum(counts.values()):,} {title}{missing(whole)}: {parts}."
 
 
-def run_table(run: Json) -> Table:
+def run_table(run: ScoredRun) -> Table:
     rows = [["category", "count", "share", "95% interval", ""]]
     rows += [[name, *share_cells(figure)] for name, figure in run["categories"].items()]
     rows += [
@@ -82,11 +71,17 @@ def run_table(run: Json) -> Table:
         split_line("rows credited as refusals", run["credited_refusals"], run["refusals"]),
         split_line("failed calls", run["failed_calls"], run["calls"]),
     ]
+    reasons = Counter(row["why"] for row in run["rows"] if "why" in row)
+    notes += [f"Broken calls, {count:,}: {why}." for why, count in reasons.most_common(3)]
     return Table(notes, rows)
 
 
-def overview(result: Json) -> Table:
-    columns = {"calls": "calls", "refusals": "refusals", "pooled_five": "pooled five"}
+def overview(result: Scores) -> Table:
+    columns: dict[Pool, str] = {
+        "calls": "calls",
+        "refusals": "refusals",
+        "pooled_five": "pooled five",
+    }
     columns["refused_when_needed"] = "refused, though needed"
     rows = [["run", *columns.values()]]
     for name, run in result["runs"].items():
@@ -94,16 +89,19 @@ def overview(result: Json) -> Table:
     return Table(["None of these is one of the leaderboard's summary columns."], rows)
 
 
-def pair_table(pair: Json) -> Table:
+def pair_table(pair: RunPair) -> Table:
     rows = [["category", "shared", "fixed", "broken", "McNemar p", "sign-flip p", ""]]
     for name, found in pair["categories"].items():
-        counts = [f"{found[key]:,}" for key in ("shared", "fixed", "broken")]
-        tests = [p_value(found[key]) for key in ("mcnemar_p", "sign_flip_p")]
+        counts = [f"{count:,}" for count in (found["shared"], found["fixed"], found["broken"])]
+        tests = [
+            "about " * found.get("approximate", False) + p_value(p)
+            for p in (found["mcnemar_p"], found["sign_flip_p"])
+        ]
         rows.append([name, *counts, *tests, shortfall(found)])
     return Table(["The tests are not adjusted for multiple comparisons."], rows)
 
 
-def repeats_table(repeats: Json) -> Table:
+def repeats_table(repeats: Repeats) -> Table:
     rows = [["category", "shared", "fewest correct", "most", "rows that flip", ""]]
     parts = {**repeats["categories"], POOL_LABELS["pooled_five"]: repeats["pooled_five"]}
     for name, found in parts.items():
@@ -112,7 +110,7 @@ def repeats_table(repeats: Json) -> Table:
     return Table(["The ids that flip are in the JSON."], rows)
 
 
-def detail_tables(result: Json, most_pairs: int) -> list[tuple[str, Table]]:
+def detail_tables(result: Scores, most_pairs: int) -> list[tuple[str, Table]]:
     tables = [(name, run_table(run)) for name, run in result["runs"].items()]
     for name, found in result["repeats"].items():
         tables.append((f"{name}: {len(found['runs'])} repeats", repeats_table(found)))
@@ -121,11 +119,11 @@ def detail_tables(result: Json, most_pairs: int) -> list[tuple[str, Table]]:
     return tables
 
 
-def printout(result: Json) -> str:
+def printout(result: Scores) -> str:
     blocks = [
         "\n".join([cli.printable(f"== {title}"), cli.table(rows), *notes])
         for title, (notes, rows) in [*detail_tables(result, 1), ("Side by side", overview(result))]
     ]
     if len(result["pairs"]) > 1:
         blocks.append(f"All {len(result['pairs'])} pairs of runs are in the files.")
-    return "\n\n".join(blocks)
+    return "\n\n".join([*blocks, "\n".join(map(cli.printable, leader_lines(result)))])

@@ -1,43 +1,51 @@
-"""One screen of the comparison, for the terminal."""
+"""The comparison, for the terminal."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import cli
-from runfiles import Json
-from study import OUTCOMES
-from tool_lab.core.wording import amount, plural, span
-from tool_lab.reports import sentences as say
+from tool_lab.analysis.results import Comparison
+from tool_lab.analysis.to_label import ToLabel
+from tool_lab.core.wording import plural
+from tool_lab.reports import method_notes as notes
+from tool_lab.reports import sentences
+from tool_lab.reports.advice import advice_lines
 
 
-def methods_table(result: Json) -> list[list[str]]:
-    """Cheapest first. A column that only some systems need is left out until one does."""
-    methods = result["methods"]
-    rare = [key for key in ("unanswered", "not_offered") if any(m[key] for m in methods.values())]
-    columns = [*OUTCOMES, *rare, "cost"]
-    rows = [["method", *columns, "accuracy", "95% interval"]]
-    for name in result["ranking"]:
-        found = methods[name]
-        accuracy = [f"{found['accuracy']:.1%}", span(found["intervals"]["correct"])]
-        rows.append([name, *(amount(found[column]) for column in columns), *accuracy])
-    return rows
+def block(lines: Iterable[str], indent: str = "") -> str:
+    return "\n".join(indent + cli.printable(line) for line in lines)
 
 
-def printout(result: Json) -> str:
-    data = result["data"]
-    opening = [
-        f"{plural(data['rows'], 'request')}, {data['none_rows']:,} needing no tool. "
-        f"Prices: {say.prices_text(result)}.",
-        *say.groups_lines(result),
+def printout(result: Comparison, with_pair: bool = False) -> str:
+    table = [block(notes.setting_lines(result)), cli.table(notes.methods_table(result))]
+    remarks = [*notes.remark_lines(result), *notes.cost_source_lines(result)]
+    blocks = [
+        block(advice_lines(result)),
+        "\n".join([*table, block(notes.legend_lines(result), "  ")]),
+        block([*remarks, *sentences.threshold_lines(result)]),
+        block(sentences.pair_lines(result)) if with_pair else "",
     ]
-    judgement = []
-    if pair := say.primary_pair(result):
-        judgement += say.accuracy_lines(pair)
-        if len(set(result["prices"].values())) > 1:  # Otherwise cost says what accuracy says.
-            judgement += say.cost_lines(pair)
-        judgement.append("As the price of a spurious pick moves, and the others stay:")
-        judgement += [f"  {line}" for line in say.flip_lines(result, pair)]
-    notes = say.confidence_lines(result)
-    if len(result["pairs"]) > 1:
-        notes.append("The other pairs, in the JSON, are not adjusted for multiple comparisons.")
-    above, below = ("\n".join(map(cli.printable, part)) for part in (opening, judgement + notes))
-    return f"{above}\n\n{cli.table(methods_table(result))}\n\n{below}".rstrip()
+    return "\n\n".join(filter(None, blocks))
+
+
+def reading_lines(summaries: Iterable[str]) -> str:
+    return "How the inputs were read:\n" + block(summaries, "  ")
+
+
+def to_label_lines(waiting: ToLabel, path: Path) -> str:
+    lines = [
+        (
+            f"{path} has the {plural(len(waiting.rows), 'unlabelled row')}: fill in its answers, "
+            "and pass it to --labels."
+        )
+    ]
+    if len(waiting.leaders) > 1:
+        lines.append(
+            f"First come the {waiting.disagreements:,} where "
+            f"{' and '.join(waiting.leaders)} disagree. "
+            "Rows chosen so show which is better, but they overstate the gap and are no "
+            "sample of accuracy."
+        )
+    return block(lines)

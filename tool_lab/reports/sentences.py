@@ -1,13 +1,14 @@
-"""The result in plain sentences, which the printout and the report share."""
+"""The statistics behind a recommendation, in sentences for --pair and the report's details."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
-from runfiles import Json
 from tool_lab.analysis.groups import RULES
 from tool_lab.analysis.pairs import find_pair
 from tool_lab.analysis.prices import ERRORS
+from tool_lab.analysis.results import Calibration, Comparison, Pair, Threshold
 from tool_lab.core.wording import amount, p_value, plural
 
 VERDICTS = {
@@ -17,14 +18,14 @@ VERDICTS = {
 }
 
 
-def prices_text(result: Json) -> str:
+def prices_text(result: Comparison) -> str:
     shown = list(ERRORS)
     if any(method["unanswered"] for method in result["methods"].values()):
         shown.append("unanswered")
     return ", ".join(f"{name} {amount(result['prices'][name])}" for name in shown)
 
 
-def groups_lines(result: Json) -> list[str]:
+def groups_lines(result: Comparison) -> list[str]:
     groups = result["groups"]
     share = groups["largest_share"]
     lines = [
@@ -36,7 +37,7 @@ def groups_lines(result: Json) -> list[str]:
     return lines
 
 
-def primary_pair(result: Json) -> Json | None:
+def primary_pair(result: Comparison) -> Pair | None:
     return next((pair for pair in result["pairs"] if pair["primary"]), None)
 
 
@@ -44,12 +45,16 @@ def points_span(bounds: Sequence[float]) -> str:
     return " to ".join(f"{bound * 100:+.1f}" for bound in bounds)
 
 
-def cost_margin(pair: Json) -> str:
+def test_text(pair: Pair, key: Literal["mcnemar_p", "sign_flip_p", "cost_sign_flip_p"]) -> str:
+    return "about " * (key in pair.get("approximate", ())) + p_value(pair[key])
+
+
+def cost_margin(pair: Pair) -> str:
     saving = abs(pair["cost_difference"])
     return f"{amount(saving)} less than" if saving else "the same as"
 
 
-def accuracy_lines(pair: Json) -> list[str]:
+def accuracy_lines(pair: Pair) -> list[str]:
     """The method that is ahead comes first, and the figures are turned to match."""
     ahead, behind, fixed, broken = pair["other"], pair["base"], pair["fixed"], pair["broken"]
     bounds = pair["interval"] or []
@@ -63,12 +68,12 @@ def accuracy_lines(pair: Json) -> list[str]:
     return [
         lead if fixed != broken else f"{ahead} and {behind} are equally accurate.",
         f"{VERDICTS[pair['verdict']]}: {f'95% interval {interval}' if bounds else 'no interval'}.",
-        f"Fixed {fixed:,}, broken {broken:,}; McNemar p {p_value(pair['mcnemar_p'])}; "
-        f"sign-flip p {p_value(pair['sign_flip_p'])}{at_floor}.",
+        f"Fixed {fixed:,}, broken {broken:,}; McNemar p {test_text(pair, 'mcnemar_p')}; "
+        f"sign-flip p {test_text(pair, 'sign_flip_p')}{at_floor}.",
     ]
 
 
-def cost_lines(pair: Json) -> list[str]:
+def cost_lines(pair: Pair) -> list[str]:
     cheaper, dearer, bounds = pair["base"], pair["other"], pair["cost_interval"] or []
     if pair["cost_difference"] < 0:
         cheaper, dearer, bounds = dearer, cheaper, [0.0 - bound for bound in reversed(bounds)]
@@ -77,11 +82,11 @@ def cost_lines(pair: Json) -> list[str]:
         f"{cheaper} costs {cost_margin(pair)} {dearer}.",
         f"{VERDICTS[pair['cost_verdict']]}: "
         f"{f'95% interval of the saving {interval}' if bounds else 'no interval'}, "
-        f"sign-flip p {p_value(pair['cost_sign_flip_p'])}.",
+        f"sign-flip p {test_text(pair, 'cost_sign_flip_p')}.",
     ]
 
 
-def flip_lines(result: Json, pair: Json) -> list[str]:
+def flip_lines(result: Comparison, pair: Pair) -> list[str]:
     """For this pair, and for its cheaper method against doing nothing."""
     cheaper = min(pair["base"], pair["other"], key=result["ranking"].index)
     idle = find_pair(result, [cheaper, "always_none"])
@@ -96,22 +101,36 @@ def flip_lines(result: Json, pair: Json) -> list[str]:
     return lines
 
 
-def threshold_line(name: str, threshold: Json) -> str:
+def threshold_line(name: str, threshold: Threshold) -> str:
     if threshold["mode"] == "given":
         return f"{name}: threshold {threshold['threshold']}, applied as given."
     fitted = threshold["fitted_on_all_rows"]
-    return f"{name}: held-out threshold ({threshold['scheme']}); on all rows, {fitted}."
+    return (
+        f"{name}: judged with held-out thresholds; fitted on all rows, the threshold is {fitted}."
+    )
 
 
-def calibration_line(name: str, found: Json) -> str:
+def calibration_line(name: str, found: Calibration) -> str:
     return (
         f"{name}: Brier {found['brier']:.4f}, ECE {found['ece']:.4f} "
         f"(perfect calibration would show about {found['ece_if_perfectly_calibrated']:.2f})."
     )
 
 
-def confidence_lines(result: Json) -> list[str]:
-    lines = [threshold_line(name, found) for name, found in result["thresholds"].items()]
+def pair_lines(result: Comparison) -> list[str]:
+    if not (pair := primary_pair(result)):
+        return []
+    prices = ["As the price of a spurious pick moves, and the others stay:"]
+    prices += [f"  {line}" for line in flip_lines(result, pair)]
+    return [*groups_lines(result), *accuracy_lines(pair), *cost_lines(pair), *prices]
+
+
+def threshold_lines(result: Comparison) -> list[str]:
+    return [threshold_line(name, found) for name, found in result["thresholds"].items()]
+
+
+def confidence_lines(result: Comparison) -> list[str]:
+    lines = threshold_lines(result)
     for name, found in result["methods"].items():
         if "calibration" in found:
             lines.append(calibration_line(name, found["calibration"]))

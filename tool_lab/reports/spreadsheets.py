@@ -1,20 +1,22 @@
-"""rows.csv: every pick beside its request, safe to open in a spreadsheet."""
+"""rows.csv and to-label.csv, safe to open in a spreadsheet."""
 
 from __future__ import annotations
 
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from cli import progress
-from runfiles import Json
-from study import Row
-from tool_lab.analysis.comparison import outcome
+from tool_lab.analysis.results import Comparison
+from tool_lab.analysis.to_label import ToLabel
+from tool_lab.core.model import Row, outcome
 
 # A semicolon or a tab is quoted too: some spreadsheets cut cells there.
 NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 
 
+@lru_cache(maxsize=2**14)  # Most cells are tools' names.
 def cell(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula.
 
@@ -29,17 +31,24 @@ def line(cells: Sequence[str]) -> bytes:
     return (",".join(cells) + "\n").encode("utf-8", "backslashreplace")
 
 
-def csv_bytes(result: Json, rows: Sequence[Row]) -> Iterator[bytes]:
+def rows_csv(result: Comparison, rows: Sequence[Row]) -> Iterator[bytes]:
     with_confidence = {name: "handover" in found for name, found in result["methods"].items()}
     header = ["id", "group", "request", "answer"]
     for name, confident in with_confidence.items():
         header += [name, f"{name} outcome", *([f"{name} confidence"] if confident else [])]
     yield codecs.BOM_UTF8 + line(list(map(cell, header)))  # Excel needs the mark to see UTF-8.
     for row, written in progress(zip(rows, result["rows"]), "writing rows.csv"):
-        cells = [cell(row.id), cell(str(written["group"])), cell(row.request), cell(row.answer)]
+        cells = [cell(row.id), cell(str(written["group"])), cell(row.request), cell(row.label)]
         for name, confident in with_confidence.items():
             pick = written["predictions"][name]
-            cells += [cell(pick or ""), outcome(pick, row.answer)]
+            cells += [cell(pick or ""), outcome(row.answer, pick)]
             if confident:
                 cells.append(str(written.get("confidence", {}).get(name, "")))
         yield line(cells)
+
+
+def to_label_csv(waiting: ToLabel) -> Iterator[bytes]:
+    header = ["id", "request", "answer", *(f"{name} said" for name in waiting.leaders)]
+    yield codecs.BOM_UTF8 + line(list(map(cell, header)))
+    for task, picks in waiting.rows:
+        yield line([cell(text or "") for text in (task.id, task.request, "", *picks)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ FILLS = {  # A colour, and a texture drawn over it.
     "wrong": ("#a63f00", "M4 0V8"),
     "unanswered": ("#777777", "M0 4H8"),
 }
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "currentColor", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("none", "9 4", "2 3", "12 3 2 3", "5 5", "16 5", "7 3 2 3 2 3", "1 6")
 HEIGHT = 260
 Point = tuple[float, float]
@@ -27,7 +28,11 @@ class Axis(NamedTuple):
     unit: str = ""
 
     def percent(self, value: float) -> float:
-        return 100 * value / self.ticks[-1]
+        return 100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+
+    def label(self, tick: float) -> str:
+        is_fine = self.ticks[1] - self.ticks[0] < 0.01
+        return (f"{tick:.8g}" if is_fine else amount(round(tick, 9))) + self.unit
 
 
 def axis(title: str, largest: float, unit: str = "") -> Axis:
@@ -36,6 +41,12 @@ def axis(title: str, largest: float, unit: str = "") -> Axis:
     power = 10.0 ** (int(f"{largest:e}".partition("e")[2]) - 1)
     step = next(n * power for n in (2, 5, 10, 20) if n * power * 5.0001 >= largest)
     return Axis(title, [n * step for n in range(6) if (n - 0.9999) * step < largest], unit)
+
+
+def axis_between(title: str, low: float, high: float) -> Axis:
+    step = axis(title, max(high - low, abs(high) * 1e-6)).ticks[1]
+    first = math.floor(low / step)
+    return Axis(title, [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)])
 
 
 def textures() -> str:
@@ -68,18 +79,21 @@ def bar(
     height: int = 22,
 ) -> str:
     """Shares stacked from the left, with the first one's interval as a whisker below."""
-    marks, start = [f'<rect width="100%" height="{height}" fill="#eee"/>'], 0.0
+    marks, start = [f'<rect width="100%" height="{height}" class="track"/>'], 0.0
     for fill, share in shares.items():
         if share:
             marks.append(
                 f'<rect x="{start:.2%}" width="{share:.2%}" height="{height}" '
-                f'fill="url(#fill-{fill})" stroke="#fff"/>'
+                f'fill="url(#fill-{fill})" class="edge"/>'
             )
         start += share
     if interval:
         (low, high), y = interval, height + 5
         lines = [(low, high, y, y), (low, low, y - 3, y + 3), (high, high, y - 3, y + 3)]
-        whisker = '<line x1="{:.2%}" x2="{:.2%}" y1="{}" y2="{}" stroke="#000" stroke-width="1.5"/>'
+        whisker = (
+            '<line x1="{:.2%}" x2="{:.2%}" y1="{}" y2="{}" stroke="currentColor" '
+            'stroke-width="1.5"/>'
+        )
         marks += [whisker.format(*line) for line in lines]
     above = tag("b" if details else "div", label) + tag("span", figure)
     below = "".join(tag("span", detail) for detail in details)
@@ -119,9 +133,9 @@ class Plot(NamedTuple):
             f'<polyline points="{path}" {stroke(series)} vector-effect="non-scaling-stroke"/></svg>'
         )
 
-    def segment(self, start: Point, end: Point, colour: str = "#555") -> str:
+    def segment(self, start: Point, end: Point, style: str = "rule") -> str:
         (x1, y1), (x2, y2) = self.place(start), self.place(end)
-        return f'<line x1="{x1}%" y1="{y1}" x2="{x2}%" y2="{y2}" stroke="{colour}"/>'
+        return f'<line x1="{x1}%" y1="{y1}" x2="{x2}%" y2="{y2}" class="{style}"/>'
 
     def text(self, point: Point, text: str) -> str:
         """Beside the point, on the side with more room."""
@@ -134,26 +148,43 @@ class Plot(NamedTuple):
 
     def dot(self, point: Point, text: str) -> str:
         x, y = self.place(point)
-        return f'<circle cx="{x}%" cy="{y}" r="4.5" stroke="#fff"/>{self.text(point, text)}'
+        return f'<circle cx="{x}%" cy="{y}" r="4.5" class="dot"/>{self.text(point, text)}'
+
+    def guides(self, labels: Sequence[tuple[float, str]]) -> list[str]:
+        """Upright lines, named above the plot where no line runs. A crowded name is left out."""
+        marks: list[str] = []
+        taken: list[tuple[float, float]] = []
+        for value, text in labels:
+            marks.append(self.segment((value, 0), (value, self.y.ticks[-1]), "guide"))
+            x, half = self.x.percent(value), 1.5 * len(text)  # its width on a phone, in per cent
+            if all(abs(x - other) > half + reach for other, reach in taken):
+                taken.append((x, half))
+                marks.append(
+                    f'<text class="mark" x="{x:.2f}%" y="-7" '
+                    f'text-anchor="middle">{escape(text)}</text>'
+                )
+        return marks
 
     def figure(self, marks: Sequence[str], legend: str) -> str:
         """`marks` and `legend` are markup made by this module."""
         frame = []
         for tick in self.y.ticks:
             frame.append(
-                self.segment((0, tick), (self.x.ticks[-1], tick), "#ddd" if tick else "#555")
+                self.segment(
+                    (self.x.ticks[0], tick), (self.x.ticks[-1], tick), "grid" if tick else "rule"
+                )
             )
-            y, label = self.place((0, tick))[1], amount(tick) + self.y.unit
+            y, label = self.place((0, tick))[1], self.y.label(tick)
             frame.append(f'<text x="-6" y="{y}" dy="4" text-anchor="end">{label}</text>')
         for tick in self.x.ticks:
-            x, label = self.place((tick, 0))[0], amount(tick) + self.x.unit
+            x, label = self.place((tick, 0))[0], self.x.label(tick)
             frame.append(f'<text x="{x}%" y="{HEIGHT + 17}" text-anchor="middle">{label}</text>')
         across, up = escape(self.x.title), escape(self.y.title)
         spoken = f"{up} against {across}"
         return (
             f'<figure><p class="note">↑ {up}</p><div class="plot">'
-            f'<svg width="100%" height="{HEIGHT + 56}" role="img" aria-label="{spoken}">'
-            f'<g transform="translate(0 14)">{"".join([*frame, *marks])}'
+            f'<svg width="100%" height="{HEIGHT + 62}" role="img" aria-label="{spoken}">'
+            f'<g transform="translate(0 20)">{"".join([*frame, *marks])}'
             f'<text x="100%" y="{HEIGHT + 36}" text-anchor="end">{across} →</text>'
             f"</g></svg></div>{legend}</figure>"
         )

@@ -1,22 +1,23 @@
+import math
 import random
 from fractions import Fraction
 
-from study import Row, outcome
+import study
 from tests import support
-from tests.lab.support import MINILM, REQUESTS, CompareCase, pair, picks
-from tests.support import EXAMPLES, RUDECIDE, jsonl
-from tool_lab.analysis.breakdown import counted
+from tests.lab.support import EXAMPLE, MINILM, REQUESTS, ROUTER, CompareCase, pair, picks
+from tests.support import RUDECIDE, jsonl
+from tool_lab.analysis.crossings import CostLine, flips
 from tool_lab.analysis.groups import catalog_groups, interval_groups
-from tool_lab.analysis.prices import flips, parse_prices
+from tool_lab.analysis.prices import kind_prices, prices_of
 from tool_lab.analysis.thresholds import fit, folds, stakes, with_threshold
+from tool_lab.core.model import Catalog, Pick, Row, described
 from tool_lab.core.stats import numbered
-from tool_lab.readers.predictions import Guess
-from tool_lab.routers import subword as compare_subword
-from tool_lab.routers.controls import run_control
 
 DESCRIPTION, NAMES = "bm25_description", "bm25_name_description"
-EXAMPLE = (EXAMPLES / "requests.csv", "--catalog", EXAMPLES / "catalog.json")
-ROUTER = ("--predictions", f"router={EXAMPLES / 'predictions.csv'}")
+
+
+def parse_prices(texts):
+    return prices_of(kind_prices(texts), {})
 
 
 @support.needs_data
@@ -24,7 +25,7 @@ class ReferenceTest(CompareCase):
     """The expected values are the article's, or were computed apart with NumPy and SciPy."""
 
     def test_default_prices(self):
-        result = self.compare(RUDECIDE)
+        result = self.compare(RUDECIDE, "--pair", f"{DESCRIPTION},{NAMES}")
         methods, article = result["methods"], pair(result, DESCRIPTION, NAMES)
         self.assertEqual({m: support.four(methods[m]) for m in support.TABLE_1}, support.TABLE_1)
         self.assertEqual([group["rows"] for group in result["by_group"]], [56, 53, 51, 50, 49, 41])
@@ -46,13 +47,23 @@ class ReferenceTest(CompareCase):
         self.assertEqual((scripts["different"], scripts["same"]), ((103, 0, 13), (131, 67, 68)))
         self.assertGreaterEqual(methods["subword"]["correct"], 180)
         self.assertLessEqual(methods["subword"]["spurious"], 34)
-        for phrase in ("suggestive, not established", "below 7", "below 2.25", "not adjusted"):
+        for phrase in ("suggestive, not established", "below 7", "below 2.25"):
             self.assertIn(phrase, self.last.out)
         self.assertNotIn("better", self.last.out)
 
     def test_minilm_at_other_prices(self):
         flags = ("--predictions", f"minilm={MINILM}", "--cost", "spurious=5,missed=1,wrong=5")
-        methods = self.compare(RUDECIDE, *flags)["methods"]
+        result = self.compare(RUDECIDE, *flags)
+        methods, advice = result["methods"], result["recommendation"]
+        found = [advice[key] for key in ("method", "threshold", "too_close_to_call")]
+        self.assertEqual(found, ["minilm+threshold", 0.888622, ["subword"]])
+        for text in (self.last.out, self.report()):
+            self.assertIn("Ship minilm, refusing below 0.888622.", text)
+            self.assertIn("beats minilm alone (by 287) and doing nothing (by 52)", text)
+            self.assertIn("too close to call against subword, which needs no model", text)
+        self.assertEqual(
+            methods["minilm"]["rates"]["spurious"], {"count": 48, "of": 66, "rate": 0.727273}
+        )
         names = [*support.TABLE_1, "minilm", "minilm+threshold"]
         self.assertEqual([methods[m]["cost"] for m in names], [1258, 234, 809, 761, 469, 182])
         self.assertEqual(support.four(methods["minilm"]), (203, 48, 4, 45))
@@ -67,14 +78,14 @@ class PricesTest(CompareCase):
 
     def test_tenths_add_up_exactly(self):
         prices = parse_prices(["spurious=0.1,missed=0.2,wrong=0.3"])
-        totals = [prices.total(counted(errors)) for errors in (["spurious", "missed"], ["wrong"])]
+        totals = [prices.of(("none",), "a") + prices.of(("a",), "none"), prices.of(("a",), "b")]
         self.assertEqual([prices.amount(total) for total in totals], [0.3, 0.3])
 
     def test_an_unanswered_row_can_flip_a_ranking_twice(self):
         # 2 max(s, 1) + 1 against s + 2.5: equal at s = 0.5 and at s = 1.5.
         prices = parse_prices(["missed=0.5"])
-        one = counted(["unanswered", "unanswered", "wrong"])
-        other = counted(["spurious", "wrong", "wrong", "missed"])
+        one = CostLine(fixed=2, spurious=0, unanswered=2)  # in halves
+        other = CostLine(fixed=5, spurious=1, unanswered=0)
         expected = [(Fraction(1, 2), False), (Fraction(3, 2), True)]
         self.assertEqual(flips(one, other, prices), expected)
         self.assertEqual(flips(one, one, prices), [])
@@ -83,7 +94,12 @@ class PricesTest(CompareCase):
 class GroupsTest(CompareCase):
     def groups(self, lists, column=None):
         rows = [
-            Row(str(n), f"request {n // 2}", dict.fromkeys([*tools, "none"], ""), "none")
+            Row(
+                str(n),
+                f"request {n // 2}",
+                described(dict.fromkeys([*tools, "none"], "")),
+                ("none",),
+            )
             for n, tools in enumerate(lists)
         ]
         found = interval_groups(rows, catalog_groups(rows, column))
@@ -101,7 +117,7 @@ class GroupsTest(CompareCase):
     def test_a_single_row_has_no_interval(self):
         result = self.compare(*self.small("request,answer\nhello,none\n"))
         self.assertIsNone(result["methods"]["first"]["intervals"]["correct"])
-        self.assertIn("these catalogs only", self.last.out)
+        self.assertIn("these catalogs only", self.report())
         self.assertIn("only rows with the answer none", self.last.err)
 
 
@@ -116,8 +132,7 @@ class PairsTest(CompareCase):
         twin = ("--predictions", ROUTER[1].replace("router", "twin", 1))
         self.assertEqual(self.primary(*ROUTER, *twin), [("router", "twin")])
         self.assertEqual(self.primary(*ROUTER), [("subword", "router")])
-        self.assertIn("router is better than subword", self.last.out)
-        self.assertLessEqual(len(self.last.out.splitlines()), 24)
+        self.assertNotRegex(self.last.out, "McNemar|sign-flip|groups")
         self.refuses(self.attempt(*EXAMPLE, "--pair", "first,nobody"), "--pair")
 
     def test_a_cost_interval_is_the_accuracy_interval_in_other_units(self):
@@ -129,8 +144,11 @@ class PairsTest(CompareCase):
 
 class ThresholdsTest(CompareCase):
     def sample(self, rng, size):
-        rows = [Row(str(n), f"request {n}", {}, rng.choice(["a", "none"])) for n in range(size)]
-        return rows, [Guess(rng.choice(["a", "b", "none"]), rng.randint(1, 9) / 10) for _ in rows]
+        rows = [
+            Row(str(n), f"request {n}", Catalog(), (rng.choice(["a", "none"]),))
+            for n in range(size)
+        ]
+        return rows, [Pick(rng.choice(["a", "b", "none"]), rng.randint(1, 9) / 10) for _ in rows]
 
     def test_the_fit_is_the_lowest_of_the_cheapest(self):
         rng = random.Random(7)
@@ -139,14 +157,14 @@ class ThresholdsTest(CompareCase):
             prices = parse_prices([f"spurious={rng.randint(0, 4)},wrong={rng.randint(0, 4)}"])
 
             def after(limit, guesses=guesses):
-                return [g.pick if g.confidence >= limit else "none" for g in guesses]
+                return [g.name if g.confidence >= limit else "none" for g in guesses]
 
             costs = [
-                sum(prices.units[outcome(p, r.answer)] for p, r in zip(after(n / 10), rows))
+                sum(prices.units[study.outcome(p, *r.answer)] for p, r in zip(after(n / 10), rows))
                 for n in range(11)
             ]
             best = costs.index(min(costs)) / 10
-            self.assertEqual(after(fit(stakes(rows, guesses), prices)), after(best))
+            self.assertEqual(after(fit(stakes(rows, guesses, prices))), after(best))
 
     def test_a_folds_own_answers_never_move_its_picks(self):
         rng, prices = random.Random(8), parse_prices(["spurious=2"])
@@ -159,7 +177,8 @@ class ThresholdsTest(CompareCase):
                 found = []
                 for answer in ("a", "none"):
                     edited = [
-                        r._replace(answer=answer) if f == fold else r for r, f in zip(rows, fold_of)
+                        r._replace(answer=(answer,)) if f == fold else r
+                        for r, f in zip(rows, fold_of)
                     ]
                     refused, _ = with_threshold(edited, guesses, groups, prices, None)
                     found.append([g for g, f in zip(refused, fold_of) if f == fold])
@@ -187,38 +206,23 @@ class ThresholdsTest(CompareCase):
         found = result["methods"]["mine"]["calibration"]
         self.assertAlmostEqual(found["brier"], (0.08 + 1.68 + 1.28 + 1.68) / 4)
         self.assertAlmostEqual(found["ece"], 0.8 - 0.25)
+        self.assertAlmostEqual(
+            found["ece_if_perfectly_calibrated"], math.sqrt(2 / math.pi * 4 * 0.16) / 4, places=6
+        )
 
-
-class SubwordTest(CompareCase):
-    def test_what_it_bridges(self):
-        tools = {
-            "getHTTPStatus": "",
-            "send_invoice": "",
-            "photos": "",
-            "t1": "бронирование гостиниц",
-            "t2": "查询天气预报",
-            "t3": "ホテルを予約する",
-            "none": "hello",
-        }
-        for request, expected in {
-            "an http error": "getHTTPStatus",
-            "invoicing": "send_invoice",
-            "покажи фото": "photos",
-            "забронируй гостиницу": "t1",
-            "明天天气怎么样": "t2",
-            "ホテルはどこ": "t3",
-            "hello": "none",
-            "": "none",
-        }.items():
-            [guess], _ = run_control("subword", [(request, tools)])
-            self.assertEqual((guess.pick, guess.confidence > 0), (expected, expected != "none"))
-
-    def test_the_score_does_not_grow_with_the_catalog(self):
-        tasks = [("mail", dict.fromkeys(["mail", "lamp", *more], "")) for more in ([], ["trip"])]
-        guesses, _ = run_control("subword", tasks)
-        self.assertEqual([guess.confidence for guess in guesses], [round(3**0.5, 6)] * 2)
-
-    def test_decomposed_letters_give_the_same_pieces(self):
+    def test_the_threshold_to_deploy_and_its_curve(self):
+        # Refusing below 0.5 turns the spurious pick (0.4) right, and a wrong one (0.2) into a miss.
+        text = "id,pick,score\na,mail,0.9\nb,mail,0.2\nc,mail,0.4\nd,weather,0.5\n"
+        found = self.compare(*self.small(), *self.system(text))["thresholds"]["mine+threshold"]
+        self.assertEqual(found["fitted_on_all_rows"], 0.5)
+        curve = [tuple(point.values()) for point in found["curve"]]
         self.assertEqual(
-            compare_subword.pieces("мои\u0306 cafe\u0301"), compare_subword.pieces("мой café")
+            curve, [(0.2, 1, 0), (0.4, 1, 1), (0.5, 0, 1), (0.9, 0, 2), (0.900001, 0, 3)]
+        )
+
+    def test_rows_with_no_confidence_are_handed_over_first(self):
+        text = "id,pick,score\na,mail,0.1\nb,mail,\nc,none,0.4\nd,weather,0.5\n"
+        steps = self.compare(*self.small(), *self.system(text))["methods"]["mine"]["handover"]
+        self.assertEqual(
+            [(step["handed"], step["errors"]) for step in steps], [(0, 1), (1, 0), (2, 0)]
         )

@@ -18,6 +18,8 @@ REPLIES = {
     "json_text": '[{"name": "f", "arguments": {"x": 1}}]',
     "cohere": [{"tool_name": "f", "parameters": {"x": 1}}],
     "gemini_prompt": "```tool_code\n[f(x=1)]\n```",
+    "phi": "```python\n[f(x=1)]\n```",
+    "hammer": '```\n[{"name": "f", "arguments": {"x": 1}}]\n```',
 }
 
 

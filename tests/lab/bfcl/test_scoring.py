@@ -138,6 +138,94 @@ class ScoringTest(BfclCase):
         self.refuses(self.attempt(self.data, "--task", "parallel"), "multiple, irrelevance")
 
 
+class DiagnosisTest(BfclCase):
+    def rows(self, *flags, **replies):
+        return self.score(self.data, self.run_folder(**replies), *flags)["runs"]["run"]["rows"]
+
+    def test_tries_at_a_call_are_no_refusals(self):
+        for reply, kind in {
+            "[geo\\_area(x=1)]": "broken_call",
+            "['say(x=1)']": "broken_call",
+            "[say, geo.area]": "broken_call",
+            'say\n{"x": 1}': "broken_call",
+            "<|channel|>commentary to=functions.say": "broken_call",
+            "<｜tool▁calls▁begin｜>say": "broken_call",
+            "<think>Perhaps [say(x=1)]?</think> No tool fits.": "refusal",
+            "I cannot (sorry): see [the manual].": "refusal",
+        }.items():
+            self.assertEqual(self.rows(irrelevance=[reply])[-1]["reply"], kind, reply)
+
+    def test_why_a_call_is_broken(self):
+        reply = '{"name": "say", "parameters": {"x": false}}'
+        self.assertIn(
+            "no true, false or null", self.rows("--style", "llama", irrelevance=[reply])[-1]["why"]
+        )
+        self.assertIn("cut short", self.rows()[4]["why"])
+        self.assertIn("cut short", self.report())
+
+    def test_one_fenced_row_chooses_no_style_and_is_mentioned(self):
+        good, fenced = "[geo.area(x=1)]", "```python\n[geo.area(x=1)]\n```"
+        for count, valid, style in [(1, 6, "prompt"), (5, 7, "phi")]:
+            rows = self.rows(multiple=[fenced] * count + [good] * (7 - count))
+            self.assertEqual(sum(row["valid"] for row in rows[:7]), valid)
+            self.assertRegex(self.last.out, f"Style {style} .* fences mattered in {count} of")
+
+    def test_one_stray_row_among_broken_calls(self):
+        stray = '[{"name": "say", "arguments": {"x": 1}}]'
+        self.rows(multiple=[stray, *["[geo\\_area(x=1)]"] * 6], irrelevance=["No."])
+        self.assertIn("Style prompt", self.last.out)
+
+    def test_skipped_files_are_named_and_links_are_followed(self):
+        for name in ("BFCL_v4_multiple_result (1).json", "BFCL_v4_parallel_result.jsonl"):
+            self.write(f"linked/{name}", "")
+        (self.tmp / "linked" / "more").symlink_to(self.run_folder())
+        self.assertEqual(
+            len(self.score(self.data, self.tmp / "linked")["runs"]["linked"]["rows"]), 11
+        )
+        self.assertRegex(self.last.err, r"result \(1\)\.json.*result\.jsonl")
+
+    def test_a_deep_side_field_changes_no_verdict(self):
+        path = self.run_folder() / "non_live" / "BFCL_v4_multiple_result.json"
+        deep = "[" * 5000 + '"],"' + "]" * 5000
+        path.write_text(path.read_text().replace('{"id"', f'{{"log": {deep}, "id"'))
+        rows = self.score(self.data, self.tmp / "run")["runs"]["run"]["rows"]
+        self.assertEqual([row["valid"] for row in rows[:2]], [True, False])
+
+    def test_who_leads(self):
+        caller = self.run_folder(
+            "caller", multiple=["[geo.area(x=1)]"] * 7, irrelevance=["[say(x=1)]"] * 4
+        )
+        silent = self.run_folder("silent", multiple=["No."] * 7, irrelevance=["No."] * 4)
+        leaders = self.score(self.data, silent, caller)["leaders"]
+        found = {
+            race: (one["run"], one["lead"]["won"], one["lead"]["lost"], one["lead"]["verdict"])
+            for race, one in leaders.items()
+        }
+        expected = {
+            "all_rows": ("caller", 7, 4, "unclear"),
+            "calls": ("caller", 7, 0, "established"),
+            "refusals": ("silent", 4, 0, "suggestive"),
+        }
+        self.assertEqual(found, expected)
+        for phrase in ("caller leads on calls", "silent leads on refusals", "Broken call"):
+            self.assertIn(phrase, self.report())
+        self.assertNotIn("cheapest", self.report())
+
+    def test_the_sign_flip_test_counts_groups_and_not_rows(self):
+        # Five tool lists of two rows each: all ten rows are fixed, so p is 2/2^5 and not 2/2^10.
+        rows = [
+            {"id": f"irrelevance_{n}", "question": [MESSAGES], "function": [{"name": f"f{n // 2}"}]}
+            for n in range(10)
+        ]
+        self.write("data/BFCL_v4_irrelevance.json", jsonl(rows))
+        runs = [
+            self.run_folder(name, irrelevance=[reply] * 10)
+            for name, reply in [("a", "[f()]"), ("b", "No.")]
+        ]
+        found = self.score(self.data, *runs)["pairs"][0]["categories"]["irrelevance"]
+        self.assertEqual((found["sign_flip_p"], found["mcnemar_p"]), (2 / 32, 0.00195312))
+
+
 @support.needs_data
 class RealRunsTest(BfclCase):
     def assert_official(self, run, name):

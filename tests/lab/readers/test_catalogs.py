@@ -1,15 +1,22 @@
+import contextlib
+import io
 import json
 
 from cli import InputError
 from tests import support
 from tests.lab.support import CATALOG, CompareCase
-from tool_lab.readers.catalogs import Reading, read_catalog
+from tool_lab.readers.catalogs import joined, read_listing
+from tool_lab.readers.options import ReadOptions
 
 TOOLS = [{"name": name, "description": text} for name, text in CATALOG.items()]
 
 
-def read(*paths):
-    return read_catalog(paths, Reading())[0]
+def tools_of(path):
+    return joined(read_listing(path, "", ReadOptions()).tools, ReadOptions())
+
+
+def read(path):
+    return tools_of(path).descriptions
 
 
 class CatalogsTest(CompareCase):
@@ -64,7 +71,7 @@ class CatalogsTest(CompareCase):
             ("c.json", '{"a": "x", "a": "y"}', "'a' is repeated"),
             ("c.json", '[{"description": "x"}]', "tool 1: the tool has no 'name'"),
             ("c.json", '{"jsonrpc": "2.0", "error": {"code": 1}}', "sent an error"),
-            ("c.json", '{"mcpServers": {"git": {}}}', "no 'description'"),
+            ("c.json", '{"mcpServers": {"git": {}}}', "catalog.py"),
             ("c.json", "[]", "no tools"),
             ("c.csv", "a,b\nc,d\n", "name,description"),
             ("SKILL.md", "---\nname: a\n", "never ends"),
@@ -83,3 +90,93 @@ class CatalogsTest(CompareCase):
         ]:
             found = read(support.DATA / "catalogs" / name)
             self.assertEqual(sum(len(text) > 5 for text in found.values()), size, name)
+
+    def test_more_providers_and_wrappers(self):
+        page = {"jsonrpc": "2.0", "id": 2, "result": {"tools": TOOLS[:1], "nextCursor": ""}}
+        last = {"jsonrpc": "2.0", "id": 3, "result": {"tools": TOOLS[1:]}}
+        chatter = [
+            {"jsonrpc": "2.0", "id": 0, "error": {"code": -32601}},
+            {"jsonrpc": "2.0", "method": "notifications/initialized"},
+        ]
+        shapes = [
+            {"tools": [{"functionDeclarations": TOOLS}]},
+            {"toolConfig": {"tools": [{"toolSpec": tool} for tool in TOOLS]}},
+            [{"type": "custom", "custom": tool} for tool in TOOLS],
+            [
+                {"type": "namespace", "name": "n", "description": "d", "tools": TOOLS},
+                {"type": "mcp", "server_label": "x"},
+            ],
+            {"$schema": "s.json", **CATALOG},
+            {"name": "suite", "description": "d", "skills": TOOLS},
+            {"version": "2", "tools": CATALOG},
+            [{"name": name, "title": text} for name, text in CATALOG.items()],
+            [*chatter, page, last],
+        ]
+        events = "".join(f"event: message\r\ndata: {json.dumps(m)}\r\n\r\n" for m in (page, last))
+        for text in [*map(json.dumps, shapes), support.jsonl([*chatter, page, last, last]), events]:
+            with self.subTest(text):
+                self.assertEqual(list(read(self.write("c", text)).items()), list(CATALOG.items()))
+
+    def test_parameters_and_annotations_are_kept(self):
+        schema, hints = {"type": "object"}, {"readOnlyHint": True}
+        for entry in (
+            {"inputSchema": schema},
+            {"input_schema": schema},
+            {"parameters": schema},
+            {"inputSchema": {"json": schema}},
+        ):
+            tools = tools_of(
+                self.write(
+                    "c.json",
+                    json.dumps([{"name": "a", "description": "d", "annotations": hints, **entry}]),
+                )
+            )
+            self.assertEqual(tools.tools["a"][:4], ("a", "d", schema, hints))
+
+    def test_a_folder_of_lists_with_a_bad_one(self):
+        for name, text in {
+            "a.json": json.dumps(CATALOG),
+            "b.json": '{"mail": "x"}',
+            "c.json": "{",
+        }.items():
+            self.write(f"lists/{name}", text)
+        self.compare(
+            self.write("r.csv", "request,answer\nx,b__mail\n"), "--catalog", self.tmp / "lists"
+        )
+        self.assertIn("4 tools", self.last.out)
+        self.assertRegex(self.last.err, r"left out .*c\.json")
+
+    def test_what_a_skills_folder_leaves_out(self):
+        for place, more in {
+            "a": "",
+            "a/inner": "",
+            "node_modules/dep": "",
+            "ship": "disable-model-invocation: true\n",
+            "z/a": "",
+        }.items():
+            self.write(f"skills/{place}/SKILL.md", f"---\ndescription: {place}\n{more}---\n")
+        self.write("skills/bad/SKILL.md", "---\nname: x\n")
+        (self.tmp / "skills" / "gone").symlink_to(self.tmp / "nowhere")
+        for answer, count in [("a", "1 tool,"), ("ship", "2 tools,")]:
+            self.compare(
+                self.write("r.csv", f"request,answer\nx,{answer}\n"),
+                "--catalog",
+                self.tmp / "skills",
+            )
+            self.assertRegex(
+                self.last.out, f"{count} .*'inner' .inside another.*'dep' .under node_modules"
+            )
+        for phrase in ("never ends", "dead link", r"z/a/SKILL\.md.* taken by .*skills/a/SKILL\.md"):
+            self.assertRegex(self.last.err, phrase)
+
+    def test_front_matter_that_could_mislead(self):
+        for written, expected, warning in [
+            ("Send mail\nwhen to use: always\nописание: x", "Send mail", "^$"),
+            ("Fix #12 now", "Fix", "'#12 now' for a comment"),
+            ("&text Send mail", "&text Send mail", "an anchor"),
+            ("{en: Send mail}", "{en: Send mail}", "a flow map"),
+        ]:
+            path = self.write("a/SKILL.md", f"---\ndescription: {written}\n---\n")
+            with contextlib.redirect_stderr(io.StringIO()) as said:
+                self.assertEqual(read(path), {"a": expected})
+            self.assertRegex(said.getvalue(), warning)

@@ -144,7 +144,7 @@ class FormatsTest(CompareCase):
             ("", "empty"),
             (jsonl(RECORDS) + '{"id": "e", "request": "hi"}', "line 5", "'answer'"),
             (jsonl(RECORDS) + '{"id"', "line 5", "not valid JSON"),
-            ('[{"text": "hi", "tool": ["mail", "Taxi"]}]', "record 1", "one tool"),
+            ('[{"text": "hi", "tool": [["mail"]]}]', "record 1", "one tool"),
             ("[" * 200_000, "100 levels"),
             (REQUESTS + "e," + "x" * (16 * 2**20 + 1) + ",none", "line 6", "too long"),
         ]

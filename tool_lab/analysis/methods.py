@@ -1,0 +1,74 @@
+"""The methods of one comparison: the controls, the user's systems, and each with its threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from cli import InputError, brief, warn
+from study import NONE
+from tool_lab.analysis.prices import Prices
+from tool_lab.analysis.results import Threshold, ToolPrices
+from tool_lab.analysis.thresholds import with_threshold
+from tool_lab.core.model import Pick, Row
+from tool_lab.core.stats import Groups
+from tool_lab.routers.controls import Control
+
+THRESHOLDED = "+threshold"
+
+
+class Settings(NamedTuple):
+    controls: Mapping[str, Control]
+    prices: Prices
+    thresholds: Mapping[str, float] = {}  # By method; the key "" holds a value given with no name.
+    pair: Sequence[str] = ()
+    tool_prices: ToolPrices | None = None
+
+
+class Method(NamedTuple):
+    picks: Sequence[Pick]
+    about: str = ""  # Only a control has it.
+    seal: str = ""
+    threshold: Threshold | None = None
+
+
+def source_of(name: str) -> str:
+    """The system or control whose picks a method starts from."""
+    return name.removesuffix(THRESHOLDED)
+
+
+def thresholded(systems: Mapping[str, Method], settings: Settings) -> dict[str, float | None]:
+    """The name of each method with a threshold, and the value if one was given."""
+    sure = [n for n, m in systems.items() if any(pick.confidence is not None for pick in m.picks)]
+    scored = [name for name, control in settings.controls.items() if control.has_score]
+    given = {source_of(name): value for name, value in settings.thresholds.items()}
+    if "" in given:  # Scores of different kinds share no scale, so it is for one kind alone.
+        given = {**dict.fromkeys(sure or scored[:1] or ["subword"], given.pop("")), **given}
+    for name in given.keys() - {*scored, *sure}:
+        raise InputError(
+            f"--threshold: {brief(name)} is not a method of this run that has a confidence; "
+            f"those are: {', '.join(scored + sure) or 'none'}"
+        )
+    return {name: given.get(source_of(name)) for name in scored + [n + THRESHOLDED for n in sure]}
+
+
+def warn_if_one_sided(rows: Sequence[Row]) -> None:
+    none_rows = sum(NONE in row.answer for row in rows)
+    if none_rows in (0, len(rows)):
+        warn(
+            f"{'only' if none_rows else 'no'} rows with the answer none: a threshold "
+            "needs rows of both kinds, so one fitted here will not carry over to real requests"
+        )
+
+
+def all_methods(
+    rows: Sequence[Row], systems: Mapping[str, Method], settings: Settings, groups: Groups
+) -> dict[str, Method]:
+    tasks = [row.task for row in rows]
+    methods = {name: Method(c.router(tasks), c.about) for name, c in settings.controls.items()}
+    methods.update(systems)
+    for name, given in thresholded(systems, settings).items():
+        source = methods[source_of(name)]
+        picks, record = with_threshold(rows, source.picks, groups, settings.prices, given)
+        methods[name] = source._replace(picks=picks, seal="", threshold=record)
+    return methods

@@ -1,0 +1,82 @@
+"""The seal beside a file of picks: digests of what was asked, how, and what came back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from cli import CheckFailed, InputError
+from runfiles import FORMAT, Json, json_bytes, parse_json, sha256, utf8
+from tool_lab.core.model import Catalog, Task
+
+
+def digest_of(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode("ascii"))
+
+
+@lru_cache(maxsize=2**16)
+def catalog_digest(catalog: Catalog) -> str:
+    return digest_of([tool[:4] for tool in catalog.tools.values()])
+
+
+def task_digests(tasks: Iterable[Task]) -> dict[str, str]:
+    """By id, so that sorting a sheet while labelling it breaks nothing."""
+    ordered = sorted(tasks, key=lambda task: task.id)
+    return {
+        "requests": digest_of([(task.id, task.request) for task in ordered]),
+        "tools": digest_of([catalog_digest(task.catalog) for task in ordered]),
+    }
+
+
+def seal_path(picks: Path) -> Path:
+    return picks.with_name(f"{picks.name}.seal.json")
+
+
+def seal_bytes(tasks: Sequence[Task], settings: Json, picks_digest: str) -> bytes:
+    """The SHA-256 of these bytes is the one digest to publish."""
+    inputs = {**task_digests(tasks), "settings": digest_of(settings), "picks": picks_digest}
+    content = {"format": FORMAT, "stage": "route", "inputs": inputs, "rows": len(tasks)}
+    return b"".join(json_bytes({**content, "settings": settings}))
+
+
+def read_seal(picks: Path) -> tuple[Json, str] | None:
+    """The seal beside these picks and its digest, if there is one."""
+    path = seal_path(picks)
+    if not path.is_file():
+        return None
+    data = path.read_bytes()
+    try:
+        seal = parse_json(utf8(data, str(path)), str(path))
+    except InputError as error:
+        raise CheckFailed(f"the seal was edited: {error}") from None
+    if not (isinstance(seal, dict) and isinstance(seal.get("inputs"), dict)):
+        raise CheckFailed(f"{path}: the seal was edited, and has no 'inputs'")
+    if seal.get("format") != FORMAT:
+        raise InputError(f"{path}: unknown format; this release reads format {FORMAT}")
+    return seal, sha256(data)
+
+
+def check_seal(picks: Path, tasks: Sequence[Task]) -> str:
+    """The seal's digest, or "" if these picks have none."""
+    if not (found := read_seal(picks)):
+        return ""
+    seal, data = found[0], picks.read_bytes()
+    now = {
+        **task_digests(tasks),
+        "settings": digest_of(seal.get("settings")),
+        "picks": sha256(data),
+    }
+    changed = [part for part, digest in now.items() if seal["inputs"].get(part) != digest]
+    remark = "put back what route.py read and wrote, or delete the seal to compare without it"
+    if seal.get("rows") != len(tasks):  # Then the rows' tools differ as a matter of course.
+        changed = [part for part in changed if part != "tools"]
+        remark = f"{seal.get('rows')} rows were sealed and {len(tasks)} are here; {remark}"
+    if sha256(data.replace(b"\r\n", b"\n")) == seal["inputs"].get("picks") != now["picks"]:
+        remark = "only the line ends of the picks differ; convert them back to LF"
+    if changed:
+        raise CheckFailed(
+            f"{picks}: the {' and the '.join(changed)} changed after sealing; {remark}"
+        )
+    return found[1]
