@@ -1,0 +1,46 @@
+"""Compare two of compare.py's folders row by row, and exit 1 if the router got worse."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import cli
+from tool_lab.analysis.gate import FIGURES, gate
+from tool_lab.core.files import write_outputs
+from tool_lab.core.values import comma_list
+from tool_lab.readers.comparisons import read_comparison
+from tool_lab.readers.flags import repeatable
+from tool_lab.reports.gate_text import markdown, printout
+
+
+@cli.command
+def main(argv: Sequence[str] | None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old", metavar="OLD", type=Path, help="the folder from before the change")
+    parser.add_argument("new", metavar="NEW", type=Path, help="the folder from after it")
+    repeatable(parser, "--method", "NAME", "default: your systems, or else the recommended control")
+    repeatable(parser, "--fail-if", ",".join(FIGURES), "the gated figures (default: spurious,cost)")
+    parser.add_argument("--strict", action="store_true", help="fail on any rise")
+    parser.add_argument("--markdown", metavar="FILE", type=Path, help="write the result there too")
+    args = parser.parse_args(argv)
+    gated = comma_list(args.fail_if) or ["spurious", "cost"]
+    for name in set(gated) - set(FIGURES):
+        raise cli.InputError(f"--fail-if: {cli.brief(name)} is not one of {', '.join(FIGURES)}")
+    old, new = read_comparison(args.old), read_comparison(args.new)
+    result = gate(old, new, comma_list(args.method), gated, args.strict)
+    if args.markdown:
+        read = [
+            p / name for p in (args.old, args.new) for name in ("", "comparison.json", "rows.csv")
+        ]
+        write_outputs(args.markdown.parent, {args.markdown.name: [markdown(result)]}, read)
+    print(printout(result))
+    return int(result.fails)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
