@@ -13,7 +13,10 @@ SCRIPTS = {
     "analyze-public": "stage 2",
     "routing-ablation": "stage 3",
     "analyze-errors": "stage 4",
-    "compare": "run the study on your own tools, requests and router",
+    "catalog": "join catalogs, or list the tools of MCP servers",
+    "route": "run a router or a model over requests",
+    "compare": "set your router beside the controls, and see what to ship",
+    "gate": "fail if a router got worse",
     "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
 }
 

@@ -30,6 +30,13 @@ def task_digests(tasks: Iterable[Task]) -> dict[str, str]:
     }
 
 
+def task_key(task: Task) -> str:
+    """Short, and only to tell whether a saved row answers this request with these tools."""
+    return sha256(f"{catalog_digest(task.catalog)}{task.request}".encode("utf-8", "surrogatepass"))[
+        :12
+    ]
+
+
 def seal_path(picks: Path) -> Path:
     return picks.with_name(f"{picks.name}.seal.json")
 

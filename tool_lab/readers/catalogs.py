@@ -115,6 +115,8 @@ def exchange_tools(source: Source) -> Iterator[Placed]:
         if is_message and at(value, "result", "tools") is None:
             error = at(value, "error") or error
             continue
+        if lacking := at(value, "missing_servers"):
+            warn(f"{where}: it lacks the tools of {lacking}, which failed; run catalog.py again")
         page = at(value, "result") or value
         cursor = (
             at(page, "nextCursor")

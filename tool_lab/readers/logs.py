@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from cli import InputError, brief
 from runfiles import Json
 from study import NONE
 from tool_lab.core.model import Pick, unanswered
@@ -29,6 +30,12 @@ CALLS = (
     "mcp_tool_use",
 )
 CUT_SHORT = ("length", "max_tokens", "content_filter", "model_context_window_exceeded")
+ROLES = {
+    "user": "user",
+    "human": "user",
+    **dict.fromkeys(["assistant", "ai", "model"], "assistant"),
+}
+ROLES.update(dict.fromkeys(["", "system", "developer", "tool", "function", "ipython"], ""))
 TEXTS = ("text", "input_text", "output_text", "refusal")
 
 
@@ -75,9 +82,19 @@ def call_name(call: Json) -> str | None:
     return name
 
 
-def events(item: Json) -> Iterator[Event]:
+def role_of(item: Json, where: str) -> str:
+    """A turn whose speaker is unknown could hold the request or the pick, so it stops the run."""
+    role = str(item.get("role") or "").strip().casefold()
+    if role not in ROLES:
+        raise InputError(
+            f"{where}: a message has the role {brief(item['role'])}; write user or assistant"
+        )
+    return ROLES[role]
+
+
+def events(item: Json, where: str) -> Iterator[Event]:
     """What one message, or one item of the Responses API, did."""
-    kind, role, content = str(item.get("type")), item.get("role"), item.get("content")
+    kind, role, content = str(item.get("type")), role_of(item, where), item.get("content")
     if kind in CALLS or "toolUse" in item:
         yield "call", call_name(item)
     elif kind.endswith("_call"):  # A provider's own tool, such as web_search_call.
@@ -89,7 +106,7 @@ def events(item: Json) -> Iterator[Event]:
             yield "user", "\n".join(texts)
     elif role == "assistant":
         for part in objects(content):
-            yield from events(part)
+            yield from events(part, where)
         for call in objects(item.get("tool_calls")) + objects([item.get("function_call")]):
             yield "call", call_name(call)
         yield "reply", None
@@ -122,7 +139,7 @@ def flattened(record: Record) -> Record:
     items = [{"role": "user", "content": sent}] if isinstance(sent, str) else objects(sent)
     items += objects(response.get("output")) or objects([at(response, "choices", 0, "message")])
     items += [response] if "role" in response else []
-    happened = [event for item in items for event in events(item)]
+    happened = [event for item in items for event in events(item, where)]
     asked = max((n for n, (kind, _) in enumerate(happened) if kind == "user"), default=-1)
     flat = {key: value for key, value in fields.items() if key not in ("messages", "input", "text")}
     for key in (*REQUESTS, "prompt"):

@@ -8,6 +8,7 @@ from typing import Any
 
 from cli import InputError, brief
 from study import NONE
+from tool_lab.core.cells import unguarded
 from tool_lab.core.model import Answer, Catalog
 from tool_lab.core.text import scalar
 from tool_lab.core.wording import listing, plural
@@ -61,7 +62,7 @@ class Names:
         if catalog not in self.aliases:
             self.aliases[catalog] = aliases(catalog)
         whole, bare = self.aliases[catalog]
-        key = label.casefold()
+        key = unguarded(label).casefold()
         short = key[prefix.end() :] if (prefix := CLIENT_PREFIX.match(key)) else key
         if found := whole.get(key) or whole.get(short) or bare.get(short):
             return found

@@ -162,7 +162,7 @@ def details(fields: Json, where: str) -> Json:
         with contextlib.suppress(InputError):  # Another program's column of that name.
             if key in fields:
                 found[key] = kind(number(fields[key], where, key))
-    shortlist = fields.get("shortlist")
+    shortlist = cell_value(fields.get("shortlist"))
     if isinstance(shortlist, list) and all(isinstance(name, str) for name in shortlist):
         found["shortlist"] = shortlist
     return found

@@ -83,7 +83,8 @@ def find_role(table: Table, role: str, spec: Spec, needed: bool) -> str | None:
             remedy = "it holds replies alone, so give it as --predictions, beside its requests"
         found = listing([column for column in spelled(present) if column != PICK])
         raise InputError(
-            f"{table.path}: no {role} column ({listing(choices[0])}) among {found}; {remedy}"
+            f"{table.path}: no {role} column ({listing(choices[0])}) among "
+            f"{found or 'no rows'}; {remedy}"
         )
     return None
 

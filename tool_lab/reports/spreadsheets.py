@@ -3,32 +3,13 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from cli import progress
 from tool_lab.analysis.results import Comparison
 from tool_lab.analysis.to_label import ToLabel
+from tool_lab.core.cells import cell, line
 from tool_lab.core.model import Row, outcome
-
-# A semicolon or a tab is quoted too: some spreadsheets cut cells there.
-NEEDS_QUOTES = re.compile('[",;\t\r\n]')
-
-
-@lru_cache(maxsize=2**14)  # Most cells are tools' names.
-def cell(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula.
-
-    Quoting is done here because the csv module's differs between Python versions.
-    """
-    if text.lstrip().startswith(("=", "+", "-", "@")):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
-
-
-def line(cells: Sequence[str]) -> bytes:
-    return (",".join(cells) + "\n").encode("utf-8", "backslashreplace")
 
 
 def rows_csv(result: Comparison, rows: Sequence[Row]) -> Iterator[bytes]:

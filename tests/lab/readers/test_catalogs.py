@@ -61,7 +61,7 @@ class CatalogsTest(CompareCase):
             text = f"---\ndescription: {written}\nmetadata:\n  name: x\n---\nname: body\n"
             self.write("skills/b/SKILL.md", text.replace("\n", "\r\n"))
             self.write("skills/a/SKILL.md", "---\nname: 'first'\ndescription: d\n---")
-            with self.subTest(written):
+            with self.subTest(written), contextlib.redirect_stderr(io.StringIO()):
                 found = read(self.tmp / "skills")
                 self.assertEqual(list(found.items()), [("first", "d"), ("b", expected)])
 

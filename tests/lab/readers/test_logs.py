@@ -140,3 +140,14 @@ class LogsTest(CompareCase):
         )
         result = self.compare(*self.small(requests), "--predictions", f"mine={self.log(anthropic)}")
         self.assertEqual(picks(result, "mine"), EXPECTED)
+
+    def test_roles_in_other_spellings(self):
+        lines = jsonl(
+            [{"messages": [{"role": "Human ", "content": "send letters"}], "answer": "mail"}]
+        )
+        self.assertEqual(
+            self.counts("bm25_description", *self.small(lines, "l.jsonl")), (1, 0, 0, 0)
+        )
+        self.refuses(
+            self.attempt(*self.small(lines.replace("Human", "guest"), "l.jsonl")), "'guest '"
+        )

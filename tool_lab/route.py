@@ -1,0 +1,64 @@
+"""Run one router over requests, labelled or not, and write its picks under a seal."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import cli
+from tool_lab.core.child import interrupted_by_sigterm
+from tool_lab.core.model import Pick, Task, refused_below
+from tool_lab.core.values import number
+from tool_lab.readers.flags import add_request_flags, read_data, request_spec
+from tool_lab.reports.route_text import printout
+from tool_lab.routers.flags import Chosen, add_router_flags, at_least, chosen_router
+from tool_lab.routers.runs import check_out, run_router
+from tool_lab.routers.shortlist import shortlisted
+
+
+def arguments() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", metavar="DATA", type=Path, help="requests, a log, or BFCL")
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help="the picks: .jsonl or .csv"
+    )
+    add_request_flags(parser)
+    parser.add_argument("--threshold", metavar="X", help="refuse where the confidence is below it")
+    parser.add_argument("--shortlist", metavar="K", type=at_least(1), help="offer subword's best K")
+    add_router_flags(parser)
+    return parser
+
+
+def with_limits(chosen: Chosen, args: argparse.Namespace) -> Chosen:
+    router = shortlisted(chosen.router, args.shortlist) if args.shortlist else chosen.router
+    threshold = None if args.threshold is None else number(args.threshold, "--threshold", "value")
+
+    def route(tasks: Sequence[Task]) -> Sequence[Pick]:
+        picks = router(tasks)
+        return picks if threshold is None else [refused_below(threshold, pick) for pick in picks]
+
+    settings = {**chosen.settings, "threshold": threshold, "shortlist": args.shortlist}
+    return Chosen(route, settings, chosen.batch)
+
+
+@cli.command
+def main(argv: Sequence[str] | None) -> int:
+    args = arguments().parse_args(argv)
+    spec = request_spec(args)._replace(with_answers=False)
+    code = Path((args.python or "").rpartition(":")[0])
+    check_out(args.out, [args.data, code, *(path for _, path in spec.catalogs)])
+    with interrupted_by_sigterm(), contextlib.ExitStack() as cleanup:
+        chosen = with_limits(chosen_router(args, cleanup), args)
+        requests = read_data(args.data, spec)
+        finished = run_router(chosen, requests.tasks, args.out, args.jobs, args.restart)
+    print(printout(finished, args.out, requests.summary, args.threshold is not None))
+    return int(any("error" in record for record in finished.records))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

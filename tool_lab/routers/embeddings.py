@@ -1,0 +1,118 @@
+"""An embedding model as a router: the nearest "name: description", with the cosine as its score."""
+
+from __future__ import annotations
+
+import math
+import threading
+from array import array
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import lru_cache
+from typing import NamedTuple, Union
+
+from cli import brief
+from study import NONE
+from tool_lab.core.model import Catalog, Pick, Task, by_catalog, unanswered
+from tool_lab.core.values import objects
+from tool_lab.routers.controls import article_options
+from tool_lab.routers.server import Failed, Server
+
+BATCH = 32
+
+
+class Embedded(NamedTuple):
+    vector: Sequence[float]  # of length 1
+    seconds: float  # its share of its batch's
+    tokens: int | None
+
+
+Result = Union[Embedded, Failed]
+
+
+def unit(values: object) -> Sequence[float] | None:
+    if not isinstance(values, list) or not set(map(type, values)) <= {int, float}:
+        return None
+    length = math.hypot(*values)
+    return array("f", [value / length for value in values]) if 0 < length < math.inf else None
+
+
+def embed(server: Server, texts: Sequence[str]) -> list[Result]:
+    """A batch that the server refuses is halved, until the text at fault stands alone."""
+    try:
+        body = {"input": list(texts), "encoding_format": "float"}
+        answered = server.ask("/embeddings", body, " ".join(texts))
+    except Failed as failure:
+        if failure.is_about_input and len(texts) > 1:
+            return embed(server, texts[: len(texts) // 2]) + embed(server, texts[len(texts) // 2 :])
+        hint = "; try --max-chars" * (failure.is_about_input and len(texts[0]) > 500)
+        return [Failed(f"{failure}{hint}")] * len(texts)
+    items = objects(answered.body.get("data"))
+    vectors = {
+        str(item.get("index", n)): unit(item.get("embedding")) for n, item in enumerate(items)
+    }
+    size = sum(map(len, texts))
+    return [
+        Embedded(
+            vector,
+            answered.seconds / len(texts),
+            answered.tokens and round(answered.tokens * len(text) / size),
+        )
+        if len(items) == len(texts) and (vector := vectors.get(str(number)))
+        else Failed("unreadable reply: no embedding for this text")
+        for number, text in enumerate(texts)
+    ]
+
+
+class Embeddings:
+    """A router that threads may share. Each text is embedded once, whoever needs it first."""
+
+    def __init__(self, server: Server, max_chars: int | None = None) -> None:
+        self.server, self.max_chars, self.lock = server, max_chars, threading.Lock()
+        self.known: dict[str, Future[Result]] = {}
+        self.tool_vectors = lru_cache(maxsize=8)(self._tool_vectors)
+
+    def results(self, texts: Sequence[str]) -> list[Result]:
+        texts = [text[: self.max_chars] or " " for text in texts]  # OpenAI takes no empty text.
+        with self.lock:
+            new = [text for text in dict.fromkeys(texts) if text not in self.known]
+            self.known.update({text: Future() for text in new})
+        try:
+            for start in range(0, len(new), BATCH):
+                batch = new[start : start + BATCH]
+                for text, result in zip(batch, embed(self.server, batch)):
+                    self.known[text].set_result(result)
+        except BaseException as error:  # Other threads are waiting for these.
+            for text in new:
+                if not self.known[text].done():
+                    self.known[text].set_exception(error)
+            raise
+        return [self.known[text].result() for text in texts]
+
+    def _tool_vectors(self, catalog: Catalog) -> dict[str, tuple[float, ...]] | Failed:
+        vectors = {}
+        for name, result in zip(article_options(catalog), self.results(tool_texts(catalog))):
+            if isinstance(result, Failed):
+                return Failed(f"the tool {brief(name)}: {result}")
+            vectors[name] = tuple(result.vector)
+        return vectors
+
+    def nearest(self, request: Result, catalog: Catalog) -> Pick:
+        tools = self.tool_vectors(catalog)
+        if isinstance(request, Failed) or isinstance(tools, Failed):
+            return unanswered(str(request if isinstance(request, Failed) else tools))
+        point, spent = tuple(request.vector), {"seconds": request.seconds, "tokens": request.tokens}
+        if any(len(vector) != len(point) for vector in tools.values()):
+            return unanswered("unreadable reply: the embeddings differ in length")
+        # Between unit vectors the cosine is 1 - d²/2, and math.dist is far quicker than a sum.
+        cosines = {name: round(1 - math.dist(point, v) ** 2 / 2, 6) for name, v in tools.items()}
+        best = max(cosines, key=cosines.__getitem__, default=NONE)
+        return Pick(best, cosines.get(best))._replace(**spent)  # type: ignore[arg-type]
+
+    def __call__(self, tasks: Sequence[Task]) -> list[Pick]:
+        self.results([text for catalog in by_catalog(tasks) for text in tool_texts(catalog)])
+        requests = self.results([task.request for task in tasks])
+        return [self.nearest(request, task.catalog) for request, task in zip(requests, tasks)]
+
+
+def tool_texts(catalog: Catalog) -> list[str]:
+    return [f"{name}: {text}" if text else name for name, text in article_options(catalog).items()]

@@ -1,0 +1,173 @@
+"""A program as a router: any command, or a Python function in a process of its own."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from cli import InputError, brief
+from study import NONE
+from tool_lab.core.child import GRACE, Child, ChildFailed, log_end
+from tool_lab.core.model import Catalog, Pick, Task, unanswered
+
+CHILD = Path(__file__).with_name("python_child.py")
+LOADING_TIME = 300  # A function may load a model when it is imported.
+PICK_KEYS = ("prediction", "tool", "name", "pick")
+
+
+def is_number(value: object) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300  # type: ignore[arg-type]
+
+
+def pick_from(reply: Any) -> Pick:
+    """A name, None, a name and a confidence, probabilities, or a row of a predictions file.
+
+    >>> pick_from(["mail", 0.5])[:2], pick_from({"a": 0.25, "b": 0.75})[:2], pick_from(None).name
+    (('mail', 0.5), ('b', 0.75), 'none')
+    """
+    name, confidence, chances = reply, None, None
+    if isinstance(reply, list) and len(reply) == 2:
+        name, confidence = reply
+    elif (
+        isinstance(reply, dict)
+        and reply
+        and all(map(is_number, reply.values()))
+        and "id" not in reply
+    ):
+        name, chances = "", reply
+    elif isinstance(reply, dict):
+        if reply.get("error"):
+            return unanswered(str(reply["error"])[:300])
+        name = next((reply[key] for key in PICK_KEYS if key in reply), "")
+        confidence, chances = (
+            reply.get("confidence", reply.get("score")),
+            reply.get("probabilities"),
+        )
+    if chances is not None:
+        values = list(chances.values()) if isinstance(chances, dict) else []
+        if not values or not all(is_number(p) and 0 <= p <= 1 + 1e-6 for p in values):
+            return unanswered(
+                f"unreadable reply: probabilities lie from 0 to 1, unlike {brief(chances)}"
+            )
+        if name == "":
+            name = max(chances, key=chances.__getitem__) if any(values) else NONE
+        confidence = (
+            chances.get(name or NONE, 0.0)
+            if confidence is None and isinstance(name or NONE, str)
+            else confidence
+        )
+    name = NONE if name is None else name
+    if not (isinstance(name, str) and name.strip()) or not (
+        confidence is None or is_number(confidence)
+    ):
+        return unanswered(f"unreadable reply: {brief(reply)}")
+    return Pick(name, confidence, chances)
+
+
+@lru_cache(maxsize=64)
+def tools_json(catalog: Catalog) -> bytes:
+    return json.dumps(catalog.descriptions).encode("ascii")
+
+
+class Program:
+    """A router that threads may share: each takes a process, and a dead one is replaced."""
+
+    def __init__(self, argv: Sequence[str], timeout: float, label: str) -> None:
+        self.argv, self.timeout, self.label = argv, timeout, label
+        self.idle: list[Child] = []
+        self.living: dict[
+            Child, Catalog | None
+        ] = {}  # each process, and the tools it was last sent
+        self.is_closed = False
+
+    def start(self) -> Child:
+        if self.is_closed:
+            raise InputError("stopped")
+        try:
+            child = Child(self.argv)
+            self.living[child] = None
+            self.greet(child)
+        except ChildFailed as failure:
+            said = log_end(failure.log, 3)
+            raise InputError(
+                f"{self.label}: {failure}" + f"; it said: {said}" * bool(said)
+            ) from None
+        return child
+
+    def greet(self, child: Child) -> None:
+        """A command is ready at once."""
+
+    def line_for(self, task: Task, child: Child) -> bytes:
+        opening = json.dumps({"id": task.id, "request": task.request}).encode("ascii")[:-1]
+        return opening + b', "tools": ' + tools_json(task.catalog) + b"}"
+
+    def unwrapped(self, reply: Any, task: Task) -> Pick:
+        if (
+            isinstance(reply, dict)
+            and not is_number(reply.get("id"))
+            and reply.get("id", task.id) != task.id
+        ):
+            raise ValueError("another id")
+        return pick_from(reply)
+
+    def pick(self, task: Task) -> Pick:
+        try:
+            child = self.idle.pop()
+        except IndexError:
+            child = self.start()
+        else:
+            if child.has_unread_output():
+                raise InputError(
+                    f"{self.label}: it wrote more lines than it was sent, so its replies may be "
+                    "out of step; send all else to standard error, and add --restart"
+                )
+        started = time.perf_counter()
+        try:
+            child.allow(self.timeout)
+            child.send(self.line_for(task, child))
+            line = child.receive()
+            child.allow(math.inf)
+            found = self.unwrapped(json.loads(line), task)
+        except ChildFailed as failure:
+            said = log_end(failure.log, 1)
+            found = unanswered(f"{failure}: {said}" if said else str(failure))
+        except (ValueError, RecursionError):
+            child.close(patience=0.2)  # Whatever it writes next would answer the wrong row.
+            found = unanswered(f"unreadable reply: {brief(line.decode('utf-8', 'replace'))}")
+        else:
+            self.idle.append(child)
+            return found._replace(seconds=time.perf_counter() - started)
+        self.living.pop(child, None)
+        return found
+
+    def __call__(self, tasks: Sequence[Task]) -> list[Pick]:
+        return list(map(self.pick, tasks))
+
+    def close(self) -> None:
+        self.is_closed = True
+        for child in list(self.living):
+            child.close(GRACE if child in self.idle else 0.2)
+
+
+class Function(Program):
+    def __init__(self, python: str, path: str, name: str, timeout: float) -> None:
+        super().__init__([python, "-B", str(CHILD), path, name], timeout, f"--python {path}:{name}")
+
+    def greet(self, child: Child) -> None:
+        child.allow(max(self.timeout, LOADING_TIME))
+        while child.receive().strip() != b'"ready"':
+            pass  # Something that the interpreter printed as it started.
+
+    def line_for(self, task: Task, child: Child) -> bytes:
+        if self.living[child] is task.catalog:
+            return json.dumps({"request": task.request}).encode("ascii")
+        self.living[child] = task.catalog
+        return super().line_for(task, child)
+
+    def unwrapped(self, reply: Any, task: Task) -> Pick:
+        return pick_from(reply.get("result", reply))
