@@ -1,0 +1,66 @@
+"""Join catalogs into one file. The servers of an MCP client's configuration are started for it."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import cli
+from tool_lab.core.child import interrupted_by_sigterm
+from tool_lab.core.files import write_outputs
+from tool_lab.core.wording import listing, plural
+from tool_lab.readers.catalogs import joined, renamed_line
+from tool_lab.readers.flags import add_file_flags, named_paths, read_options
+from tool_lab.readers.live_catalogs import gather
+from tool_lab.reports.catalog_file import catalog_bytes
+from tool_lab.reports.printout import reading_lines
+from tool_lab.routers.flags import at_least
+
+
+@cli.command
+def main(argv: Sequence[str] | None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "sources", metavar="[NAME=]SOURCE", nargs="+", help="a catalog, or a client's configuration"
+    )
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help="the joined catalog, as JSON"
+    )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=at_least(0.01, float),
+        default=30,
+        help="for each reply of a server (default: 30)",
+    )
+    add_file_flags(parser)
+    args = parser.parse_args(argv)
+    options, sources = read_options(args), named_paths(args.sources)
+    with interrupted_by_sigterm():
+        found = [gather(path, name, options, args.timeout) for name, path in sources]
+    failed = [name for one in found for name in one.failed]
+    placed = [  # Where names clash, a source with no name goes by its file's.
+        (where, tool._replace(server=tool.server or path.absolute().name.partition(".")[0]))
+        for (_, path), one in zip(sources, found)
+        for where, tool in one.listing.tools
+    ]
+    catalog = joined(placed, options)
+    print(reading_lines([*(one.listing.summary for one in found), *renamed_line(placed, catalog)]))
+    if failed and (args.out.exists() or not placed):
+        raise cli.CheckFailed(f"no tools from {listing(failed)}, so {args.out} is left as it was")
+    if not placed:
+        raise cli.InputError("no source lists any tool")
+    content = catalog_bytes(catalog, [one.listing.digest for one in found], failed)
+    write_outputs(args.out.parent, {args.out.name: content}, [path for _, path in sources])
+    print(cli.printable(f"Wrote {plural(len(catalog.tools), 'tool')} to {args.out}"))
+    if failed:
+        raise cli.CheckFailed(f"{args.out} lacks the tools of {listing(failed)}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
