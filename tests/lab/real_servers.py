@@ -69,8 +69,8 @@ class McpTest(ServerCase):
         self.addCleanup(server.wait)
         self.addCleanup(server.kill)
         for _ in range(300):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
+            with socket.socket() as caller:
+                if caller.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.1)
         servers = {
@@ -79,10 +79,7 @@ class McpTest(ServerCase):
         }
         servers["web"] = {"url": f"http://127.0.0.1:{port}/mcp"}
         config = self.write("mcp.json", json.dumps({"mcpServers": servers}))
-        for modern in (
-            "2026-07-28",
-            "a revision that no server has, so that the handshake is used",
-        ):
+        for probe in (Session.probe, lambda *_: []):  # With no probe, the handshake is used.
             with mock.patch.object(Session, "probe", probe):
                 self.succeeds(call(catalog, config, "--out", self.tmp / "tools.json"))
             tools = {tool["name"]: tool for tool in read_json(self.tmp / "tools.json")["tools"]}

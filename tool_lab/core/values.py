@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import ast
+import contextlib
+import json
 import math
 import os
 import re
+import warnings
+from typing import Any
 from collections.abc import Iterable
 from pathlib import Path
 
 from cli import InputError, brief
-from runfiles import Json
+from runfiles import Json, parse_json
 
 
 def comma_list(values: Iterable[str]) -> list[str]:
@@ -70,3 +75,19 @@ def at(value: object, *keys: str | int) -> object:
 def objects(value: object) -> list[Json]:
     """The objects in a list, and none for anything else."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def literal(text: str) -> Any:
+    """JSON, or Python's way to write the same, which is parsed and never run. None if neither."""
+    # A long chain of operators or brackets can overflow the C stack of Python's own parser.
+    syntax = re.sub(r"'[^']*'|\"[^\"]*\"", "", text)
+    if len(text) < 10**6 and len(re.findall(r"[-+*/%@&|^<>~]|\.\D|\b(?:not|if)\b|[)\]]\s*[(\[]", syntax)) < 1000:
+        faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, InputError)
+        with contextlib.suppress(*faults), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            try:
+                value = json.loads(text)
+            except ValueError:
+                value = ast.literal_eval(text)
+            return parse_json(json.dumps(value, allow_nan=False), "")
+    return None

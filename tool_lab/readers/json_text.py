@@ -14,6 +14,7 @@ from typing import Any
 from cli import InputError, progress
 from runfiles import parse_json
 from study import MAX_LINE
+from tool_lab.core.values import literal
 from tool_lab.core.text import Source, suffix
 
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
@@ -124,10 +125,4 @@ def cell_value(value: Any) -> Any:
         return parse_json(value, "")
     if re.fullmatch(r"\[(?:'[^'\\]*'\s*)+\]", value):
         return re.findall(r"'([^']*)'", value)
-    if len(value) < 10**6 and max(map(value.count, "[{(")) < 20_000:
-        faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, InputError)
-        with contextlib.suppress(*faults), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if len(re.findall(r"[-+*/.]", re.sub(r"'[^']*'|\"[^\"]*\"", "", value))) < 1000:
-                return parse_json(json.dumps(ast.literal_eval(value)), "")
-    return value
+    return value if (found := literal(value)) is None else found

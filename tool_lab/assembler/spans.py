@@ -1,0 +1,140 @@
+"""The stretches of a request that could be a text value, each with its kind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tool_lab.assembler.words import STOP, Text, is_content
+
+LONGEST_PHRASE = 6
+QUOTED = re.compile(
+    r"""(?<![A-Za-z0-9])(?:'((?:[^'\n]|(?<=\w)'(?=[a-z]))+?)'|"([^"]+)"|`+([^`]+)`+)(?![A-Za-z0-9])"""
+    r"|“([^”]+)”|‘([^’]+)’|«([^»]+)»"
+)
+CHUNK = re.compile(r"[\u3040-\u9fff]+|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+")
+JOINERS = frozenset("of the de la del da van von & for and in on".split())
+OPENERS = frozenset(": about for that saying says is to on with of".split())
+SHAPES = {
+    "url": re.compile(r"[a-z]+://\S+|www\.\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|gov|edu)(?:/\S*)?"),
+    "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "path": re.compile(r"(?:[A-Za-z]:|\.{1,2}|~)?[\\/]\S+|\S+\.[A-Za-z]\w{1,4}|\S+/\S+/\S*"),
+    "number": re.compile(r"[-$€£]?[\d.,]+%?|\d+(?:st|nd|rd|th)"),
+    "code": re.compile(r"\S*(?:\d|_|\w\.\w|[a-z][A-Z])\S*"),
+}
+FORMULA = re.compile(r"(?<![\w^])[-(]*(?:\d[\d.]*)?[a-z]?(?:(?:[()]*\s?(?:\*\*|[-+*/^])\s?\(*(?:\d[\d.]*[a-z]?|[a-z])\b\)*)+)")
+
+
+class Span(NamedTuple):
+    text: str
+    first: int
+    last: int
+    kind: str  # quoted, name, place, phrase, formula, tail, whole, or one of SHAPES
+    is_whole: bool = True  # Otherwise it is a part of a longer name or quotation.
+
+
+class Chunk(NamedTuple):
+    """What stands between spaces, without the punctuation around it."""
+
+    text: str
+    start: int
+    end: int
+    is_joined: bool  # to the chunk before, by nothing but a space
+    is_capital: bool
+    is_content: bool
+
+
+def chunks_of(text: Text) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for found in CHUNK.finditer(text.source):
+        core = re.fullmatch(r"['‘`*<]*(.*?)(?:['’]s)?['’`*>.:?!]*", found[0])
+        if not core or not any(map(str.isalnum, word := core[1])):
+            if found[0] != "&":
+                continue
+            core, word = re.fullmatch("(.*)", found[0]), found[0]
+        assert core
+        start, end = found.start() + core.start(1), found.start() + core.end(1)
+        first = text.tokens(start, end)[0]
+        opens = first == 0 or text.sentences[first] != text.sentences[first - 1]
+        gap = text.source[chunks[-1].end : start] if chunks else "\n"
+        is_joined = gap in (" ", "'s ", "’s ") or (gap == ". " and not opens)
+        content = is_content(word.lower()) if word[0].isalnum() else len(word) > 1
+        is_capital = word[0].isupper() and (content or not (opens or word.startswith("I"))) and not (opens and word.istitle())
+        if chunks and is_capital and is_joined and chunks[-1].is_content and chunks[-1].text[0].isupper():
+            chunks[-1] = chunks[-1]._replace(is_capital=chunks[-1].is_capital or len(chunks) > 1)
+        chunks.append(Chunk(word, start, end, is_joined, is_capital, content or (is_capital and word.isupper())))
+    return chunks
+
+
+def phrases(text: Text, chunks: list[Chunk]) -> Iterator[tuple[int, int, str, bool]]:
+    def goes_on(n: int, step: int) -> bool:
+        """Whether a name that reaches this chunk goes on in that direction."""
+        other = n + step
+        if not 0 <= other < len(chunks) or not chunks[max(n, other)].is_joined:
+            return False
+        is_of = chunks[other].text in ("of", "&", "de") and goes_on(other, step)
+        return chunks[other].is_capital or (is_of and chunks[n].is_capital)
+
+    for i, head in enumerate(chunks):
+        is_name = head.is_capital
+        for j in range(i, min(i + LONGEST_PHRASE, len(chunks))):
+            tail = chunks[j]
+            if j > i and not tail.is_joined:
+                break
+            is_name = is_name and (tail.is_capital or tail.text in JOINERS or (j > i and tail.text[0].isdigit()))
+            if not ((head.is_content or head.is_capital or i == j or head.text == "the") and (tail.is_content or tail.is_capital or i == j)):
+                continue
+            shape = next((k for k, p in SHAPES.items() if p.fullmatch(head.text)), "") if i == j else ""
+            if shape:
+                yield head.start, tail.end, shape, not head.is_capital or not (goes_on(i, -1) or goes_on(j, 1))
+            elif is_name:
+                yield head.start, tail.end, "name", not goes_on(i, -1) and not goes_on(j, 1)
+            elif head.text.lower() not in STOP or j > i or len(head.text) < 3:
+                is_inside = (head.is_capital and goes_on(i, -1)) or (tail.is_capital and goes_on(j, 1))
+                yield head.start, tail.end, "phrase", not is_inside
+
+
+def places(source: str, names: list[tuple[int, int]]) -> Iterator[tuple[int, int, str, bool]]:
+    """Names joined by commas, as in "Paris, France", perhaps after a house number."""
+    ends = {start: end for start, end in sorted(names)}
+    for start, end in ends.items():
+        if house := re.search(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$", source[max(0, start - 14) : start]):
+            start -= len(house[0])
+            yield start, end, "place", True
+        for _ in range(3):
+            if source[end : end + 2] != ", " or end + 2 not in ends:
+                break
+            end = ends[end + 2]
+            yield start, end, "place", True
+
+
+def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
+    """For free text: each sentence, and what is left of it after a word that introduces one."""
+    last_of = {sentence: n for n, sentence in enumerate(text.sentences[: text.asked])}
+    for first in range(text.asked):
+        last = last_of[text.sentences[first]]
+        last -= text.words[last] in ".?!;\n"
+        is_start = first == 0 or text.sentences[first - 1] != text.sentences[first]
+        if first < last and (is_start or text.word(first - 1) in OPENERS):
+            yield text.starts[first], text.ends[last], "tail", True
+        if text.word(first - 1) == ":" and text.source[text.starts[first] - 1].isspace():
+            yield text.starts[first], text.ends[text.asked - 1], "tail", True
+    if text.asked:
+        yield 0, text.ends[text.asked - 1], "whole", True
+
+
+def spans_in(text: Text) -> list[Span]:
+    source = text.source
+    quotes = [found.span(found.lastindex or 0) for found in QUOTED.finditer(source)]
+    inside = {n for start, end in quotes for n in range(start, end)}
+    found = list(phrases(text, chunks_of(text)))
+    names = [(start, end) for start, end, kind, is_whole in found if kind == "name" and is_whole and not re.search(" (and|in|on|for) ", source[start:end])]
+    found += [*places(source, names), *tails(text)]
+    found += [(*f.span(), "formula", True) for f in FORMULA.finditer(source) if re.search(r"[a-z]", f[0]) and re.search(r"[*^+]", f[0])]
+    spans = [Span(source[start:end], *text.tokens(start, end), "quoted") for start, end in quotes]
+    return spans + [
+        Span(source[start:end], *text.tokens(start, end), kind, is_whole and (start not in inside or kind == "whole"))
+        for start, end, kind, is_whole in found
+        if (start, end) not in quotes
+    ]

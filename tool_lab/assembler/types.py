@@ -1,0 +1,71 @@
+"""What the three parts hand to one another: candidates, then choices, then calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from runfiles import Json
+from tool_lab.core.model import Tool
+
+FAMILIES = (
+    *("numbers", "units", "quoted", "spans", "enums", "booleans", "defaults", "omission"),
+    *("dates", "lists", "objects"),
+)
+PARTS = ("refusal", "several-calls", "several-functions", "joint-choice", *FAMILIES)
+MOST_CANDIDATES = 20
+MOST_CALLS = 8
+LEFT_OUT: Any = type("LeftOut", (), {"__repr__": lambda _: "(left out)"})()
+
+
+class Request(NamedTuple):
+    text: str
+    tools: Sequence[Tool]
+    system: str = ""
+    today: date | None = None  # The clock is never read.
+
+
+class Candidate(NamedTuple):
+    value: Any
+    score: float  # Above 0, it is likelier than leaving the argument out.
+    family: str
+    words: str = ""  # what it came from
+    tokens: int = 0  # a bit for each token of the request that it takes
+    kind: str = ""  # Two values of one kind can stand side by side, as two cities can.
+
+    @property
+    def start(self) -> int:
+        return (self.tokens & -self.tokens).bit_length() - 1
+
+    @property
+    def end(self) -> int:
+        return self.tokens.bit_length()
+
+
+class Argument(NamedTuple):
+    name: str
+    is_required: bool
+    candidates: list[Candidate]  # the best values, best first, each once
+    # Every place where the request gives one of those values, since a value may stand twice.
+    places: list[Candidate]
+
+
+class Choice(NamedTuple):
+    tool: Tool
+    values: dict[str, Candidate]
+
+
+class Decision(NamedTuple):
+    choices: list[Choice]
+    refusal: str = ""  # why there is none
+    tokens: tuple[int, int] = (0, 0)  # that a model read and wrote
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: Json
+    words: dict[str, str]  # behind each value
+
+
+Offers = Callable[[Tool], list[Argument]]
