@@ -17,6 +17,7 @@ SCRIPTS = {
     "route": "run a router or a model over requests",
     "compare": "set your router beside the controls, and see what to ship",
     "gate": "fail if a router got worse",
+    "assemble": "make whole calls from the values in a request",
     "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
 }
 

@@ -12,14 +12,23 @@ from tool_lab.bfcl.checker import argument_error, row_error
 from tool_lab.bfcl.decoders import Decoded
 from tool_lab.bfcl.files import Question
 
-LOSSES = ("not_a_candidate", "false_refusal", "wrong_function", "wrong_count", "wrong_value", "spurious_call")
+LOSSES = (
+    "not_a_candidate",
+    "false_refusal",
+    "wrong_function",
+    "wrong_count",
+    "wrong_value",
+    "spurious_call",
+)
 
 
 def is_right(value: Any, name: str, schema: Json, answer: Json) -> bool:
     """By the official checker's rules for one argument."""
     if value is LEFT_OUT:
         return "" in answer.get(name, [""])
-    return name in answer and not argument_error(value, schema["parameters"]["properties"][name], answer[name])
+    return name in answer and not argument_error(
+        value, schema["parameters"]["properties"][name], answer[name]
+    )
 
 
 def rank_of(argument: Argument, schema: Json, answer: Json) -> int | None:
@@ -51,7 +60,10 @@ def loss(question: Question, calls: Sequence[Call], is_covered: bool) -> str:
         return "spurious_call" if calls else "false_refusal"
     if not is_covered or not calls:
         return "false_refusal" if is_covered else "not_a_candidate"
-    wanted, made = Counter(s["name"] for s in question.schemas), Counter(call.name for call in calls)
+    wanted, made = (
+        Counter(s["name"] for s in question.schemas),
+        Counter(call.name for call in calls),
+    )
     if made.keys() - wanted.keys():
         return "wrong_function"
     return "wrong_value" if made == wanted else "wrong_count"

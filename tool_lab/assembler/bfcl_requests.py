@@ -24,9 +24,13 @@ class Asked(NamedTuple):
 
 def asked_in(record: Json, category: str, today: date | None) -> Asked:
     def said(role: str) -> str:
-        return "\n".join(m["content"] for turn in record["question"] for m in turn if m["role"] == role)
+        return "\n".join(
+            m["content"] for turn in record["question"] for m in turn if m["role"] == role
+        )
 
-    tools = [Tool(f["name"], f.get("description") or "", f.get("parameters")) for f in record["function"]]
+    tools = [
+        Tool(f["name"], f.get("description") or "", f.get("parameters")) for f in record["function"]
+    ]
     return Asked(record["id"], category, Request(said("user"), tools, said("system"), today))
 
 
@@ -34,15 +38,30 @@ def spread(categories: Sequence[Sequence[Asked]], size: int) -> list[Asked]:
     """As many rows of each category as of any other, where it has them, evenly spaced."""
     shares = [0] * len(categories)
     for _ in range(min(size, sum(map(len, categories)))):
-        shares[min((n for n, rows in enumerate(categories) if shares[n] < len(rows)), key=shares.__getitem__)] += 1
-    return [rows[n * len(rows) // share] for rows, share in zip(categories, shares) for n in range(share)]
+        shares[
+            min(
+                (n for n, rows in enumerate(categories) if shares[n] < len(rows)),
+                key=shares.__getitem__,
+            )
+        ] += 1
+    return [
+        rows[n * len(rows) // share]
+        for rows, share in zip(categories, shares)
+        for n in range(share)
+    ]
 
 
-def read_asked(path: Path, tasks: Sequence[str], half: str, sample: int | None, today: date | None) -> tuple[list[Asked], str]:
-    found, digest = read_data(path, lambda record, name, _: asked_in(record, name, today), with_answers=False)
+def read_asked(
+    path: Path, tasks: Sequence[str], half: str, sample: int | None, today: date | None
+) -> tuple[list[Asked], str]:
+    found, digest = read_data(
+        path, lambda record, name, _: asked_in(record, name, today), with_answers=False
+    )
     for task in tasks:
         if task not in found:
-            raise InputError(f"{path}: no category {brief(task)}; --task can name {', '.join(found)}")
+            raise InputError(
+                f"{path}: no category {brief(task)}; --task can name {', '.join(found)}"
+            )
     chosen = [rows[HALVES[half]] for name, rows in found.items() if name in (tasks or found)]
     if not any(chosen):
         raise InputError(f"{path}: no {half} rows in these categories")

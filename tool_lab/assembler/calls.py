@@ -25,12 +25,16 @@ def call_of(choice: Choice) -> Call:
     return Call(choice.tool.name, arguments, {name: one.words for name, one in given.items()})
 
 
-def assemble(request: Request, chooser: Chooser, without: frozenset[str] = frozenset()) -> Assembled:
+def assemble(
+    request: Request, chooser: Chooser, without: frozenset[str] = frozenset()
+) -> Assembled:
     context = context_of(request, without)
     decision = chooser(request, context, offers(context))
     calls = list(map(call_of, decision.choices))
     for call, choice in zip(calls, decision.choices):
         schema = json_schema(choice.tool.parameters or {})
         if not fits(call.arguments, schema, schema):
-            return Assembled([], f"no values were found that fit the schema of {call.name}", decision.tokens)
+            return Assembled(
+                [], f"no values were found that fit the schema of {call.name}", decision.tokens
+            )
     return Assembled(calls, decision.refusal, decision.tokens)

@@ -12,8 +12,9 @@ from runfiles import Json
 from tool_lab.assembler.context import Context, nearness
 from tool_lab.assembler.joint import fillings
 from tool_lab.assembler.repeats import are_listed, repeated
-from tool_lab.assembler.scalars import scalar_candidates, span_score
+from tool_lab.assembler.scalars import scalar_candidates
 from tool_lab.assembler.slots import Slot, slot_of, slots_of
+from tool_lab.assembler.text_values import span_score
 from tool_lab.assembler.types import LEFT_OUT, MOST_CANDIDATES, Argument, Candidate, Offers
 from tool_lab.assembler.words import bits, content_stems
 from tool_lab.core.model import Tool
@@ -23,6 +24,7 @@ from tool_lab.core.values import literal
 MOST_DEPTH = 3
 MOST_SLOTS = 200  # of one function, at all depths
 MOST_ITEMS = 50
+LEAVING_OUT = 0.65  # the score that a value for an optional argument has to beat
 
 
 def vocabulary(tool: Tool) -> frozenset[str]:
@@ -46,7 +48,9 @@ def offers(context: Context) -> Offers:
 
 def joined(parts: Sequence[Candidate], value: Any, score: float, family: str) -> Candidate:
     words = " ... ".join(dict.fromkeys(one.words for one in parts if one.value is not LEFT_OUT))
-    return Candidate(value, score, family, words, reduce(or_, (one.tokens for one in parts), 0), family[:-1])
+    return Candidate(
+        value, score, family, words, reduce(or_, (one.tokens for one in parts), 0), family[:-1]
+    )
 
 
 class Proposer:
@@ -62,27 +66,66 @@ class Proposer:
     def argument(self, slot: Slot, depth: int) -> Argument:
         found = list(self.proposals(slot, depth))
         if slot.default is not LEFT_OUT:
-            found.append(Candidate(slot.default, 0.0 if slot.is_required else -0.3, "defaults", "(the schema's default)"))
+            found.append(
+                Candidate(
+                    slot.default,
+                    0.0 if slot.is_required else -0.3,
+                    "defaults",
+                    "(the schema's default)",
+                )
+            )
         if not slot.is_required:
-            found.append(Candidate(LEFT_OUT, LEAVING[slot.type == "string" and "enum" not in slot.schema], "omission"))
+            found.append(
+                Candidate(
+                    LEFT_OUT,
+                    LEAVING_OUT,
+                    "omission",
+                )
+            )
         best: dict[str, Candidate] = {}
         places = []
         for one in sorted(found, key=lambda one: -one.score):
-            key = repr(one.value)
-            is_wanted = one.family not in self.context.without and (key in best or len(best) < MOST_CANDIDATES - (not slot.is_required and repr(LEFT_OUT) not in best and one.value is not LEFT_OUT))
-            if is_wanted and (key in best or one.value is LEFT_OUT or fits(one.value, slot.schema, self.root)):
+            key = repr(one.value) if one.family == "enums" else repr(one.value).lower()
+            is_wanted = one.family not in self.context.without and (
+                key in best
+                or len(best)
+                < MOST_CANDIDATES
+                - (
+                    not slot.is_required
+                    and repr(LEFT_OUT) not in best
+                    and one.value is not LEFT_OUT
+                )
+            )
+            if is_wanted and (
+                key in best or one.value is LEFT_OUT or fits(one.value, slot.schema, self.root)
+            ):
                 best.setdefault(key, one)
                 places.append(one)
-        if not places and not slot.is_required:  # Even with omission switched off, nothing is made up.
+        if (
+            not places and not slot.is_required
+        ):  # Even with omission switched off, nothing is made up.
             places = [best.setdefault("", Candidate(LEFT_OUT, 0.0, "omission"))]
-        return Argument(slot.name, slot.is_required, list(best.values()), places[: 3 * MOST_CANDIDATES] + [one for one in places[3 * MOST_CANDIDATES :] if one.value is LEFT_OUT])
+        return Argument(
+            slot.name,
+            slot.is_required,
+            list(best.values()),
+            places[: 3 * MOST_CANDIDATES]
+            + [one for one in places[3 * MOST_CANDIDATES :] if one.value is LEFT_OUT],
+        )
 
     def proposals(self, slot: Slot, depth: int) -> Iterable[Candidate]:
         self.room -= 1
         if slot.type not in ("array", "object"):
-            return scalar_candidates(self.context, slot, nearness(self.context, slot), self.spans) if self.room > 0 or not depth else []
+            return (
+                scalar_candidates(self.context, slot, nearness(self.context, slot), self.spans)
+                if self.room > 0 or not depth
+                else []
+            )
         nested = self.lists if slot.type == "array" else self.objects
-        return [*self.literals(slot), *(nested(slot, depth + 1) if depth < MOST_DEPTH and self.room > 0 else ())]
+        return [
+            *self.literals(slot),
+            *(nested(slot, depth + 1) if depth < MOST_DEPTH and self.room > 0 else ()),
+        ]
 
     def literals(self, slot: Slot) -> Iterator[Candidate]:
         """A list or an object that the request writes out in brackets."""
@@ -92,46 +135,103 @@ class Proposer:
                 opened.append(last - 1)
             elif word in "])}" and opened:
                 first = opened.pop()
-                value = typed(literal(text.between(first, last)), slot.schema, self.root)
+                written = literal(text.between(first, last)) if len(opened) < MOST_DEPTH else None
+                value = typed(written, slot.schema, self.root)
                 if isinstance(value, (list, dict)) and value:
-                    family, score = "lists" if isinstance(value, list) else "objects", 2.6 + near.of(first, last) - 0.5 * len(opened)
-                    yield Candidate(value, score, family, text.between(first, last), bits(first, last), family[:-1])
+                    family, score = (
+                        "lists" if isinstance(value, list) else "objects",
+                        2.6 + near.of(first, last) - 0.5 * len(opened),
+                    )
+                    yield Candidate(
+                        value,
+                        score,
+                        family,
+                        text.between(first, last),
+                        bits(first, last),
+                        family[:-1],
+                    )
 
     def objects(self, slot: Slot, depth: int) -> Iterator[Candidate]:
         arguments = self.arguments(slot.schema, depth)
         for filling in fillings(arguments, width=2 * MOST_CANDIDATES):
             yield self.object_of(arguments, filling.values, filling.score)
 
-    def object_of(self, arguments: Sequence[Argument], values: Sequence[Candidate], score: float) -> Candidate:
-        given = {a.name: one.value for a, one in zip(arguments, values) if one.value is not LEFT_OUT}
-        baseline = sum(one.score for a in arguments for one in a.candidates if one.value is LEFT_OUT)
-        return joined(values, given, (score - baseline) / max(1, len(arguments)) ** 0.5 + 0.3 if given else -1.0, "objects")
+    def object_of(
+        self, arguments: Sequence[Argument], values: Sequence[Candidate], score: float
+    ) -> Candidate:
+        given = {
+            a.name: one.value for a, one in zip(arguments, values) if one.value is not LEFT_OUT
+        }
+        baseline = sum(
+            one.score for a in arguments for one in a.candidates if one.value is LEFT_OUT
+        )
+        return joined(
+            values,
+            given,
+            (score - baseline) / max(1, len(arguments)) ** 0.5 + 0.3 if given else -1.0,
+            "objects",
+        )
 
     def lists(self, slot: Slot, depth: int) -> Iterator[Candidate]:
         schema = simplified(slot.schema.get("items"), self.root)
         schema = {**{key: slot.schema[key] for key in ("enum",) if key in slot.schema}, **schema}
         told = f"{slot.description} {schema.get('description') or ''}"
-        item = slot_of(slot.name, {**schema, "description": told}, True, {})._replace(cues=slot.cues)
-        yield Candidate([], -1.5, "lists", "(an empty list)")
+        item = slot_of(slot.name, {**schema, "description": told}, True, {})._replace(
+            cues=slot.cues
+        )
+        yield Candidate([], -0.9, "lists", "(an empty list)")
         if item.type == "object":
             arguments = self.arguments(schema, depth)
             for filling in fillings(arguments)[:5] if arguments else ():
                 one = self.object_of(arguments, filling.values, filling.score)
-                parts = [self.object_of(arguments, row, 0) for row in repeated(self.context.text, arguments, filling)]
+                parts = [
+                    self.object_of(arguments, row, 0)
+                    for row in repeated(self.context.text, arguments, filling)
+                ]
                 yield joined(parts, [part.value for part in parts], one.score + 0.3, "lists")
                 yield joined([one], [one.value], one.score, "lists")
             return
-        found = [one for one in self.proposals(item, depth) if one.tokens and one.family not in self.context.without and fits(one.value, schema, self.root)]
+        found = [
+            one
+            for one in self.proposals(item, depth)
+            if one.tokens
+            and one.family not in self.context.without
+            and fits(one.value, schema, self.root)
+        ]
         found = sorted(found, key=lambda one: -one.score)[:MOST_ITEMS]
         for head in found[:14]:
-            yield joined([head], [head.value], head.score - (1.0 if head.kind == "number" else 0.2), "lists")
+            yield joined(
+                [head], [head.value], head.score - (1.0 if head.kind == "number" else 0.4), "lists"
+            )
             if len(run := self.enumeration(head, found)) > 1:
                 mean = sum(one.score for one in run) / len(run)
-                yield joined(run, [one.value for one in run], (head.score + mean) / 2 + 0.4 * min(4, len(run)), "lists")
-        for kind in ("option", "quoted", "number", "name", "code"):  # All of one kind, wherever they stand.
-            run = apart(one for one in found if one.kind == kind and one.score > 0)
+                yield joined(
+                    run,
+                    [one.value for one in run],
+                    (head.score + mean) / 2 + 0.4 * min(4, len(run)),
+                    "lists",
+                )
+        for lines in re.findall(r"(?:^[-*] .+\n)+", self.context.text.source + "\n", re.M)[:1]:
+            items = [line[2:].strip("'\" ") for line in lines.splitlines()]
+            yield Candidate(items, 1.0, "lists", lines.strip(), 0, "list")
+        for kind in (
+            "option",
+            "quoted",
+            "number",
+            "name",
+            "code",
+            "email",
+        ):  # All of one kind, wherever they stand.
+            run = apart(
+                one for one in found if one.kind == kind and one.score > found[0].score - 1.5
+            )
             if len(values := list({repr(one.value): one.value for one in run}.values())) > 1:
-                yield joined(run, values, max(one.score for one in run) + (0.7 if kind == "option" else -0.3), "lists")
+                yield joined(
+                    run,
+                    values,
+                    max(one.score for one in run) + (0.7 if kind == "option" else -0.3),
+                    "lists",
+                )
 
     def enumeration(self, head: Candidate, found: Sequence[Candidate]) -> list[Candidate]:
         """The values that commas and "and" join to this one, best first among rivals."""
@@ -139,14 +239,16 @@ class Proposer:
         while following := [
             one
             for one in found
-            if (one.start >= run[-1].end and are_listed(self.context.text, run[-1], one)) or (one.end <= run[0].start and are_listed(self.context.text, one, run[0]))
-            if one.score > -1.2 and (one.kind == head.kind or {one.kind, head.kind} <= {"option", "phrase", "name"})
+            if (one.start >= run[-1].end and are_listed(self.context.text, run[-1], one))
+            or (one.end <= run[0].start and are_listed(self.context.text, one, run[0]))
+            if one.score > min(head.score, 0) - 2
+            and (
+                one.kind == head.kind
+                or {one.kind, head.kind} <= {"option", "phrase", "name", "code"}
+            )
         ]:
             run = sorted([*run, following[0]], key=lambda one: one.start)
         return run
-
-
-LEAVING = (0.9, 1.5)  # The score of leaving an argument out: a plain one, and one of free text.
 
 
 def apart(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -163,4 +265,8 @@ def typed(value: Any, schema: Json, root: Json) -> Any:
     """With whole numbers as floats wherever the schema wants a number."""
     if isinstance(value, list):
         return [typed(item, simplified(schema.get("items"), root), root) for item in value]
-    return float(value) if type(value) is int and schema.get("type") == "number" and abs(value) < 1e300 else value
+    return (
+        float(value)
+        if type(value) is int and schema.get("type") == "number" and abs(value) < 1e300
+        else value
+    )

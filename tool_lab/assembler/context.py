@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from tool_lab.assembler.dates import Moment, moments_in
 from tool_lab.assembler.numbers import Number, numbers_in
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.spans import Span, spans_in
-from tool_lab.assembler.types import Request
-from tool_lab.assembler.words import LINKS, STOP, Text, bits, read_text
+from tool_lab.assembler.types import Candidate, Request
+from tool_lab.assembler.words import LINKS, STOP, Text, bits, is_content, read_text
 
 SYSTEM_DOUBT = 1.5  # A value from the system message is less likely to be meant.
 MOST_SPANS = 1500
+PLACE = re.compile(
+    r"\b(?!City,)((?:[A-Z][a-z]+ ){0,2}[A-Z][a-z]+, (?:[A-Z]{2,3}\b|[A-Z][a-z]+(?=\\?')))"
+)
 
 
 class Context(NamedTuple):
@@ -25,6 +29,9 @@ class Context(NamedTuple):
     in_quotes: int
     carry: list[float]  # how much of a cue's strength passes each token
     places: dict[str, list[int]]  # where each stem stands
+    known_places: list[str]  # such as "Boston, MA", from the examples of all the schemas
+    in_names: int
+    series: dict[int, int]  # the first token of a name in an enumeration -> that of its last name
     without: frozenset[str]
 
 
@@ -36,25 +43,67 @@ def carry_of(word: str) -> float:
     return 0.1 if word in ".?!;\n" else 0.65 if word in STOP else 0.5
 
 
+def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
+    names = sorted(
+        (s.first, s.last)
+        for s in spans
+        if s.is_whole and s.kind in ("name", "quoted", "code") and " and " not in s.text
+    )
+    series: dict[int, int] = {}
+    for (first, last), (following, _) in reversed(list(zip(names, names[1:]))):
+        gap = [word for word in text.words[last:following] if word not in "'\""]
+        if gap in (["and"], ["or"], [",", "and"]) or (gap == [","] and following in series):
+            series[first] = series.setdefault(following, following)
+    return series
+
+
 def context_of(request: Request, without: frozenset[str]) -> Context:
     text = read_text(request.text, request.system)
-    has_dates = re.search(r"\d", text.source)
-    schemas = str([tool.parameters for tool in request.tools[:50]]) if has_dates else ""
+    schemas = str([tool.parameters for tool in request.tools[:50]])
+    known = list(dict.fromkeys(PLACE.findall(schemas)))
     year = re.search(r"\b(20\d\d)-\d\d-\d\d|\d\d/\d\d/(20\d\d)", schemas)
     moments = moments_in(text, request.today, int(year[1] or year[2]) if year else None)
     spans = spans_in(text)
     if len(spans) > MOST_SPANS:
-        spans = sorted(spans, key=lambda span: (span.kind == "phrase") * (span.last - span.first))[:MOST_SPANS]
+        spans = sorted(spans, key=lambda span: (span.kind == "phrase") * (span.last - span.first))[
+            :MOST_SPANS
+        ]
     places: dict[str, list[int]] = {}
     for number, stem in enumerate(text.stems):
         places.setdefault(stem, []).append(number)
-    in_dates = in_quotes = 0
+    in_dates = in_quotes = in_names = 0
     for moment in moments:
-        in_dates |= bits(moment.first, moment.last) * (moment.doubt != 0.5)
+        in_dates |= bits(moment.first, moment.last) * (
+            moment.doubt != 0.5
+            or (moment.last - moment.first == 1 and text.words[moment.first].isalpha())
+        )
     for span in spans:
-        in_quotes |= bits(span.first, span.last) * (span.kind == "quoted" and span.last - span.first > 2)
+        in_quotes |= bits(span.first, span.last) * (
+            span.kind == "quoted" and span.last - span.first > 2
+        )
+        if (
+            span.is_whole
+            and span.kind in ("name", "url", "email", "path", "code", "quoted")
+            and span.last - span.first > 1
+        ):
+            in_names |= bits(span.first, span.last) * (
+                " and " not in span.text and " in " not in span.text
+            )
     carry = list(map(carry_of, text.words))
-    return Context(text, numbers_in(text), spans, moments, in_dates, in_quotes, carry, places, without)
+    return Context(
+        text,
+        numbers_in(text),
+        spans,
+        moments,
+        in_dates,
+        in_quotes,
+        carry,
+        places,
+        known,
+        in_names,
+        series_of(text, spans),
+        without,
+    )
 
 
 class Nearness(NamedTuple):
@@ -65,17 +114,24 @@ class Nearness(NamedTuple):
     asked: int
 
     def of(self, first: int, last: int) -> float:
-        return min(3.0, self.before[first] + self.after[last]) - SYSTEM_DOUBT * (first >= self.asked)
+        return min(3.0, self.before[first] + self.after[last]) - SYSTEM_DOUBT * (
+            first >= self.asked
+        )
 
 
 def nearness(context: Context, slot: Slot) -> Nearness:
     words, size = context.text.words, len(context.text.words)
     before, after = [0.0] * (size + 1), [0.0] * (size + 1)
-    for stem, weight in slot.cues.items():
+    for stem, full in slot.cues.items():
         for place in context.places.get(stem, ()):
-            is_small = words[place] in STOP or words[place] == "$"  # "to" speaks only of what follows.
+            is_small = (
+                words[place] in STOP or words[place] == "$"
+            )  # "to" speaks only of what follows.
             if words[place] == "a" and context.text.word(place + 1) not in ("=", "'", "is", ":"):
                 continue
+            weight = full * (
+                0.3 if (context.in_names | context.in_quotes) >> place & 1 and not is_small else 1
+            )
             strength, gap = weight, place + 1
             while strength > 0.08 and gap <= size:
                 before[gap] += strength
@@ -85,6 +141,24 @@ def nearness(context: Context, slot: Slot) -> Nearness:
             while strength > 0.08 and gap >= 0:
                 after[gap] += strength
                 passed = words[gap - 1] if gap else "."
-                strength *= 0.9 if passed in ("'", '"', "-", "%") else 0.1 if passed in (",", "and", "with") else min(0.5, context.carry[gap - 1])
+                strength *= (
+                    0.9
+                    if passed in ("'", '"', "-", "%")
+                    else 0.1
+                    if passed in (",", "and", "with")
+                    else (
+                        0.68
+                        if passed.isalpha() and is_content(passed)
+                        else min(0.5, context.carry[gap - 1])
+                    )
+                )
                 gap -= 1
     return Nearness(before, after, context.text.asked)
+
+
+def candidate_at(
+    context: Context, value: Any, score: float, family: str, first: int, last: int, kind: str
+) -> Candidate:
+    return Candidate(
+        value, score, family, context.text.between(first, last), bits(first, last), kind
+    )

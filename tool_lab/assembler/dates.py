@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from tool_lab.assembler.words import Text
 
-MONTHS = "January February March April May June July August September October November December".split()
+MONTHS = (
+    "January February March April May June July August September October November December".split()
+)
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTH = rf"(?P<month>{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|sept)\b\.?"
 DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])", r"(?:,? (?:of |in )?(?P<year>\d{4})\b)?"
@@ -20,7 +22,7 @@ WRITTEN = [
         r"\b(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
         r"\b(?P<month>\d\d?)[-/](?P<day>\d\d?)[-/](?P<year>\d{4})\b",
         r"\b(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{4})\b",
-        rf"\b{MONTH} (?:the )?{DAY}{YEAR}",
+        rf"\b{MONTH} ?(?:the )?{DAY}{YEAR}",
         rf"\b{DAY} (?:of )?{MONTH}{YEAR}",
         r"\b(?P<day>\d\d?)(?:st|nd|rd|th)\b(?P<month>)(?P<year>)",
     )
@@ -33,13 +35,16 @@ RELATIVE = re.compile(
 )
 CLOCK = re.compile(
     r"(?<![\d:.])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)?"
-    r"(?: o['\"]? ?clock)?(?: ?(?P<half>[ap])\.?m\b| in the (?P<part>morning|afternoon|evening|night))?|"
+    r"(?: o['\"]? ?clock)?(?: ?(?P<half>[ap])\.?m\b| in the (?P<part>morning|"
+    r"afternoon|evening|night))?|"
     r"\b(?P<named>noon|midnight)\b",
     re.I,
 )
-STATED = re.compile(r"\b(?:today(?:'s date)?|current (?:date|time)|now)\W+(?:is\W+)?(?:\w+day\W+)?$", re.I)
+STATED = re.compile(
+    r"\b(?:today(?:'s date)?|current (?:date|time)|now)\W+(?:is\W+)?(?:\w+day\W+)?$", re.I
+)
 FORM = re.compile(
-    r"(?:(?:Y{2,4}|M{1,4}|Month|DD?)[-/., ]{0,2}){1,2}(?:Y{2,4}|MM|DD)"
+    r"\b(?:(?:Y{2,4}|M{1,4}|Month|DD?)[-/., ]{0,2}){1,2}(?:Y{2,4}|MM|DD)(?![YMD])"
     r"(?:[T ]HH?:MM(?::SS)?Z?)?|HH?:MM(?::SS)?(?: ?AM/PM)?",
     re.I,
 )
@@ -61,7 +66,9 @@ def written_dates(source: str) -> Iterator[tuple[int, int, int | None, int | Non
         for found in pattern.finditer(source):
             name, year = found["month"], int(found["year"]) if found["year"] else None
             month = int(name) if name.isdigit() else None
-            month = month or next((n for n, m in enumerate(MONTHS, 1) if name and m[:3] == name[:3].title()), None)
+            month = month or next(
+                (n for n, m in enumerate(MONTHS, 1) if name and m[:3] == name[:3].title()), None
+            )
             if taken.isdisjoint(range(*found.span())) and (month or 1) <= 12:
                 taken.update(range(*found.span()))
                 yield found.start(), found.end(), year, month, int(found["day"])
@@ -71,17 +78,31 @@ def relative_day(found: re.Match[str], today: date) -> date:
     if found["weekday"]:
         days = DAYS.index(found["weekday"].lower()) - today.weekday()
         which = (found["which"] or "").lower()
-        days = days + 7 if found["later"] else -(-days % 7 or 7) if which == "last" else days % 7 or 7 * (which == "next")
+        days = (
+            days + 7
+            if found["later"]
+            else -(-days % 7 or 7)
+            if which == "last"
+            else days % 7 or 7 * (which == "next")
+        )
     elif found["near"]:
-        days = {"tomorrow": 1, "yesterday": -1}.get(found["near"].lower(), 2 * ("after" in found["near"]))
+        days = {"tomorrow": 1, "yesterday": -1}.get(
+            found["near"].lower(), 2 * ("after" in found["near"])
+        )
     else:
-        days = int(found["ahead"]) * (7 if found["step"].lower() == "week" else 1) if found["ahead"] else -int(found["ago"])
+        days = (
+            int(found["ahead"]) * (7 if found["step"].lower() == "week" else 1)
+            if found["ahead"]
+            else -int(found["ago"])
+        )
     return today + timedelta(days)
 
 
 def clocks(text: Text) -> Iterator[Moment]:
     for found in CLOCK.finditer(text.source):
-        half = (found["half"] or {"": "", "morning": "a"}.get((found["part"] or "").lower(), "p")).lower()
+        half = (
+            found["half"] or {"": "", "morning": "a"}.get((found["part"] or "").lower(), "p")
+        ).lower()
         if found["named"]:
             hour = 12 * (found["named"].lower() == "noon")
         elif half or ":" in found[0] or "clock" in found[0]:
@@ -100,14 +121,16 @@ def moments_in(text: Text, today: date | None, usual_year: int | None) -> list[M
     years = [year for _, _, year, _, _ in written if year]
     years += [int(word) for word in text.words if re.fullmatch(r"20\d\d", word)]
     for number, (start, end, year, month, day_number) in enumerate(written):
-        near = [m for *_, m, _ in written[number::-1] + written[number:] if m]  # As in "May 3rd to 5th".
+        near = [
+            m for *_, m, _ in written[number::-1] + written[number:] if m
+        ]  # As in "May 3rd to 5th".
         year = year or next(iter(years), today.year if today else usual_year)
         day = None
         with contextlib.suppress(ValueError, TypeError):
             day = date(year, next(iter(near), today and today.month), day_number)  # type: ignore[arg-type]
         if day and STATED.search(text.source[max(0, start - 40) : start]):
             today = day
-            days.append(Moment(*text.tokens(start, end), day, None, True, 2.5))
+            days.append(Moment(*text.tokens(start, end), day, None, True, 3.5))
         elif near or day:
             days.append(Moment(*text.tokens(start, end), day, None, True, 0.0 if month else 0.5))
     for found in RELATIVE.finditer(text.source):
@@ -117,7 +140,10 @@ def moments_in(text: Text, today: date | None, usual_year: int | None) -> list[M
     times = list(clocks(text))
 
     def with_clock(moment: Moment) -> Moment:
-        gap, _, clock = min(((max(t.first - moment.last, moment.first - t.last), t.first, t.clock) for t in times), default=(99, 0, None))
+        gap, _, clock = min(
+            ((max(t.first - moment.last, moment.first - t.last), t.first, t.clock) for t in times),
+            default=(99, 0, None),
+        )
         return moment._replace(clock=clock) if gap < 6 else moment
 
     return [*map(with_clock, days), *times]
@@ -128,10 +154,14 @@ def form_in(schema_format: str, description: str) -> str:
     named = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDTHH:MM:SSZ", "time": "HH:MM:SS"}
     if schema_format in named:
         return named[schema_format]
+    for order in re.findall(r"\b(?:(?:year|month|day)[-/]){2}(?:year|month|day)\b", description):
+        return str(order).replace("year", "YYYY").replace("month", "MM").replace("day", "DD")
     if found := FORM.search(description):
         return found[0].upper()
     if found := re.search(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(Z)?)?", description):
-        return "YYYY-MM-DD" + (f"{found[1]}HH:MM{':SS' * bool(found[2])}{found[3] or ''}" if found[1] else "")
+        return "YYYY-MM-DD" + (
+            f"{found[1]}HH:MM{':SS' * bool(found[2])}{found[3] or ''}" if found[1] else ""
+        )
     if re.search("ISO.?8601", description):
         return "YYYY-MM-DDTHH:MM:SS" if "time" in description.lower() else "YYYY-MM-DD"
     return "HH:MM" if re.search(r"24.hour", description) else ""
@@ -142,6 +172,8 @@ def formatted(moment: Moment, form: str) -> str | None:
     >>> formatted(Moment(0, 1, date(2026, 3, 1), time(14, 5), True), "DD/MM/YYYY HH:MM")
     '01/03/2026 14:05'
     """
+    if not moment.is_date and "H" in form:
+        form = form[form.index("H") :].removesuffix("Z")  # With no day, the time is all there is.
     if (moment.day is None) if re.search("[YD]", form) else moment.is_date:
         return None
     when = datetime.combine(moment.day or date.min, moment.clock or time())

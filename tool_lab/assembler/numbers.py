@@ -19,10 +19,24 @@ SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9}
 HINTS: dict[str, float] = {word: n for n, word in enumerate(ORDINALS.split(), 1)}
 HINTS.update(single=1, once=1, twice=2, double=2, couple=2, pair=2, half=0.5, a=1, an=1, rest=0)
 HINTS.update(monthly=12, quarterly=4, annually=1, yearly=1, weekly=52, daily=365, last=1, next=1)
-UNIT_TABLE = {  # A quantity's units, each with its size and its spellings.
-    "time": {0.001: "millisecond ms", 1: "second sec s", 60: "minute min", 3600: "hour hr h", 86400: "day", 604800: "week"},
+UNIT_TABLE: dict[
+    str, dict[float, str]
+] = {  # A quantity's units, each with its size and its spellings.
+    "time": {
+        0.001: "millisecond ms",
+        1: "second sec s",
+        60: "minute min",
+        3600: "hour hr h",
+        86400: "day",
+        604800: "week",
+    },
     "term": {1: "month", 12: "year yr", 120: "decade"},
-    "length": {0.001: "millimeter mm", 0.01: "centimeter cm", 1: "meter metre m", 1000: "kilometer kilometre km"},
+    "length": {
+        0.001: "millimeter mm",
+        0.01: "centimeter cm",
+        1: "meter metre m",
+        1000: "kilometer kilometre km",
+    },
     "imperial": {1: "inch inches", 12: "foot feet ft", 63360: "mile mi"},
     "mass": {0.001: "milligram mg", 1: "gram g", 1000: "kilogram kg kilo"},
     "pound": {1: "pound lb"},
@@ -74,11 +88,27 @@ def in_digits(text: Text) -> Iterator[Number]:
         first, last = text.tokens(start, end)
         digits = found["digits"].replace(",", "")
         plain = (float(digits) if "." in digits else int(digits)) * (-1 if found["sign"] else 1)
-        value = float(f"{plain!r}e{power}") if (power := found["e"] or found["power"]) and "e" not in repr(plain) else plain
+        value = (
+            float(f"{plain!r}e{power}")
+            if (power := found["e"] or found["power"]) and "e" not in repr(plain)
+            else plain
+        )
         before, after = source[max(0, start - 2) : start], source[end : end + 2]
-        is_in_code = re.search(r"[A-Za-z^_]$|[A-Za-z]-$|\d[:.]$", before) or re.match(r"[:.]\d|[A-Za-z]\d", after)
-        doubt = 2.0 if is_in_code and not re.match(r"\dx", before) and not re.match(r"x\d", after) else 0.0
+        is_in_code = re.search(r"[A-Za-z^_]$|[A-Za-z]-$|\d[:.]$", before) or re.match(
+            r"[:.]\d|[A-Za-z]\d", after
+        )
+        doubt = (
+            2.0
+            if is_in_code and not re.match(r"\dx", before) and not re.match(r"x\d", after)
+            else 0.0
+        )
         unit = unit_at(text, first, last)
+        if inches := re.match(
+            r"(?:'| ?f(?:ee|oo)?t\.?,? ?(?:and )?)(\d\d?)(?:\"|''| ?in)", source[end : end + 20]
+        ):
+            yield Number(
+                12 * value + int(inches[1]), *text.tokens(start, end + inches.end(1)), 0.0, "inches"
+            )
         if found["under"]:
             yield Number(plain / int(found["under"]), first, last, 0.3, unit)
             yield Number(int(found["under"]), last - 1, last, 1.0, unit)
@@ -107,9 +137,19 @@ def in_words(text: Text) -> Iterator[Number]:
     while first < len(text.words):
         word, last, total, part = text.words[first], first, 0, 0
         while True:
-            ahead = last + (last > first and (text.word(last) == "-" or (text.word(last) == "and" and text.word(last - 1) in SCALES)))
+            ahead = last + (
+                last > first
+                and (
+                    text.word(last) == "-"
+                    or (text.word(last) == "and" and text.word(last - 1) in SCALES)
+                )
+            )
             following = text.word(ahead)
-            if following in NUMBER_WORDS and (last == first or (part % 100 == 0 and part + total) or (part % 10 == 0 and part % 100 >= 20 and NUMBER_WORDS[following] < 10)):
+            if following in NUMBER_WORDS and (
+                last == first
+                or (part % 100 == 0 and part + total)
+                or (part % 10 == 0 and part % 100 >= 20 and NUMBER_WORDS[following] < 10)
+            ):
                 part += NUMBER_WORDS[following]
             elif following in SCALES and (last > first or not text.word(first - 1)[:1].isdigit()):
                 part = (part or 1) * SCALES[following]
@@ -118,7 +158,9 @@ def in_words(text: Text) -> Iterator[Number]:
                 break
             last = ahead + 1
         if last > first:
-            yield Number(total + part, first, last, 1.0 if word == "one" else 0.4, unit_at(text, first, last))
+            yield Number(
+                total + part, first, last, 1.0 if word == "one" else 0.4, unit_at(text, first, last)
+            )
         elif word in HINTS:
             unit = text.word(first + 1)
             yield Number(HINTS[word], first, first + 1, 1.2 if unit in UNITS else 2.6, unit)

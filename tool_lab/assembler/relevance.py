@@ -36,22 +36,34 @@ def profile_of(name: str, description: str, details: str) -> Profile:
     weights = dict.fromkeys(content_stems(details), 0.3)
     weights.update(dict.fromkeys(content_stems(description[:400]), 0.6))
     weights.update(dict.fromkeys(content_stems(name), 1.0))
-    acts = {ACTS[s] for word in words_in(name) + words_in(description)[:1] if (s := stem(word)) in ACTS}
+    acts = {
+        ACTS[s] for word in words_in(name) + words_in(description)[:1] if (s := stem(word)) in ACTS
+    }
     return Profile(content_stems(name), weights, frozenset(acts))
 
 
 def profile(tool: Tool) -> Profile:
     properties = (tool.parameters or {}).get("properties")
     parts = [
-        f"{name} {str(one.get('description'))[:200]} {str(one.get('enum') or '')[:400]}" if isinstance(one, dict) else name
+        f"{name} {str(one.get('description'))[:200]} {str(one.get('enum') or '')[:400]}"
+        if isinstance(one, dict)
+        else name
         for name, one in (properties.items() if isinstance(properties, dict) else ())
     ]
     return profile_of(tool.name, tool.description, " ".join(parts))
 
 
 def stems_of(text: Text, tokens: int = -1) -> set[str]:
-    found = {text.stems[n] for n in range(text.asked) if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit()}
-    mixed = re.findall(r"\b[A-Za-z]*[a-z][A-Z]\w*", text.source[: text.ends[text.asked - 1]]) if tokens == -1 and text.asked else []
+    found = {
+        text.stems[n]
+        for n in range(text.asked)
+        if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit()
+    }
+    mixed = (
+        re.findall(r"\b[A-Za-z]*[a-z][A-Z]\w*", text.source[: text.ends[text.asked - 1]])
+        if tokens == -1 and text.asked
+        else []
+    )
     return found.union(*map(content_stems, mixed))
 
 
@@ -74,7 +86,12 @@ def clauses(text: Text) -> list[int]:
     starts = [0]
     for n in range(1, text.asked):
         word, following = text.words[n], text.word(n + 1)
-        is_new_ask = following in ASKING or following in CLAUSE_OPENERS or following in ("what", "how", "i") or stem(following) in ACTS
+        is_new_ask = (
+            following in ASKING
+            or following in CLAUSE_OPENERS
+            or following in ("what", "how", "i")
+            or stem(following) in ACTS
+        )
         is_joint = word in ("and", ",") and (is_new_ask or (word == "and" and following == "the"))
         if text.sentences[n] != text.sentences[n - 1] or (is_joint and n - starts[-1] > 3):
             starts.append(n)

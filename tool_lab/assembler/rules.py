@@ -11,13 +11,21 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.joint import Filling, fillings, separately
 from tool_lab.assembler.relevance import Profile
 from tool_lab.assembler.repeats import repeated
-from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Choice, Decision, Offers, Request
+from tool_lab.assembler.types import (
+    LEFT_OUT,
+    MOST_CALLS,
+    Argument,
+    Choice,
+    Decision,
+    Offers,
+    Request,
+)
 from tool_lab.core.model import Tool
 
 MOST_FUNCTIONS = 6  # Only the most relevant get candidates.
 GOOD_VALUE = -0.3
-RELEVANT = 1.5
-FURTHER_FUNCTION = 1.2
+RELEVANT = 1.2
+FURTHER_FUNCTION = 0.8
 OWN_CLAUSE = 1.2
 
 
@@ -31,13 +39,19 @@ class Option(NamedTuple):
     lacking: str  # a required argument with no good candidate
 
 
-def best_filling(context: Context, arguments: Sequence[Argument], region: int = -1) -> Filling | None:
+def best_filling(
+    context: Context, arguments: Sequence[Argument], region: int = -1
+) -> Filling | None:
     if "joint-choice" in context.without:
         return next(iter(separately(arguments)), None)
-    return next(iter(fillings(arguments, lambda one: -OWN_CLAUSE * bool(one.tokens & ~region))), None)
+    return next(
+        iter(fillings(arguments, lambda one: -OWN_CLAUSE * bool(one.tokens & ~region))), None
+    )
 
 
-def option_of(context: Context, tool: Tool, own: Profile, arguments: list[Argument], uses: Counter[str]) -> Option:
+def option_of(
+    context: Context, tool: Tool, own: Profile, arguments: list[Argument], uses: Counter[str]
+) -> Option:
     text, filling = context.text, best_filling(context, arguments)
     pairs = list(zip(arguments, filling.values)) if filling else []
     given = [one for _, one in pairs if one.value is not LEFT_OUT and one.tokens]
@@ -50,28 +64,65 @@ def option_of(context: Context, tool: Tool, own: Profile, arguments: list[Argume
     explained = sum(s in own.weights for s in rest) / max(1, len(rest))
     share, act = relevance.name_share(stems, own), relevance.act_fit(text, own)
     plain = sum(weight for s, weight in own.weights.items() if s in stems)
-    fit = relevance.overlap(stems, own, uses) + share + 0.5 * act + 0.25 * values - 1.5 * bool(lacking)
-    sure = 0.4 * min(plain, 4) + 0.8 * share + 0.8 * explained + 0.25 * min(values, 5) + 0.2 * act + 0.3 * min(weakest[0] - 1, 0)
+    fit = (
+        relevance.overlap(stems, own, uses)
+        + 2 * share
+        + 0.5 * act
+        + 0.25 * min(values, 8)
+        - 1.5 * bool(lacking)
+    )
+    sure = (
+        0.4 * min(plain, 4)
+        + 0.8 * share
+        + 0.8 * explained
+        + 0.25 * min(values, 5)
+        + 0.2 * act
+        + 0.3 * min(weakest[0] - 1, 0)
+    )
     return Option(tool, own, arguments, filling, fit, sure, lacking)
 
 
-def further_functions(context: Context, options: Sequence[Option], uses: Counter[str]) -> list[tuple[Option, int]]:
+def further_functions(
+    context: Context, options: Sequence[Option], uses: Counter[str]
+) -> list[tuple[Option, int]]:
     """The best function and any other that a clause of its own asks for, each with its tokens."""
     parts = relevance.clauses(context.text)
     stems = [relevance.stems_of(context.text, tokens) for tokens in parts]
-    scores = [[relevance.overlap(found, o.profile, uses) + relevance.name_share(found, o.profile) for o in options] for found in stems]
+    scores = [
+        [
+            relevance.overlap(found, o.profile, uses) + relevance.name_share(found, o.profile)
+            for o in options
+        ]
+        for found in stems
+    ]
     chosen = [0]
     for number, option in enumerate(options[1:], 1):
         others = set().union(*(options[n].profile.name for n in chosen))
+        telling = {s for s, weight in option.profile.weights.items() if weight > 0.5} - others
         lead = max(
-            (row[number] - max(row[n] for n in chosen) for row, found in zip(scores, stems) if found & set(option.profile.name) - others),
+            (
+                row[number] - max(row[n] for n in chosen)
+                for row, found in zip(scores, stems)
+                if found & telling
+            ),
             default=0.0,
         )
         if lead >= FURTHER_FUNCTION and not option.lacking:
             chosen.append(number)
-    owners = [max(range(len(chosen)), key=lambda n: row[chosen[n]]) if max(row[n] for n in chosen) >= 1 else None for row in scores]
-    found = [(options[n], tokens) for n, tokens in zip(chosen, relevance.regions(parts, owners, len(chosen))) if tokens]
-    return sorted(found, key=lambda pair: pair[1] & -pair[1]) if len(found) > 1 else [(options[0], -1)]
+    owners = [
+        max(range(len(chosen)), key=lambda n: row[chosen[n]])
+        if max(row[n] for n in chosen) >= 1
+        else None
+        for row in scores
+    ]
+    found = [
+        (options[n], tokens)
+        for n, tokens in zip(chosen, relevance.regions(parts, owners, len(chosen)))
+        if tokens
+    ]
+    return (
+        sorted(found, key=lambda pair: pair[1] & -pair[1]) if len(found) > 1 else [(options[0], -1)]
+    )
 
 
 def by_rules(request: Request, context: Context, offers: Offers) -> Decision:
@@ -79,17 +130,40 @@ def by_rules(request: Request, context: Context, offers: Offers) -> Decision:
     profiles = [(tool, relevance.profile(tool)) for tool in request.tools]
     uses = Counter(s for _, own in profiles for s in own.weights)
     profiles.sort(key=lambda pair: -relevance.overlap(stems, pair[1], uses))
-    options = [option_of(context, tool, own, offers(tool), uses) for tool, own in profiles[:MOST_FUNCTIONS]]
+    options = [
+        option_of(context, tool, own, offers(tool), uses) for tool, own in profiles[:MOST_FUNCTIONS]
+    ]
     options.sort(key=lambda option: (option.filling is None and "refusal" in without, -option.fit))
-    if not options or (options[0].relevance < RELEVANT and "refusal" not in without and not (options[0].lacking and options[0].fit > 0)):
+    if not options or (
+        options[0].relevance < RELEVANT
+        and "refusal" not in without
+        and not (options[0].lacking and options[0].fit > 0)
+    ):
         return Decision([], "no function is relevant to the request")
     if options[0].filling is None or (options[0].lacking and "refusal" not in without):
-        return Decision([], f"{options[0].tool.name} needs {options[0].lacking}, and the request gives no good value for it")
+        return Decision(
+            [],
+            (
+                f"{options[0].tool.name} needs {options[0].lacking}, and the request gives "
+                "no good value for it"
+            ),
+        )
     is_single = len(options) == 1 or not without.isdisjoint(["several-calls", "several-functions"])
     choices = []
-    for option, region in [(options[0], -1)] if is_single else further_functions(context, options, uses):
-        filling = option.filling if region == -1 else best_filling(context, option.arguments, region)
+    for option, region in (
+        [(options[0], -1)] if is_single else further_functions(context, options, uses)
+    ):
+        filling = (
+            option.filling if region == -1 else best_filling(context, option.arguments, region)
+        )
         assert filling
-        rows = [filling.values] if "several-calls" in without else repeated(context.text, option.arguments, filling, region)
-        choices += [Choice(option.tool, {a.name: one for a, one in zip(option.arguments, row)}) for row in rows]
+        rows = (
+            [filling.values]
+            if "several-calls" in without
+            else repeated(context.text, option.arguments, filling, region)
+        )
+        choices += [
+            Choice(option.tool, {a.name: one for a, one in zip(option.arguments, row)})
+            for row in rows
+        ]
     return Decision(choices[:MOST_CALLS])

@@ -17,26 +17,40 @@ from tool_lab.core.schemas import simplified
 
 MOST_ARGUMENTS = 40
 SORT_WORDS = {  # What sort of text an argument wants, by a word of its name or description.
-    "email": "email",
+    "email": "email mail",
     "url": "url uri link website endpoint",
     "path": "path file filename directory folder filepath",
     "date": "date day deadline birthday dob",
     "time": "time timestamp datetime",
     "code": "id identifier uuid code token key number sku version ip host password symbol ticker",
     "formula": "equation formula expression function",
-    "place": "location city country state address place destination origin region town county area venue",
-    "free": "query message text content description question prompt comment body note search keyword sentence",
-    "name": "name title artist author director player team company person actor cast brand user",
+    "place": (
+        "location city country state address place destination origin region town county area venue"
+    ),
+    "unit": "unit",
+    "kind": "type kind category genre color colour style mode method medium material class cuisine",
+    "free": (
+        "query message text content description question prompt comment body note "
+        "search keyword sentence"
+    ),
+    "name": (
+        "name title artist author director player team company person actor cast brand user "
+        "manufacturer album singer directed starring"
+    ),
 }
 CUE_WORDS = {  # If the name has a word on the left, the words on the right announce the value.
-    "from source origin start starting initial departure begin base old pickup": "from between since initial start leaving original",
-    "to target destination end ending final arrival new dropoff until": "to into until end final new",
+    (
+        "from source origin start starting initial departure begin base old pickup"
+    ): "from between since initial start leaving original",
+    (
+        "to target destination end ending final arrival new dropoff until"
+    ): "to into until end final new",
     "location city country place region state area address county": "in near at around",
     "min minimum lower low": "least above over minimum between from more",
     "max maximum upper high limit budget": "under below less most maximum within exceed top to",
     "count number num quantity limit top n size": "top first",
     "artist author director creator singer": "by",
-    "cast actor": "starring featuring with",
+    "cast actor starring": "starring featuring with",
     "name title": "named called titled",
     "duration length period term": "for over last past next",
     "topic subject query keyword": "about on regarding",
@@ -46,13 +60,37 @@ CUE_WORDS = {  # If the name has a word on the left, the words on the right anno
     "weight mass": "weigh",
     "width": "wide",
     "length": "long",
-    "people guests passengers adults seats tickets travelers party": "people person persons for us adults",
+    (
+        "people guests passengers adults seats tickets travelers party"
+    ): "people person persons for us adults",
 }
-CUES = {key: list(map(stem, cues.split())) for keys in CUE_WORDS for cues in [CUE_WORDS[keys]] for key in keys.split()}
-MONEY = frozenset(map(stem, "price cost amount budget dollars usd money income salary principal investment value revenue fee balance".split()))
+CUES = {
+    key: list(map(stem, cues.split()))
+    for keys in CUE_WORDS
+    for cues in [CUE_WORDS[keys]]
+    for key in keys.split()
+}
+MONEY = frozenset(
+    map(
+        stem,
+        (
+            "price cost amount budget dollars usd money income salary principal investment "
+            "value revenue fee balance"
+        ).split(),
+    )
+)
 EXAMPLES = re.compile(r"""(?<!\w)['"]([^'"]{1,60})['"](?!\w)""")
-LISTED = re.compile(r"(?:e\.g\.?|such as|like|for example|examples?|including|options?(?: are)?|can be|either)[,:]? ([^.()'\"]+)", re.I)
-DEFAULT = re.compile(r"""[Dd]efaults?(?: value)?(?: is| to| as|:)?(?: set to)?\s+(?:['"]([^'"]*)['"]|(-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+))""")
+LISTED = re.compile(
+    (
+        r"(?:e\.g\.?|such as|like|for example|examples?|including|options?(?: are)?|can be|"
+        r"either)[,:]? ([^.()'\"]+)"
+    ),
+    re.I,
+)
+DEFAULT = re.compile(
+    r"""[Dd]efaults?(?: value)?(?: is| to| as|:)?(?: set to)?\s+"""
+    r"""(?:['"]([^'"]*)['"]|(-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+))"""
+)
 
 
 class Slot(NamedTuple):
@@ -77,15 +115,27 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
     """Required ones first, if there are too many."""
     listed, required = schema.get("properties"), schema.get("required")
     required = required if isinstance(required, list) else []
-    properties = {name: simplified(one, root) for name, one in (listed if isinstance(listed, dict) else {}).items()}
+    properties = {
+        name: simplified(one, root)
+        for name, one in (listed if isinstance(listed, dict) else {}).items()
+    }
     kept = set(sorted(properties, key=lambda name: name not in required)[:MOST_ARGUMENTS])
-    shared = Counter(s for name in kept for s in {*name_stems(name), *content_stems(gist(properties[name]))})
-    return [slot_of(name, one, name in required, shared) for name, one in properties.items() if name in kept]
+    shared = Counter(
+        s for name in kept for s in {*name_stems(name), *content_stems(gist(properties[name]))}
+    )
+    return [
+        slot_of(name, one, name in required, shared)
+        for name, one in properties.items()
+        if name in kept
+    ]
 
 
 def gist(schema: Json) -> str:
     """The description up to its examples and defaults."""
-    return re.split(r"e\.g|such as|[Ff]or example|[Dd]efault|in the format|\. ", str(schema.get("description") or ""))[0][:200]
+    return re.split(
+        r"e\.g|such as|[Ff]or example|[Dd]efault|in the format|\. ",
+        str(schema.get("description") or ""),
+    )[0][:200]
 
 
 def name_stems(name: str) -> list[str]:
@@ -99,25 +149,62 @@ def slot_of(name: str, schema: Json, is_required: bool, shared: Mapping[str, int
     cues = {s: 0.9 / max(1, shared.get(s, 1)) for s in content_stems(gist(schema))}
     for word in words:
         cues.update({cue: max(0.9, cues.get(cue, 0)) for cue in CUES.get(word, ())})
+    cues.update({word: 0.9 for word in words if word in STOP and len(word) > 1})
     cues.update({s: 1.0 + 0.8 / max(1, shared.get(s, 1)) for s in name_stems(name)})
     form = form_in(str(schema.get("format")), description)
     told = words_in(gist(schema))
-    sort = next((k for found in (words[-1:], words, told[:5]) for k, keys in SORT_WORDS.items() if set(keys.split()) & {w.removesuffix("s") for w in found}), "")
+    sort = next(
+        (
+            k
+            for found in (words[-1:], words, told[:5])
+            for k, keys in SORT_WORDS.items()
+            if set(keys.split()) & {w.removesuffix("s") for w in found}
+        ),
+        "",
+    )
     if sort == "name" and set(SORT_WORDS["place"].split()) & set(words):
         sort = "place"
     sort = ("date" if re.search("[YD]", form) else "time") if form else sort
-    units = [UNITS[word] for word in (*words, *words_in(description)) if word in UNITS and len(word) > 1]
+    units = [
+        UNITS[word] for word in (*words, *words_in(description)) if word in UNITS and len(word) > 1
+    ]
+    if "per" in words:  # Times a year are no number of years.
+        units = []
     if not MONEY.isdisjoint(cues):
         cues["$"] = 0.8
     kind = str(schema.get("type"))
-    return Slot(name, schema, kind, is_required, cues, frozenset(name_stems(name)), sort, examples_in(schema, description), default_of(schema, description), form, units)
+    return Slot(
+        name,
+        schema,
+        kind,
+        is_required,
+        cues,
+        frozenset(name_stems(name)),
+        sort,
+        examples_in(schema, description),
+        default_of(schema, description),
+        form,
+        units,
+    )
 
 
 def examples_in(schema: Json, description: str) -> list[str]:
-    listed = (item for found in LISTED.findall(description) for item in re.split(r",|\bor\b|\band\b|/", found))
+    listed = (
+        item
+        for found in LISTED.findall(description)
+        for item in re.split(r",|\bor\b|\band\b|/", found)
+    )
     given = schema.get("examples")
-    found = [*EXAMPLES.findall(description), *(item.strip() for item in listed), *(given if isinstance(given, list) else [])]
-    return [text for text in dict.fromkeys(map(str, found)) if text.strip() and len(text.split()) < 5 and text != "etc"][:40]
+    found = [
+        *EXAMPLES.findall(description),
+        *(item.strip() for item in listed),
+        *(given if isinstance(given, list) else []),
+    ]
+    return [
+        text
+        for text in dict.fromkeys(map(str, found))
+        if text.strip() and len(text.split()) < 5 and text.split()[0] not in STOP
+    ][:40]
 
 
 def default_of(schema: Json, description: str) -> Any:
@@ -131,4 +218,8 @@ def default_of(schema: Json, description: str) -> Any:
     if kind in ("integer", "number"):
         with contextlib.suppress(ValueError):
             return int(text) if kind == "integer" else float(text)
-    return text if kind == "string" and (found[1] is not None or text.lower() not in STOP) else LEFT_OUT
+    return (
+        text
+        if kind == "string" and (found[1] is not None or text.lower() not in STOP)
+        else LEFT_OUT
+    )

@@ -14,16 +14,22 @@ QUOTED = re.compile(
     r"|“([^”]+)”|‘([^’]+)’|«([^»]+)»"
 )
 CHUNK = re.compile(r"[\u3040-\u9fff]+|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+")
+REST = re.compile(r"(?:\\n|[\s*])*(?![/\d])(.*[^*\s])", re.S)
 JOINERS = frozenset("of the de la del da van von & for and in on".split())
+PRONOUNS = ("I", "I'm", "I'd", "I've", "I'll")
 OPENERS = frozenset(": about for that saying says is to on with of".split())
 SHAPES = {
-    "url": re.compile(r"[a-z]+://\S+|www\.\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|gov|edu)(?:/\S*)?"),
+    "url": re.compile(
+        r"[a-z]+://\S+|www\.\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|gov|edu)(?:/\S*)?"
+    ),
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "path": re.compile(r"(?:[A-Za-z]:|\.{1,2}|~)?[\\/]\S+|\S+\.[A-Za-z]\w{1,4}|\S+/\S+/\S*"),
     "number": re.compile(r"[-$€£]?[\d.,]+%?|\d+(?:st|nd|rd|th)"),
     "code": re.compile(r"\S*(?:\d|_|\w\.\w|[a-z][A-Z])\S*"),
 }
-FORMULA = re.compile(r"(?<![\w^])[-(]*(?:\d[\d.]*)?[a-z]?(?:(?:[()]*\s?(?:\*\*|[-+*/^])\s?\(*(?:\d[\d.]*[a-z]?|[a-z])\b\)*)+)")
+FORMULA = re.compile(
+    r"(?<![\w^])[-(]*(?:\d[\d.]*)?[a-z]?(?:(?:[()]*\s?(?:\*\*|[-+*/^])\s?\(*(?:\d[\d.]*[a-z]?|[a-z])\b\)*)+)"
+)
 
 
 class Span(NamedTuple):
@@ -60,10 +66,24 @@ def chunks_of(text: Text) -> list[Chunk]:
         gap = text.source[chunks[-1].end : start] if chunks else "\n"
         is_joined = gap in (" ", "'s ", "’s ") or (gap == ". " and not opens)
         content = is_content(word.lower()) if word[0].isalnum() else len(word) > 1
-        is_capital = word[0].isupper() and (content or not (opens or word.startswith("I"))) and not (opens and word.istitle())
-        if chunks and is_capital and is_joined and chunks[-1].is_content and chunks[-1].text[0].isupper():
+        is_capital = (
+            word[0].isupper()
+            and (content or not (opens or word in PRONOUNS))
+            and not (opens and word.istitle())
+        )
+        if (
+            chunks
+            and is_capital
+            and is_joined
+            and chunks[-1].is_content
+            and chunks[-1].text[0].isupper()
+        ):
             chunks[-1] = chunks[-1]._replace(is_capital=chunks[-1].is_capital or len(chunks) > 1)
-        chunks.append(Chunk(word, start, end, is_joined, is_capital, content or (is_capital and word.isupper())))
+        chunks.append(
+            Chunk(
+                word, start, end, is_joined, is_capital, content or (is_capital and word.isupper())
+            )
+        )
     return chunks
 
 
@@ -82,24 +102,40 @@ def phrases(text: Text, chunks: list[Chunk]) -> Iterator[tuple[int, int, str, bo
             tail = chunks[j]
             if j > i and not tail.is_joined:
                 break
-            is_name = is_name and (tail.is_capital or tail.text in JOINERS or (j > i and tail.text[0].isdigit()))
-            if not ((head.is_content or head.is_capital or i == j or head.text == "the") and (tail.is_content or tail.is_capital or i == j)):
+            is_name = is_name and (
+                tail.is_capital or tail.text in JOINERS or (j > i and tail.text[0].isdigit())
+            )
+            if not (
+                (head.is_content or head.is_capital or i == j or head.text == "the")
+                and (tail.is_content or tail.is_capital or i == j)
+            ):
                 continue
-            shape = next((k for k, p in SHAPES.items() if p.fullmatch(head.text)), "") if i == j else ""
+            shape = (
+                next((k for k, p in SHAPES.items() if p.fullmatch(head.text)), "") if i == j else ""
+            )
             if shape:
-                yield head.start, tail.end, shape, not head.is_capital or not (goes_on(i, -1) or goes_on(j, 1))
+                yield (
+                    head.start,
+                    tail.end,
+                    shape,
+                    not head.is_capital or not (goes_on(i, -1) or goes_on(j, 1)),
+                )
             elif is_name:
                 yield head.start, tail.end, "name", not goes_on(i, -1) and not goes_on(j, 1)
-            elif head.text.lower() not in STOP or j > i or len(head.text) < 3:
-                is_inside = (head.is_capital and goes_on(i, -1)) or (tail.is_capital and goes_on(j, 1))
+            elif head.text.lower() not in STOP or j > i or head.text.isupper():
+                is_inside = (head.is_capital and goes_on(i, -1)) or (
+                    tail.is_capital and goes_on(j, 1)
+                )
                 yield head.start, tail.end, "phrase", not is_inside
 
 
 def places(source: str, names: list[tuple[int, int]]) -> Iterator[tuple[int, int, str, bool]]:
     """Names joined by commas, as in "Paris, France", perhaps after a house number."""
-    ends = {start: end for start, end in sorted(names)}
+    ends = dict(sorted(names))
     for start, end in ends.items():
-        if house := re.search(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$", source[max(0, start - 14) : start]):
+        if house := re.search(
+            r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$", source[max(0, start - 14) : start]
+        ):
             start -= len(house[0])
             yield start, end, "place", True
         for _ in range(3):
@@ -118,8 +154,10 @@ def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
         is_start = first == 0 or text.sentences[first - 1] != text.sentences[first]
         if first < last and (is_start or text.word(first - 1) in OPENERS):
             yield text.starts[first], text.ends[last], "tail", True
-        if text.word(first - 1) == ":" and text.source[text.starts[first] - 1].isspace():
-            yield text.starts[first], text.ends[text.asked - 1], "tail", True
+        if text.word(first - 1) == ":" and (
+            rest := REST.match(text.source, text.starts[first], text.ends[text.asked - 1])
+        ):
+            yield *rest.span(1), "tail", True
     if text.asked:
         yield 0, text.ends[text.asked - 1], "whole", True
 
@@ -129,12 +167,25 @@ def spans_in(text: Text) -> list[Span]:
     quotes = [found.span(found.lastindex or 0) for found in QUOTED.finditer(source)]
     inside = {n for start, end in quotes for n in range(start, end)}
     found = list(phrases(text, chunks_of(text)))
-    names = [(start, end) for start, end, kind, is_whole in found if kind == "name" and is_whole and not re.search(" (and|in|on|for) ", source[start:end])]
+    names = [
+        (start, end)
+        for start, end, kind, is_whole in found
+        if kind == "name" and is_whole and not re.search(" (and|in|on|for) ", source[start:end])
+    ]
     found += [*places(source, names), *tails(text)]
-    found += [(*f.span(), "formula", True) for f in FORMULA.finditer(source) if re.search(r"[a-z]", f[0]) and re.search(r"[*^+]", f[0])]
+    found += [
+        (*f.span(), "formula", True)
+        for f in FORMULA.finditer(source)
+        if re.search(r"[a-z]", f[0]) and re.search(r"[*^+]", f[0])
+    ]
     spans = [Span(source[start:end], *text.tokens(start, end), "quoted") for start, end in quotes]
     return spans + [
-        Span(source[start:end], *text.tokens(start, end), kind, is_whole and (start not in inside or kind == "whole"))
+        Span(
+            source[start:end],
+            *text.tokens(start, end),
+            kind,
+            is_whole and (start not in inside or kind == "whole"),
+        )
         for start, end, kind, is_whole in found
         if (start, end) not in quotes
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
@@ -28,11 +29,12 @@ class Request(NamedTuple):
 
 class Candidate(NamedTuple):
     value: Any
-    score: float  # Above 0, it is likelier than leaving the argument out.
+    score: float  # in points, of which 0 is a fair guess and 2 a well announced value
     family: str
     words: str = ""  # what it came from
     tokens: int = 0  # a bit for each token of the request that it takes
     kind: str = ""  # Two values of one kind can stand side by side, as two cities can.
+    series: int = -1  # the same for names in one enumeration, as in "Oslo, Rome and Bern"
 
     @property
     def start(self) -> int:
@@ -49,6 +51,12 @@ class Argument(NamedTuple):
     candidates: list[Candidate]  # the best values, best first, each once
     # Every place where the request gives one of those values, since a value may stand twice.
     places: list[Candidate]
+
+    @property
+    def twins(self) -> str:
+        """The same for arguments that only their order tells apart: num1 and num2, or a and b."""
+        stem = re.sub(r"\d+|^(?:first|second|third)|_[a-cA-C]$", "", self.name).strip("_")
+        return "" if len(stem) < 2 else stem
 
 
 class Choice(NamedTuple):

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from tool_lab.routers.subword import camel_parts
 
 MOST_CHARACTERS = 4000  # of the request, and half as many of the system message
-TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’](?:s|t|m|d|re|ve|ll)\b)?|\S|\n")
+TOKEN = re.compile(
+    r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’](?:s|t|m|d|re|ve|ll)\b|[#+]+(?!\w))?|\S|\n"
+)
 FUNCTION_WORDS = """a about above after again against all also am an and another any anything are
 around as at be because been before being below between both but by can can't could did do does
 doing don't down during each either else etc for from had has have having he hello her here hers
@@ -28,9 +30,21 @@ retrieve return see show specific specified suggest tell titled try trying use u
 wanted wants wish wondering"""
 STOP = frozenset(FUNCTION_WORDS.split())
 ASKING = frozenset(ASKING_WORDS.split())
-LINKS = frozenset("of is are was be as the a an to at = : ' \" ( [ $ named called titled being set equal equals about around approximately my".split())
-NEGATIONS = frozenset("no not without don't exclude excluding disable disabled never isn't off non skip".split())
-ENDINGS = re.compile(r"(?<=...)(?:ations?|ators?|ating|ated|ates?|ments?|ings?|ions?|ies|ied|ers?|ors?|ed|es|al|ly|y|e|(?<!s)s)$")
+LINKS = frozenset(
+    (
+        "of is are was be as the a an to at = : ' \" ( [ $ named called titled being set equal "
+        "equals about around approximately my"
+    ).split()
+)
+NEGATIONS = frozenset(
+    (
+        "no not without don't exclude excluding disable disabled never isn't shouldn't "
+        "doesn't won't off non skip"
+    ).split()
+)
+ENDINGS = re.compile(
+    r"(?<=...)(?:ations?|ators?|ating|ated|ates?|ments?|ings?|ions?|ies?|ied|ers?|ors?|ed|es|al|ly|y|e|(?<!s)s)$"
+)
 
 
 class Text(NamedTuple):
@@ -74,12 +88,20 @@ def stem(word: str) -> str:
 def words_in(text: str) -> tuple[str, ...]:
     """Of a name or a description."""
     found = re.findall(r"[^\W\d_]+|\d+", text)
-    return tuple(part.lower() for word in found for part in (camel_parts(word) if not word.islower() else [word]))
+    return tuple(
+        part.lower()
+        for word in found
+        for part in (camel_parts(word) if not word.islower() else [word])
+    )
 
 
 @lru_cache(maxsize=2**13)
 def content_stems(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(stem(w) for w in words_in(text) if w not in STOP and w not in ASKING and not w.isdigit()))
+    return tuple(
+        dict.fromkeys(
+            stem(w) for w in words_in(text) if w not in STOP and w not in ASKING and not w.isdigit()
+        )
+    )
 
 
 def is_content(word: str) -> bool:
@@ -96,8 +118,22 @@ def read_text(request: str, system: str = "") -> Text:
     sentences, number = [], 0
     for n, token in enumerate(found):
         sentences.append(number)
-        is_short_form = n and token[0] == "." and found[n - 1][0].istitle() and len(words[n - 1]) < 3
-        is_end = token[0] in ".?!;" and source[token.end() : token.end() + 1] in " \n" and not is_short_form
+        is_short_form = (
+            n and token[0] == "." and found[n - 1][0].istitle() and len(words[n - 1]) < 3
+        )
+        is_end = (
+            token[0] in ".?!;"
+            and source[token.end() : token.end() + 1] in " \n"
+            and not is_short_form
+        )
         number += is_end or token[0] in "\n。？"
     starts, ends = [token.start() for token in found], [token.end() for token in found]
-    return Text(source, starts, ends, words, list(map(stem, words)), sentences, bisect_left(starts, len(request)))
+    return Text(
+        source,
+        starts,
+        ends,
+        words,
+        list(map(stem, words)),
+        sentences,
+        bisect_left(starts, len(request)),
+    )

@@ -56,16 +56,47 @@ def simplified(schema: Any, root: Json) -> Json:
         else:
             break
         for part in objects(parts):
-            both = [one["properties"] for one in (part, found) if isinstance(one.get("properties"), dict)]
-            needed = [name for one in (part, found) if isinstance(one.get("required"), list) for name in one["required"]]
+            both = [
+                one["properties"]
+                for one in (part, found)
+                if isinstance(one.get("properties"), dict)
+            ]
+            needed = [
+                name
+                for one in (part, found)
+                if isinstance(one.get("required"), list)
+                for name in one["required"]
+            ]
             found = {**json_schema(part), **found}
-            found.update({"properties": {k: v for one in both for k, v in one.items()}, "required": needed} if both else {})
+            found.update(
+                {"properties": {k: v for one in both for k, v in one.items()}, "required": needed}
+                if both
+                else {}
+            )
     if "const" in found:
         found["enum"] = [found["const"]]
     kinds = found.get("type")
-    kind = next((k for k in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(k, str) and k != "null"), None)
-    sample = at(found, "enum", 0) if "enum" in found else {} if "properties" in found else [] if "items" in found else ""
-    return {**found, "type": kind or next((k for k, types in TYPES.items() if type(sample) in types), "string")}
+    kind = next(
+        (
+            k
+            for k in (kinds if isinstance(kinds, list) else [kinds])
+            if isinstance(k, str) and k != "null"
+        ),
+        None,
+    )
+    sample = (
+        at(found, "enum", 0)
+        if "enum" in found
+        else {}
+        if "properties" in found
+        else []
+        if "items" in found
+        else ""
+    )
+    return {
+        **found,
+        "type": kind or next((k for k, types in TYPES.items() if type(sample) in types), "string"),
+    }
 
 
 def fits(value: Any, schema: Any, root: Json, depth: int = 0) -> bool:
@@ -90,20 +121,38 @@ def fits(value: Any, schema: Any, root: Json, depth: int = 0) -> bool:
 
 
 def has_type(value: Any, kinds: Any) -> bool:
-    return any(type(value) in TYPES.get(k, [type(value)]) for k in (kinds if isinstance(kinds, list) else [kinds]))
+    return any(
+        type(value) in TYPES.get(k, [type(value)])
+        for k in (kinds if isinstance(kinds, list) else [kinds])
+    )
 
 
 def is_among(value: Any, options: Any) -> bool:
-    return any(value == option and (type(value) is bool) == (type(option) is bool) for option in options)
+    return any(
+        value == option and (type(value) is bool) == (type(option) is bool) for option in options
+    )
 
 
 NUMBERS = (int, float)
-TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "integer": (int,), "number": NUMBERS, "boolean": (bool,), "array": (list,), "object": (dict,), "null": (type(None),)}
+TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": NUMBERS,
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+    "null": (type(None),),
+}
 # A keyword, the types that it is about, and its check of (value, setting, schema, part_fits).
 KEYWORDS: dict[str, tuple[tuple[type, ...], Callable[..., Any]]] = {
     "type": ((), lambda v, kinds, *_: has_type(v, kinds)),
     # BFCL puts the options of a list's items on the list.
-    "enum": ((), lambda v, options, *_: is_among(v, options) or (type(v) is list and all(is_among(i, options) for i in v))),
+    "enum": (
+        (),
+        lambda v, options, *_: (
+            is_among(v, options) or (type(v) is list and all(is_among(i, options) for i in v))
+        ),
+    ),
     "const": ((), lambda v, only, *_: is_among(v, [only])),
     "allOf": ((), lambda v, parts, _, fit: all(map(fit, parts))),
     "anyOf": ((), lambda v, parts, _, fit: any(map(fit, parts))),
@@ -124,6 +173,14 @@ KEYWORDS: dict[str, tuple[tuple[type, ...], Callable[..., Any]]] = {
     "prefixItems": ((list,), lambda v, parts, _, fit: all(map(fit, parts, v))),
     "required": ((dict,), lambda v, names, *_: all(name in v for name in names)),
     "minProperties": ((dict,), lambda v, least, *_: len(v) >= least),
-    "properties": ((dict,), lambda v, parts, _, fit: all(fit(parts.get(k), i) for k, i in v.items())),
-    "additionalProperties": ((dict,), lambda v, part, schema, fit: all(fit(part, v[k]) for k in v if k not in schema.get("properties", ()))),
+    "properties": (
+        (dict,),
+        lambda v, parts, _, fit: all(fit(parts.get(k), i) for k, i in v.items()),
+    ),
+    "additionalProperties": (
+        (dict,),
+        lambda v, part, schema, fit: all(
+            fit(part, v[k]) for k in v if k not in schema.get("properties", ())
+        ),
+    ),
 }

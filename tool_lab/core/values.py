@@ -9,9 +9,9 @@ import math
 import os
 import re
 import warnings
-from typing import Any
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from cli import InputError, brief
 from runfiles import Json, parse_json
@@ -81,7 +81,10 @@ def literal(text: str) -> Any:
     """JSON, or Python's way to write the same, which is parsed and never run. None if neither."""
     # A long chain of operators or brackets can overflow the C stack of Python's own parser.
     syntax = re.sub(r"'[^']*'|\"[^\"]*\"", "", text)
-    if len(text) < 10**6 and len(re.findall(r"[-+*/%@&|^<>~]|\.\D|\b(?:not|if)\b|[)\]]\s*[(\[]", syntax)) < 1000:
+    if (
+        len(text) < 10**6
+        and len(re.findall(r"[-+*/%@&|^<>~]|\.\D|\b(?:not|if)\b|[)\]]\s*[(\[]", syntax)) < 1000
+    ):
         faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, InputError)
         with contextlib.suppress(*faults), warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -14,8 +12,8 @@ from typing import Any
 from cli import InputError, progress
 from runfiles import parse_json
 from study import MAX_LINE
-from tool_lab.core.values import literal
 from tool_lab.core.text import Source, suffix
+from tool_lab.core.values import literal
 
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 COMMENT = re.compile(rf"({STRING})|//.*|#.*|/\*[\s\S]*?(?:\*/|\Z)")

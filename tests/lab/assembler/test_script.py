@@ -1,0 +1,162 @@
+import json
+import shutil
+
+from tests import support
+from tests.lab.assembler.test_calls import TIMER
+from tests.lab.bfcl.test_scoring import BFCL, BfclCase
+from tests.lab.servers import ServerCase, completion
+from tests.support import call, jsonl, read_json, read_jsonl
+from tool_lab import assemble
+
+FUNCTION = {
+    "name": "clock.start_timer",
+    "description": TIMER.description,
+    "parameters": TIMER.parameters,
+}
+ROWS = [  # A request, and the seconds of its right call.
+    ("Start a timer for 2 minutes", 120),
+    ("Start a timer for 30 seconds, not 40", 40),
+    ("Start a timer for a soft egg", 240),
+    ("Wake me in 50 seconds", 50),
+]
+
+
+class ScriptTest(BfclCase, ServerCase):
+    def setUp(self):
+        super().setUp()
+        shutil.rmtree(self.data)
+        for category, texts in {
+            "simple_python": [text for text, _ in ROWS],
+            "irrelevance": ["Who is Ann?"],
+        }.items():
+            rows = (
+                {
+                    "id": f"{category}_{n}",
+                    "question": [[{"role": "user", "content": text}]],
+                    "function": [FUNCTION],
+                }
+                for n, text in enumerate(texts)
+            )
+            self.write(f"data/BFCL_v4_{category}.json", jsonl(rows))
+        self.run_at = self.tmp / "run"
+
+    def with_answers(self):
+        rows = (
+            {
+                "id": f"simple_python_{n}",
+                "ground_truth": [{FUNCTION["name"]: {"seconds": [s], "label": [""]}}],
+            }
+            for n, (_, s) in enumerate(ROWS)
+        )
+        self.write("data/possible_answer/BFCL_v4_simple_python.json", jsonl(rows))
+
+    def assemble(self, *flags):
+        self.last = call(assemble, self.data, "--out", self.run_at, *flags)
+        return self.last
+
+    def results(self):
+        return read_jsonl(self.run_at / "non_live" / "BFCL_v4_simple_python_result.json")
+
+    def test_a_run_needs_no_answers_and_is_an_ordinary_one(self):
+        self.succeeds(self.assemble())
+        self.with_answers()
+        rows = self.score(self.data, self.run_at)["runs"]["run"]["rows"]
+        self.assertEqual([row["valid"] for row in rows], [True, False, False, False, True])
+        self.assertIn(
+            "usage", self.compare(self.data, "--predictions", self.run_at)["methods"]["run"]
+        )
+        self.succeeds(self.assemble("--task", "irrelevance"))
+        self.assertEqual(
+            [path.name for path in self.run_at.rglob("BFCL*")], ["BFCL_v4_irrelevance_result.json"]
+        )
+        self.refuses(call(assemble, self.data, "--out", self.run_folder("theirs")), "another run")
+
+    def test_the_study(self):
+        self.with_answers()
+        self.succeeds(self.assemble("--study"))
+        found = read_json(self.run_at / "study.json")
+        self.assertEqual(
+            [row["lost"] for row in found["rows"]],
+            [None, "wrong_value", "not_a_candidate", "false_refusal", None],
+        )
+        simple = found["categories"]["simple_python"]
+        self.assertEqual((simple["covered"]["1"], simple["covered"]["20"]), (2, 3))
+        self.assertEqual(
+            [simple["without"][part] for part in ("units", "refusal")],
+            [{"fixed": 0, "broken": 1}, {"fixed": 1, "broken": 0}],
+        )
+
+    def test_a_model_picks_among_the_candidates_and_resumes(self):
+        def answer(body):
+            parts = body["response_format"]["json_schema"]["schema"]["properties"]
+            if "calls" in parts:
+                return completion(text=json.dumps({"calls": parts["calls"]["items"]["enum"]}))
+            return completion(
+                text=json.dumps({"call_1": {"seconds": seconds, "label": "(left out)"}})
+            )
+
+        flags, seconds = (
+            ["--chat", self.serve(answer), "--model", "m", "--task", "simple_python"],
+            "40",
+        )
+        self.assertEqual(self.assemble(*flags).code, 1)
+        self.assertEqual(self.results()[1]["result"], [{"clock.start_timer": '{"seconds": 40}'}])
+        self.assertRegex(
+            self.results()[0]["result"], "^Error during inference: .*not among the options"
+        )
+        seconds = "1"
+        self.succeeds(self.assemble(*flags))
+        self.assertEqual(
+            (len(self.seen), self.results()[1]["input_token_count"]), (2 * 4 + 2 * 3, 200)
+        )
+        self.refuses(self.assemble(*flags, "--native"), "other settings")
+        self.refuses(self.assemble(), "another run")
+
+    def test_native_calls_on_an_even_sample(self):
+        url = self.serve(lambda _: completion("clock_start_timer", arguments='{"seconds": 7}'))
+        self.succeeds(self.assemble("--chat", url, "--model", "m", "--native", "--sample", "3"))
+        self.assertEqual(
+            [(row["id"][-1], row["result"]) for row in self.results()],
+            [(n, [{"clock.start_timer": '{"seconds": 7}'}]) for n in "02"],
+        )
+
+    def test_one_request_for_each_providers_schema(self):
+        for entry in (
+            {"inputSchema": TIMER.parameters},
+            {"input_schema": TIMER.parameters},
+            {"parameters": TIMER.parameters},
+        ):
+            path = self.write("c.json", json.dumps([{"name": "start_timer", **entry}]))
+            out = self.succeeds(call(assemble, "--catalog", path, "--request", ROWS[0][0])).out
+            expected = {
+                "name": "start_timer",
+                "arguments": {"seconds": 120},
+                "words": {"seconds": "2"},
+            }
+            self.assertEqual(json.loads(out), {"calls": [expected], "refusal": None})
+        self.refuses(call(assemble, "--catalog", path), "--request")
+        self.refuses(self.assemble("--without", "luck"), "'luck'")
+
+    @support.needs_data
+    def test_it_keeps_up_with_elm_on_the_rows_that_it_was_not_tuned_on(self):
+        elm = {
+            "simple_python": 53,
+            "multiple": 56,
+            "parallel": 36,
+            "parallel_multiple": 7,
+            "irrelevance": 88.3,
+        }
+        self.succeeds(
+            call(
+                assemble,
+                BFCL / "data",
+                "--rows",
+                "odd",
+                "--task",
+                ",".join(elm),
+                "--out",
+                self.run_at,
+            )
+        )
+        run = self.score(BFCL / "data", self.run_at)["runs"]["run"]
+        self.assertGreaterEqual(run["pooled_five"]["rate"], 0.57)
