@@ -24,7 +24,7 @@ from tool_lab.core.values import literal
 MOST_DEPTH = 3
 MOST_SLOTS = 200  # of one function, at all depths
 MOST_ITEMS = 50
-LEAVING_OUT = 0.65  # the score that a value for an optional argument has to beat
+LEAVING_OUT = 0.6  # the score that a value for an optional argument has to beat
 
 
 def vocabulary(tool: Tool) -> frozenset[str]:
