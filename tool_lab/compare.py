@@ -11,23 +11,34 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from cli import InputError, brief
+from cli import InputError
 from runfiles import json_bytes
 from tool_lab.analysis.comparison import compare
+from tool_lab.analysis.controls import NAMES, Lesson, control_names, controls_of, unseen
 from tool_lab.analysis.methods import Method, Settings
 from tool_lab.analysis.prices import kind_prices, prices_of, tool_prices
+from tool_lab.analysis.results import Comparison
 from tool_lab.analysis.to_label import to_label
 from tool_lab.bfcl.flags import add_flags
 from tool_lab.core.files import write_outputs
+from tool_lab.core.model import Row
 from tool_lab.core.values import comma_list, named, number
-from tool_lab.readers.flags import add_request_flags, read_data, repeatable, request_spec
+from tool_lab.readers.examples import all_tools, read_examples
+from tool_lab.readers.flags import (
+    add_request_flags,
+    named_paths,
+    read_data,
+    repeatable,
+    request_spec,
+)
 from tool_lab.readers.label_sheets import free_label_sheet
 from tool_lab.readers.requests import Requests
 from tool_lab.readers.systems import add_system_flags, column_sources, named_sources, read_systems
 from tool_lab.reports.comparison_page import report
 from tool_lab.reports.printout import printout, reading_lines, to_label_lines
 from tool_lab.reports.spreadsheets import rows_csv, to_label_csv
-from tool_lab.routers.controls import CONTROLS, Control
+from tool_lab.routers.controls import CONTROLS, SUBWORD, real_tools
+from tool_lab.routers.learned import LEARNED
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -38,36 +49,64 @@ def arguments() -> argparse.ArgumentParser:
     for flag, metavar, purpose in [
         ("--predictions", "NAME=FILE", "a system's picks: a file, a column of DATA or a BFCL run"),
         ("--labels", "FILE|logged", "the answers, joined by id; or the log's own calls"),
-        ("--methods", "A,B", f"the controls to run (default: {', '.join(CONTROLS)})"),
+        ("--methods", "A,B", f"the controls to run, among {', '.join(NAMES)}"),
         ("--cost", "spurious=5,missed=1,wrong=5", "each error's price (default: 1)"),
         ("--tool-cost", "TOOL=50,@destructive=20", "the price of picking that tool in error"),
         ("--threshold", "[NAME=]VALUE", "apply this refusal threshold instead of fitting one"),
+        ("--export", "METHOD=FILE.py", "write subword or learned as a standalone router"),
         ("--pair", "A,B", "print the paired tests of these two methods"),
     ]:
         repeatable(parser, flag, metavar, purpose)
+    parser.add_argument(
+        "--examples", metavar="FILE", type=Path, help="labelled requests for learned"
+    )
     parser.add_argument("--skip-unlabelled", action="store_true", help="leave out empty answers")
     add_system_flags(reading)
     add_flags(reading)
     return parser
 
 
-def chosen_controls(args: argparse.Namespace, systems: Sequence[str]) -> dict[str, Control]:
-    names = [name for name in comma_list(args.methods) or CONTROLS if name not in systems]
-    for name in names:
-        if name not in CONTROLS:
-            raise InputError(f"--methods: {brief(name)} is not one of {', '.join(CONTROLS)}")
-    return {name: CONTROLS[name] for name in names}
+def export_paths(values: Sequence[str], controls: Sequence[str]) -> dict[str, Path]:
+    paths = dict(named_paths(values))
+    for name, path in paths.items():
+        if name not in (SUBWORD, LEARNED) or name not in controls or path.suffix != ".py":
+            raise InputError(
+                "--export: write subword=FILE.py or learned=FILE.py, for a method of this run"
+            )
+    return paths
 
 
-def settings(args: argparse.Namespace, requests: Requests, systems: Sequence[str]) -> Settings:
-    by_tool, record = tool_prices(args.tool_cost, dict.fromkeys(r.catalog for r in requests.rows))
-    return Settings(
-        chosen_controls(args, systems),
-        prices_of(kind_prices(args.cost), by_tool),
-        {name: number(text, "--threshold", "value") for name, text in map(named, args.threshold)},
-        comma_list(args.pair),
-        record,
-    )
+def settings(
+    args: argparse.Namespace, requests: Requests, names: Sequence[str], lesson: Lesson
+) -> Settings:
+    catalogs = dict.fromkeys(row.catalog for row in requests.rows)
+    by_tool, record = tool_prices(args.tool_cost, catalogs)
+    prices = prices_of(kind_prices(args.cost), by_tool)
+    given = {
+        name: number(text, "--threshold", "value") for name, text in map(named, args.threshold)
+    }
+    controls = controls_of(names, lesson, catalogs)
+    return Settings(controls, prices, given, comma_list(args.pair), record, not args.examples)
+
+
+def outputs(
+    result: Comparison,
+    rows: Sequence[Row],
+    requests: Requests,
+    chosen: Settings,
+    exports: dict[str, Path],
+) -> dict[str | Path, Iterable[bytes] | None]:
+    files: dict[str | Path, Iterable[bytes] | None] = {
+        "comparison.json": json_bytes(dict(result)),
+        "rows.csv": rows_csv(result, rows),
+        "report.html": [report(result, rows, chosen.prices)],
+    }
+    for name, path in exports.items():
+        from tool_lab.reports.export import exported
+
+        tools = real_tools(all_tools(requests))
+        files[path.absolute()] = [exported(name, result, tools, chosen.controls[name].model)]
+    return files
 
 
 @cli.command
@@ -81,28 +120,35 @@ def main(argv: Sequence[str] | None) -> int:
     )
     requests = read_data(args.data, spec)
     systems = read_systems(args, sources, requests)
-    chosen = settings(args, requests, list(systems))
+    names = control_names(comma_list(args.methods), systems, bool(args.examples))
+    exports = export_paths(args.export, names)
     inputs = {
         **requests.digests,
         **{f"predictions:{n}": s.digest for n, s in systems.items() if s.digest},
     }
+    summaries = [*requests.summary, *(system.summary for system in systems.values())]
 
     known = [bool(row.answer) for row in requests.rows]
     rows = list(compress(requests.rows, known))
     if not rows:
         raise InputError(f"{args.data}: no row has an answer; label some, or add --labels FILE")
+    lesson = Lesson(rows)
+    if args.examples:
+        examples = read_examples(args.examples, spec, requests)
+        lesson, inputs["examples"] = unseen(examples.rows, rows), examples.digests["dataset"]
+        summaries += [*examples.summary, lesson.remark]
+    chosen = settings(args, requests, names, lesson)
     methods = {
         name: Method(list(compress(s.picks, known)), seal=s.seal) for name, s in systems.items()
     }
-    groups = requests.groups and list(compress(requests.groups, known))
-    result = compare(rows, groups, methods, inputs, chosen)
+    result = compare(
+        rows, requests.groups and list(compress(requests.groups, known)), methods, inputs, chosen
+    )
 
-    files: dict[str, Iterable[bytes] | None] = {
-        "comparison.json": json_bytes(dict(result)),
-        "rows.csv": rows_csv(result, rows),
-        "report.html": [report(result, rows, chosen.prices)],
-    }
-    blocks = [printout(result, bool(args.pair))]
+    files, blocks = (
+        outputs(result, rows, requests, chosen, exports),
+        [printout(result, bool(args.pair))],
+    )
     sheet = free_label_sheet(args.out)
     files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
     if not all(known):
@@ -111,10 +157,15 @@ def main(argv: Sequence[str] | None) -> int:
         waiting = to_label(list(compress(requests.tasks, unknown)), picks, chosen, result)
         files[sheet] = to_label_csv(waiting)
         blocks.append(to_label_lines(waiting, args.out / sheet))
-    read = [args.data, *(path for _, path in spec.catalogs), *sources.values(), *args.labels]
-    written = write_outputs(args.out, files, map(Path, read))
-    blocks.append(reading_lines([*requests.summary, *(s.summary for s in systems.values())]))
-    print(*blocks, written, sep="\n\n")
+    read = [
+        args.data,
+        args.examples,
+        *(path for _, path in spec.catalogs),
+        *sources.values(),
+        *args.labels,
+    ]
+    written = write_outputs(args.out, files, map(Path, filter(None, read)))
+    print(*blocks, reading_lines(summaries), written, sep="\n\n")
     return 0
 
 

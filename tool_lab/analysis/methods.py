@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from cli import InputError, brief, warn
 from study import NONE
+from tool_lab.analysis.folds import learned_by_folds
 from tool_lab.analysis.prices import Prices
 from tool_lab.analysis.results import Threshold, ToolPrices
 from tool_lab.analysis.thresholds import with_threshold
 from tool_lab.core.model import Pick, Row
 from tool_lab.core.stats import Groups
 from tool_lab.routers.controls import Control
+from tool_lab.routers.learned import LEARNED
 
 THRESHOLDED = "+threshold"
 
@@ -23,6 +25,7 @@ class Settings(NamedTuple):
     thresholds: Mapping[str, float] = {}  # By method; the key "" holds a value given with no name.
     pair: Sequence[str] = ()
     tool_prices: ToolPrices | None = None
+    by_folds: bool = False  # Whether `learned` was taught by the very rows that are judged.
 
 
 class Method(NamedTuple):
@@ -43,7 +46,7 @@ def thresholded(systems: Mapping[str, Method], settings: Settings) -> dict[str, 
     scored = [name for name, control in settings.controls.items() if control.has_score]
     given = {source_of(name): value for name, value in settings.thresholds.items()}
     if "" in given:  # Scores of different kinds share no scale, so it is for one kind alone.
-        given = {**dict.fromkeys(sure or scored[:1] or ["subword"], given.pop("")), **given}
+        given = {**dict.fromkeys(sure or scored[-1:] or ["subword"], given.pop("")), **given}
     for name in given.keys() - {*scored, *sure}:
         raise InputError(
             f"--threshold: {brief(name)} is not a method of this run that has a confidence; "
@@ -65,9 +68,17 @@ def all_methods(
     rows: Sequence[Row], systems: Mapping[str, Method], settings: Settings, groups: Groups
 ) -> dict[str, Method]:
     tasks = [row.task for row in rows]
-    methods = {name: Method(c.router(tasks), c.about) for name, c in settings.controls.items()}
+    added, methods = thresholded(systems, settings), {}
+    for name, control in settings.controls.items():
+        if name == LEARNED and settings.by_folds:
+            picks, record = learned_by_folds(rows, settings.prices, added.pop(name))
+            methods[name] = Method(
+                picks, "learnt from the other four fifths of the rows", "", record
+            )
+        else:
+            methods[name] = Method(control.router(tasks), control.about)
     methods.update(systems)
-    for name, given in thresholded(systems, settings).items():
+    for name, given in added.items():
         source = methods[source_of(name)]
         picks, record = with_threshold(rows, source.picks, groups, settings.prices, given)
         methods[name] = source._replace(picks=picks, seal="", threshold=record)

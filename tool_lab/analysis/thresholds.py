@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from tool_lab.core.model import Pick, Row, outcome, refused_below
 from tool_lab.core.stats import MIN_GROUPS, Groups
 
 FOLDS = 5
+BY_REQUEST = "five folds by request"
 MAX_LEFT_OUT_GROUPS = 20
 CURVE_POINTS = 100
 
@@ -64,8 +65,11 @@ def fit(ascending: Sequence[Stake]) -> float:
 def folds(rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
     if MIN_GROUPS <= len(groups.sizes) <= MAX_LEFT_OUT_GROUPS:
         return "leave one group out", groups.of_row
-    digests = (sha256(row.request.encode("utf-8", "surrogatepass")) for row in rows)
-    return "five folds by request", [int(digest, 16) % FOLDS for digest in digests]
+    return BY_REQUEST, [fold_number(row.request) for row in rows]
+
+
+def fold_number(text: str) -> int:
+    return int(sha256(text.encode("utf-8", "surrogatepass")), 16) % FOLDS
 
 
 def refusing(picks: Sequence[Pick], thresholds: Iterable[float]) -> list[Pick]:
@@ -79,20 +83,39 @@ def with_threshold(
 ) -> tuple[list[Pick], Threshold]:
     """The picks after refusals, and a record of how the threshold was set."""
     ascending = stakes(rows, picks, prices)
-    record: Threshold
-    if given is None:
-        scheme, fold_of = folds(rows, groups)
-        fitted = {
-            fold: fit([stake for stake in ascending if fold_of[stake.row] != fold])
-            for fold in sorted(set(fold_of))
+    if given is not None:
+        record: Threshold = {"mode": "given", "threshold": given}
+        return refusing(picks, [given] * len(rows)), {
+            **record,
+            "curve": curve(rows, picks, ascending),
         }
-        thresholds = [fitted[fold] for fold in fold_of]
-        record = {"mode": "held_out", "scheme": scheme, "by_fold": list(fitted.values())}
-        record["fitted_on_all_rows"] = fit(ascending)
-    else:
-        thresholds = [given] * len(rows)
-        record = {"mode": "given", "threshold": given}
-    return refusing(picks, thresholds), {**record, "curve": curve(rows, picks, ascending)}
+    scheme, fold_of = folds(rows, groups)
+    seen_in: dict[str, set[int]] = {}  # An equal request may stand in several groups.
+    for row, fold in zip(rows, fold_of):
+        seen_in.setdefault(row.request, set()).add(fold)
+    judged_in = [seen_in[rows[stake.row].request] for stake in ascending]
+    fitted = {
+        fold: fit([stake for stake, own in zip(ascending, judged_in) if fold not in own])
+        for fold in sorted(set(fold_of))
+    }
+    return held_out(rows, picks, ascending, scheme, fold_of, fitted)
+
+
+def held_out(
+    rows: Sequence[Row],
+    picks: Sequence[Pick],
+    ascending: Sequence[Stake],
+    scheme: str,
+    fold_of: Sequence[int],
+    fitted: Mapping[int, float],
+) -> tuple[list[Pick], Threshold]:
+    return refusing(picks, map(fitted.__getitem__, fold_of)), {
+        "mode": "held_out",
+        "scheme": scheme,
+        "by_fold": list(fitted.values()),
+        "fitted_on_all_rows": fit(ascending),
+        "curve": curve(rows, picks, ascending),
+    }
 
 
 def to_deploy(record: Threshold) -> float:

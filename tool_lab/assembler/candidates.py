@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from operator import or_
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from runfiles import Json
 from tool_lab.assembler.context import Context, nearness
 from tool_lab.assembler.joint import fillings
-from tool_lab.assembler.repeats import are_listed, repeated
+from tool_lab.assembler.lists import joined, list_candidates
+from tool_lab.assembler.repeats import repeated
 from tool_lab.assembler.scalars import scalar_candidates
 from tool_lab.assembler.slots import Slot, slot_of, slots_of
 from tool_lab.assembler.text_values import span_score
@@ -23,7 +21,7 @@ from tool_lab.core.values import literal
 
 MOST_DEPTH = 3
 MOST_SLOTS = 200  # of one function, at all depths
-MOST_ITEMS = 50
+CROWDING = 0.1
 LEAVING_OUT = 0.6  # the score that a value for an optional argument has to beat
 
 
@@ -46,13 +44,6 @@ def offers(context: Context) -> Offers:
     return arguments_of
 
 
-def joined(parts: Sequence[Candidate], value: Any, score: float, family: str) -> Candidate:
-    words = " ... ".join(dict.fromkeys(one.words for one in parts if one.value is not LEFT_OUT))
-    return Candidate(
-        value, score, family, words, reduce(or_, (one.tokens for one in parts), 0), family[:-1]
-    )
-
-
 class Proposer:
     def __init__(self, context: Context, tool: Tool) -> None:
         self.context, self.room = context, MOST_SLOTS
@@ -66,51 +57,21 @@ class Proposer:
     def argument(self, slot: Slot, depth: int) -> Argument:
         found = list(self.proposals(slot, depth))
         if slot.default is not LEFT_OUT:
-            found.append(
-                Candidate(
-                    slot.default,
-                    0.0 if slot.is_required else -0.3,
-                    "defaults",
-                    "(the schema's default)",
-                )
-            )
-        if not slot.is_required:
-            found.append(
-                Candidate(
-                    LEFT_OUT,
-                    LEAVING_OUT,
-                    "omission",
-                )
-            )
-        best: dict[str, Candidate] = {}
-        places = []
-        for one in sorted(found, key=lambda one: -one.score):
-            key = repr(one.value) if one.family == "enums" else repr(one.value).lower()
-            is_wanted = one.family not in self.context.without and (
-                key in best
-                or len(best)
-                < MOST_CANDIDATES
-                - (
-                    not slot.is_required
-                    and repr(LEFT_OUT) not in best
-                    and one.value is not LEFT_OUT
-                )
-            )
-            if is_wanted and (
-                key in best or one.value is LEFT_OUT or fits(one.value, slot.schema, self.root)
-            ):
-                best.setdefault(key, one)
-                places.append(one)
-        if (
-            not places and not slot.is_required
-        ):  # Even with omission switched off, nothing is made up.
-            places = [best.setdefault("", Candidate(LEFT_OUT, 0.0, "omission"))]
+            score = 0.0 if slot.is_required else -0.3
+            found.append(Candidate(slot.default, score, "defaults", "(the schema's default)"))
+        found = [one for one in found if one.family not in self.context.without]
+        ranked = sorted(found, key=lambda one: -one.score)
+        best = best_values(ranked, lambda value: fits(value, slot.schema, self.root))
+        # Even with omission switched off, an argument with no candidate is not made up.
+        if not slot.is_required and not (best and "omission" in self.context.without):
+            ranked.append(Candidate(LEFT_OUT, LEAVING_OUT, "omission"))
+            best[MOST_CANDIDATES - 1 :] = []
+            best.append(ranked[-1])
+        keys = {repr(one.value) for one in best}
+        places = [one for one in ranked if repr(one.value) in keys]
+        places[3 * MOST_CANDIDATES : -1] = []
         return Argument(
-            slot.name,
-            slot.is_required,
-            list(best.values()),
-            places[: 3 * MOST_CANDIDATES]
-            + [one for one in places[3 * MOST_CANDIDATES :] if one.value is LEFT_OUT],
+            slot.name, slot.is_required, sorted(best, key=lambda one: -one.score), places
         )
 
     def proposals(self, slot: Slot, depth: int) -> Iterable[Candidate]:
@@ -136,7 +97,9 @@ class Proposer:
             elif word in "])}" and opened:
                 first = opened.pop()
                 written = literal(text.between(first, last)) if len(opened) < MOST_DEPTH else None
-                value = typed(written, slot.schema, self.root)
+                value = (
+                    typed(written, slot.schema, self.root) if "items" in slot.schema else written
+                )
                 if isinstance(value, (list, dict)) and value:
                     family, score = (
                         "lists" if isinstance(value, list) else "objects",
@@ -191,80 +154,34 @@ class Proposer:
                 yield joined(parts, [part.value for part in parts], one.score + 0.3, "lists")
                 yield joined([one], [one.value], one.score, "lists")
             return
-        found = [
-            one
-            for one in self.proposals(item, depth)
-            if one.tokens
-            and one.family not in self.context.without
-            and fits(one.value, schema, self.root)
-        ]
-        found = sorted(found, key=lambda one: -one.score)[:MOST_ITEMS]
-        for head in found[:14]:
-            yield joined(
-                [head], [head.value], head.score - (1.0 if head.kind == "number" else 0.4), "lists"
-            )
-            if len(run := self.enumeration(head, found)) > 1:
-                mean = sum(one.score for one in run) / len(run)
-                yield joined(
-                    run,
-                    [one.value for one in run],
-                    (head.score + mean) / 2 + 0.4 * min(4, len(run)),
-                    "lists",
-                )
-        for lines in re.findall(r"(?:^[-*] .+\n)+", self.context.text.source + "\n", re.M)[:1]:
-            items = [line[2:].strip("'\" ") for line in lines.splitlines()]
-            yield Candidate(items, 1.0, "lists", lines.strip(), 0, "list")
-        for kind in (
-            "option",
-            "quoted",
-            "number",
-            "name",
-            "code",
-            "email",
-        ):  # All of one kind, wherever they stand.
-            run = apart(
-                one for one in found if one.kind == kind and one.score > found[0].score - 1.5
-            )
-            if len(values := list({repr(one.value): one.value for one in run}.values())) > 1:
-                yield joined(
-                    run,
-                    values,
-                    max(one.score for one in run) + (0.7 if kind == "option" else -0.3),
-                    "lists",
-                )
-
-    def enumeration(self, head: Candidate, found: Sequence[Candidate]) -> list[Candidate]:
-        """The values that commas and "and" join to this one, best first among rivals."""
-        run = [head]
-        while following := [
-            one
-            for one in found
-            if (one.start >= run[-1].end and are_listed(self.context.text, run[-1], one))
-            or (one.end <= run[0].start and are_listed(self.context.text, one, run[0]))
-            if one.score > min(head.score, 0) - 2
-            and (
-                one.kind == head.kind
-                or {one.kind, head.kind} <= {"option", "phrase", "name", "code"}
-            )
-        ]:
-            run = sorted([*run, following[0]], key=lambda one: one.start)
-        return run
+        found = (
+            one for one in self.proposals(item, depth) if one.family not in self.context.without
+        )
+        yield from list_candidates(
+            self.context.text, (one for one in found if fits(one.value, schema, self.root))
+        )
 
 
-def apart(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """In the request's order, without any that overlaps an earlier one."""
-    kept, taken = [], 0
-    for one in candidates:
-        if not one.tokens & taken:
-            kept.append(one)
-            taken |= one.tokens
-    return sorted(kept, key=lambda one: one.start)
+def best_values(ranked: Sequence[Candidate], is_allowed: Callable[[Any], bool]) -> list[Candidate]:
+    """Each value once. A reading of words that better ones have taken yields some of its place,
+    or the few readings of one phrase would crowd out the rest of a long request."""
+    distinct: dict[str, tuple[float, Candidate]] = {}
+    for one in ranked:
+        key = repr(one.value) if one.family == "enums" else repr(one.value).lower()
+        if len(distinct) < 4 * MOST_CANDIDATES and key not in distinct and is_allowed(one.value):
+            rivals = sum(bool(other.tokens & one.tokens) for _, other in distinct.values())
+            distinct[key] = one.score - CROWDING * rivals, one
+    return [
+        one for _, one in sorted(distinct.values(), key=lambda pair: -pair[0])[:MOST_CANDIDATES]
+    ]
 
 
 def typed(value: Any, schema: Json, root: Json) -> Any:
-    """With whole numbers as floats wherever the schema wants a number."""
+    """With numbers as floats or as text, wherever the schema wants that."""
     if isinstance(value, list):
         return [typed(item, simplified(schema.get("items"), root), root) for item in value]
+    if type(value) in (int, float) and schema.get("type") == "string":
+        return str(value)
     return (
         float(value)
         if type(value) is int and schema.get("type") == "number" and abs(value) < 1e300

@@ -79,7 +79,8 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         )
         doubt = number.doubt + 2.0 * bool(is_dated) + 1.0 * bool(tokens & context.in_quotes)
         base = 0.3 + near.of(number.first, number.last) - doubt
-        for value, fit, family in readings(number, slot):
+        others = [(-number.value, -2.0, "numbers")] * ("negative" in slot.description)
+        for value, fit, family in [*readings(number, slot), *others]:
             if slot.type == "number" or value == int(value):
                 typed = float(value) if slot.type == "number" else int(value)
                 yield candidate_at(

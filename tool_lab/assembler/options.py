@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tool_lab.assembler.codes import WORDS_OF_CODES
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.numbers import UNITS
 from tool_lab.assembler.slots import Slot
@@ -15,12 +16,6 @@ from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.words import STOP, bits, content_stems, stem, words_in
 
 MOST_OPTIONS = 300
-CODES = {  # Standard short forms (ISO 4217 and ISO 639), and the words for them.
-    "USD": "dollar $", "EUR": "euro €", "GBP": "pound sterling £", "JPY": "yen", "CNY": "yuan",
-    "INR": "rupee", "CAD": "canadian", "AUD": "australian", "CHF": "franc", "RUB": "ruble",
-    "en": "english", "fr": "french", "es": "spanish", "de": "german", "it": "italian",
-    "ja": "japanese", "zh": "chinese", "ru": "russian", "pt": "portuguese", "ko": "korean",
-}  # fmt: skip
 
 
 def options_of(slot: Slot) -> tuple[list[Any], bool]:
@@ -31,7 +26,7 @@ def options_of(slot: Slot) -> tuple[list[Any], bool]:
         is_money = "currenc" in f"{slot.name} {slot.description}".lower()
         return [
             *dict.fromkeys(
-                [*slot.examples, *(code for code in CODES if is_money and code.isupper())]
+                [*slot.examples, *(code for code in WORDS_OF_CODES if is_money and code.isupper())]
             )
         ], False
     numbers = []
@@ -75,7 +70,7 @@ def synonyms(option: str) -> list[str]:
     return (
         [word for word, found in UNITS.items() if found == unit and len(word) > 1]
         if unit
-        else CODES.get(option, "").split()
+        else WORDS_OF_CODES.get(option, "").split()
     )
 
 

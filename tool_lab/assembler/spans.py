@@ -15,6 +15,9 @@ QUOTED = re.compile(
 )
 CHUNK = re.compile(r"[\u3040-\u9fff]+|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+")
 REST = re.compile(r"(?:\\n|[\s*])*(?![/\d])(.*[^*\s])", re.S)
+MODIFIERS = frozenset(
+    "the next this last no most all".split()
+)  # Small words that can open a value.
 JOINERS = frozenset("of the de la del da van von & for and in on".split())
 PRONOUNS = ("I", "I'm", "I'd", "I've", "I'll")
 OPENERS = frozenset(": about for that saying says is to on with of".split())
@@ -106,7 +109,7 @@ def phrases(text: Text, chunks: list[Chunk]) -> Iterator[tuple[int, int, str, bo
                 tail.is_capital or tail.text in JOINERS or (j > i and tail.text[0].isdigit())
             )
             if not (
-                (head.is_content or head.is_capital or i == j or head.text == "the")
+                (head.is_content or head.is_capital or i == j or head.text in MODIFIERS)
                 and (tail.is_content or tail.is_capital or i == j)
             ):
                 continue

@@ -6,6 +6,7 @@ import heapq
 import re
 from collections.abc import Iterator, Sequence
 
+from tool_lab.assembler.codes import STATES, other_forms
 from tool_lab.assembler.context import PLACE, Context, Nearness, candidate_at
 from tool_lab.assembler.dates import formatted
 from tool_lab.assembler.numbers import NUMBER_WORDS, UNITS
@@ -117,7 +118,7 @@ def text_candidates(
         )
 
     for score, span in heapq.nlargest(
-        50, ((score_of(*pair), pair[1]) for pair in scored), key=lambda pair: pair[0]
+        60, ((score_of(*pair), pair[1]) for pair in scored), key=lambda pair: pair[0]
     ):
         value = (
             span.text.replace("^", "**")
@@ -161,6 +162,18 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
         yield re.sub(r"ies$", "y", text).removesuffix("s"), -0.9
     if span.kind == "quoted" and text[-1] in ".,":
         yield text[:-1], -0.2
+    if span.kind == "formula" and "lambda" in slot.description:
+        yield f"lambda x: {text.replace('^', '**')}", 0.3
+    if span.kind in ("number", "code") and (
+        bare := re.fullmatch(r"[$#]?([\d.,]+)(?:%|[a-zA-Z]{1,3})?", text)
+    ):
+        yield bare[1], -0.6
+    if span.kind in ("name", "place", "quoted") and span.is_whole:
+        town, comma, region = text.rpartition(", ")
+        yield from ((town + comma + other, -0.8) for other in other_forms(region))
+        if slot.sort == "place" and not comma:  # As in "New York, NY".
+            states = [code for code, name in STATES.items() if name == text.removesuffix(" City")]
+            yield from ((f"{STATES[code]}, {code}", -0.6) for code in states)
     if slot.sort == "place" and span.is_whole and PLACE.search(slot.description):
         # The schemas may know the rest of this place, as in "Boston, MA". Another place's region
         # is only a guess, which is there for a chooser that knows the map.
@@ -190,6 +203,7 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         )
         usual = "YYYY-MM-DD" if moment.is_date else "HH:MM"
         for form, doubt in {
+            "YYYY-MM-DDTHH:MM:SS" if moment.clock and moment.is_date else usual: 2.0,
             usual: 2.0,
             slot.form or usual: 0.3 * (not slot.form and not moment.is_date),
         }.items():

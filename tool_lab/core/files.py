@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar, Union
 
 from cli import InputError, printable, warn
 from runfiles import sha256, write_files
 from tool_lab.core.wording import listing
+
+Name = TypeVar("Name", bound=Union[str, Path])
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -48,11 +51,11 @@ def check_ids(where: str, ids: Sequence[str], known: Collection[str], hint: str 
 
 
 def write_outputs(
-    out: Path, files: Mapping[str, Iterable[bytes] | None], inputs: Iterable[Path]
+    out: Path, files: Mapping[Name, Iterable[bytes] | None], inputs: Iterable[Path]
 ) -> str:
     """All of the files or none, and never over an input. Returns the line that tells of them.
 
-    A file whose content is None is removed.
+    A name is within `out`, unless it is a whole path. A file whose content is None is removed.
     """
     present = [out / name for name in files if (out / name).exists()]
     for source in inputs:
@@ -62,4 +65,6 @@ def write_outputs(
     write_files({out / name: pieces for name, pieces in written.items()})
     for name in files.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
-    return printable(f"Wrote {', '.join(written)} to {out}")
+    inside = ", ".join(name for name in written if isinstance(name, str))
+    outside = "".join(f", and {name}" for name in written if isinstance(name, Path))
+    return printable(f"Wrote {inside} to {out}{outside}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 from cli import InputError, brief
@@ -49,7 +50,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(args.encoding, none_labels(args.none_label), args.sheet)
 
 
-def named_paths(values: list[str]) -> list[tuple[str, Path]]:
+def named_paths(values: Iterable[str]) -> list[tuple[str, Path]]:
     return [(name, Path(path)) for name, path in (named(value, path=True) for value in values)]
 
 

@@ -57,8 +57,10 @@ class Spec(NamedTuple):
 
 
 def column_names(role: str, spec: Spec) -> Sequence[str]:
-    if role in spec.columns:
-        return [spec.columns[role]]
+    return [spec.columns[role]] if role in spec.columns else usual_names(role)
+
+
+def usual_names(role: str) -> Sequence[str]:
     return (*COLUMNS[role], *SECOND_CHOICES.get(role, ()))
 
 

@@ -39,6 +39,7 @@ class Requests(NamedTuple):
     identity: Identity = Identity("id")
     columns: Mapping[str, str] = {}
     questions: Mapping[str, Sequence[Question]] = {}  # for BFCL, to read its runs
+    catalog: Catalog | None = None  # that of --catalog
 
     @property
     def tasks(self) -> list[Task]:
@@ -79,7 +80,9 @@ def read_requests(path: Path, spec: Spec, catalog: Catalog | None = None) -> Req
         rows = [Row(*task, ()) for task in tasks]
     groups = read_groups(records, columns["group"]) if "group" in columns else None
     first = summary_line(table, rows, columns, known, spec, names.remarks())
-    return Requests(rows, digests, [first, *summary], groups, records, known, columns)
+    return Requests(
+        rows, digests, [first, *summary], groups, records, known, columns, catalog=catalog
+    )
 
 
 def flat_table(table: Table, spec: Spec) -> tuple[Table, set[str]]:

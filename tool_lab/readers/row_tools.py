@@ -73,7 +73,7 @@ def row_catalogs(
         if key not in by_text:
             by_text[key] = own_catalog(value, where)
         found.append(by_text[key])
-    if catalog and (overruled or not used):
+    if sources and (overruled or not used):
         which = f"those of {listing(overruled, 3)} are" if used else "its descriptions are"
         warn(
             f"{sources}: {which} not used, since the rows carry their own tools; "

@@ -13,6 +13,7 @@ from cli import progress
 from study import NONE
 from tool_lab.core.model import Catalog, Pick, Router, Task, by_catalog
 from tool_lab.routers import subword
+from tool_lab.routers.linear import Model
 from tool_lab.routers.search import Search
 
 SUBWORD = "subword"
@@ -23,6 +24,7 @@ class Control(NamedTuple):
     router: Router
     about: str
     has_score: bool = False  # Then it refuses below a threshold.
+    model: Model | None = None  # what it has learnt
 
 
 class Lexical(NamedTuple):

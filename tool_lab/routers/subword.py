@@ -48,9 +48,19 @@ def spelling(word: str) -> str:
 
 
 @lru_cache(maxsize=2**16)
+def word_spellings(word: str) -> tuple[str, ...]:
+    return tuple(map(spelling, camel_parts(word)))
+
+
+def spelled_words(text: str) -> list[str]:
+    found = TOKEN.findall(unicodedata.normalize("NFKC", text))
+    return [part for _, word in found if word for part in word_spellings(word)]
+
+
+@lru_cache(maxsize=2**16)
 def word_pieces(word: str) -> tuple[str, ...]:
     """The marks at both ends let a short word, such as `PDF`, have pieces too."""
-    marked = [f"<{spelling(part)}>" for part in camel_parts(word)]
+    marked = [f"<{part}>" for part in word_spellings(word)]
     return tuple(text[i : i + PIECE] for text in marked for i in range(len(text) - PIECE + 1))
 
 

@@ -1,0 +1,56 @@
+"""`learned` without examples: it learns from the labelled rows, but not the one it judges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from cli import progress
+from tool_lab.analysis.prices import Prices
+from tool_lab.analysis.results import Threshold
+from tool_lab.analysis.thresholds import (
+    BY_REQUEST,
+    curve,
+    fit,
+    fold_number,
+    held_out,
+    refusing,
+    stakes,
+)
+from tool_lab.core.model import Pick, Row
+from tool_lab.routers.learned import learned_router, request_key, train
+
+
+def learned_by_folds(
+    rows: Sequence[Row], prices: Prices, given: float | None
+) -> tuple[list[Pick], Threshold]:
+    """A fold's threshold is fitted on picks from models that never saw that fold either."""
+    fold_of = [fold_number(request_key(row.request)) for row in rows]
+    folds, catalogs = sorted(set(fold_of)), dict.fromkeys(row.catalog for row in rows)
+
+    def picks_without(*left_out: int) -> dict[int, Pick]:
+        numbers = [n for n, fold in enumerate(fold_of) if fold in left_out]
+        model = train([row for row, fold in zip(rows, fold_of) if fold not in left_out], catalogs)
+        return dict(zip(numbers, learned_router(model)([rows[n].task for n in numbers])))
+
+    found = {
+        n: pick for fold in progress(folds, "folds") for n, pick in picks_without(fold).items()
+    }
+    picks = [found[n] for n in range(len(rows))]
+    ascending = stakes(rows, picks, prices)
+    if given is not None:
+        record: Threshold = {
+            "mode": "given",
+            "threshold": given,
+            "curve": curve(rows, picks, ascending),
+        }
+        return refusing(picks, [given] * len(rows)), record
+    inner: dict[int, dict[int, Pick]] = {fold: {} for fold in folds}
+    for pair in progress(combinations(folds, 2), "folds for the thresholds"):
+        for n, pick in picks_without(*pair).items():
+            inner[sum(pair) - fold_of[n]][n] = pick
+    fitted = {
+        fold: fit(stakes([rows[n] for n in own], list(own.values()), prices))
+        for fold, own in inner.items()
+    }
+    return held_out(rows, picks, ascending, BY_REQUEST, fold_of, fitted)

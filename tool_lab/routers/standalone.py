@@ -1,0 +1,79 @@
+"""The functions of an exported router. export.py copies them, with all they use, into one file.
+
+There, the three constants below have values.
+"""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from typing import Any
+
+import bm25
+from tool_lab.routers.linear import Model, model_of, tool_scores
+from tool_lab.routers.subword import comparable, documents, terms
+
+THRESHOLD = 0.0
+TOOLS: dict[str, str] = {}
+MODEL = ""
+
+
+def route(request: str, tools: Any = None) -> str | None:
+    """The name of the tool for this request, or None for no tool.
+
+    `tools` offers other tools than TOOLS, in a form that catalog_changed takes.
+    """
+    found = best(request, 1, tools)
+    return found[0][0] if found and found[0][1] >= THRESHOLD else None
+
+
+def catalog_changed(tools: Any) -> bool:
+    """Whether these names and descriptions differ from those that the errors were measured on.
+
+    Give {name: description}, or a list of MCP, OpenAI or Anthropic tools.
+    """
+    return descriptions(tools) != TOOLS
+
+
+def descriptions(tools: Any) -> dict[str, str]:
+    if not isinstance(tools, dict):
+        entries = [tool.get("function", tool) for tool in tools]
+        tools = {tool["name"]: tool.get("description") or tool.get("title") for tool in entries}
+    return {name: text or "" for name, text in tools.items() if name != "none"}
+
+
+@lru_cache(maxsize=16)
+def index_of(tools: tuple[tuple[str, str], ...]) -> bm25.Index:
+    return bm25.build_index(documents(dict(tools)))
+
+
+def best_of_subword(request: str, count: int = 5, tools: Any = None) -> list[tuple[str, float]]:
+    """The best few tools with their scores, whatever the threshold."""
+    offered = TOOLS if tools is None else descriptions(tools)
+    query, names = terms(request), list(offered)
+    totals = bm25.scores(query, index_of(tuple(offered.items())))
+    found: list[tuple[str, float]] = []
+    while len(found) < count and (top := bm25.leaders(totals)):
+        found.append((names[top[0]], comparable(totals[top[0]], len(names), len(query))))
+        totals[top[0]] = 0.0
+    return found
+
+
+@lru_cache(maxsize=1)
+def loaded_model() -> tuple[Model, dict[str, int]]:
+    labels, unknown, rows = json.loads(MODEL)
+    rarity = {row[0]: row[1] for row in rows}
+    weights = {row[0]: dict(zip(row[2::2], row[3::2])) for row in rows}
+    return model_of(labels, rarity, unknown, weights), {name: n for n, name in enumerate(labels)}
+
+
+def best_of_learned(request: str, count: int = 5, tools: Any = None) -> list[tuple[str, float]]:
+    """The best few tools with their scores, whatever the threshold. A new tool is never picked."""
+    model, numbers = loaded_model()
+    offered = TOOLS if tools is None else descriptions(tools)
+    return tool_scores(
+        request, model, [numbers[name] for name in offered if name in numbers], count
+    )
+
+
+best = best_of_subword
