@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from tool_lab.analysis.results import Comparison
 from tool_lab.analysis.to_label import to_label
 from tool_lab.bfcl.flags import add_flags
 from tool_lab.core.files import write_outputs
+from tool_lab.core.forks import side_by_side
 from tool_lab.core.model import Row
 from tool_lab.core.values import comma_list, named, number
 from tool_lab.readers.examples import all_tools, read_examples
@@ -96,11 +98,13 @@ def outputs(
     chosen: Settings,
     exports: dict[str, Path],
 ) -> dict[str | Path, Iterable[bytes] | None]:
-    files: dict[str | Path, Iterable[bytes] | None] = {
-        "comparison.json": json_bytes(dict(result)),
-        "rows.csv": rows_csv(result, rows),
-        "report.html": [report(result, rows, chosen.prices)],
-    }
+    def tables() -> list[bytes]:
+        return [b"".join(json_bytes(dict(result))), b"".join(rows_csv(result, rows))]
+
+    page = partial(report, result, rows, chosen.prices)
+    (figures, sheet), html = side_by_side(tables, page, pays=len(rows) >= 5000)
+    files: dict[str | Path, Iterable[bytes] | None]
+    files = {"comparison.json": [figures], "rows.csv": [sheet], "report.html": [html]}
     for name, path in exports.items():
         from tool_lab.reports.export import exported
 

@@ -60,3 +60,28 @@ def more_bfcl(source: Path, target: Path, times: int) -> Path:
                 for row in map(json.loads, path.read_bytes().splitlines()):
                     file.write(json.dumps({**row, "id": f"{row['id']}-{number}"}) + "\n")
     return target
+
+
+def systems_for(source: Path, folder: Path, size: int, systems: int) -> list[Path]:
+    """Requests, and then each system's picks with confidences. The systems are nearly equal."""
+    rng, requests = random.Random(0), read_requests(source)
+    tools = sorted({tool for _, tool in requests})
+    answers = [requests[n % len(requests)][1] if n % 4 else "none" for n in range(size)]
+    tables = {
+        "rows": [
+            ["id", "query", "tool"],
+            *([str(n), f"{requests[n % len(requests)][0]} r{n}", a] for n, a in enumerate(answers)),
+        ]
+    }
+    for number in range(systems):
+        picks = [answer if rng.random() < 0.7 else rng.choice(tools) for answer in answers]
+        sure = (f"{rng.random() * 0.7 + 0.3 * (p == a):.3f}" for p, a in zip(picks, answers))
+        tables[f"system{number}"] = [
+            ["id", "prediction", "confidence"],
+            *([str(n), *row] for n, row in enumerate(zip(picks, sure))),
+        ]
+    folder.mkdir()
+    for name, table in tables.items():
+        with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(table)
+    return [folder / f"{name}.csv" for name in tables]

@@ -8,7 +8,7 @@ from typing import Any
 from cli import InputError, brief
 from runfiles import Json
 from tool_lab.core.model import Tool
-from tool_lab.core.text import scalar
+from tool_lab.core.text import scalar, tidy
 from tool_lab.core.values import at
 from tool_lab.core.wording import listing
 from tool_lab.readers.columns import column_key
@@ -102,6 +102,9 @@ def has_tool_keys(entry: Json) -> bool:
 def mapped_tools(value: Json, where: str, server: str) -> Iterator[Placed]:
     for name, entry in value.items():
         if name.startswith(("$", "//")) or name == "_comment":
+            continue
+        if isinstance(entry, str) and tidy(name):  # By far the commonest, and catalogs are long.
+            yield where, Tool(tidy(name), entry, server=server)
             continue
         if isinstance(entry, dict) and entry and not has_tool_keys(entry):
             raise InputError(f"{where}: {brief(name)} holds an object with no 'description'")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -11,13 +11,16 @@ import bm25
 import study
 from cli import progress
 from study import NONE
+from tool_lab.core.forks import side_by_side
 from tool_lab.core.model import Catalog, Pick, Router, Task, by_catalog
 from tool_lab.routers import subword
 from tool_lab.routers.linear import Model
-from tool_lab.routers.search import Search
+from tool_lab.routers.search import Search, Top, Word, plain_top
 
 SUBWORD = "subword"
 FEW_TASKS = 20  # For fewer, it is quicker to index the requests' own words alone.
+PACKED_TOOLS = 150  # Below this the plain loop is as quick.
+PACKING_PAYS, FORKING_PAYS = 100_000, 1_000_000  # from so many tools times requests
 
 
 class Control(NamedTuple):
@@ -32,31 +35,50 @@ class Lexical(NamedTuple):
 
     candidates: Callable[[Catalog], Mapping[str, str]]
     documents: Callable[[Mapping[str, str]], list[bm25.Document]]
-    terms: Callable[[str], dict[str, None]]
+    words: Callable[[str], Sequence[Word]]  # a request's terms, in runs that tend to recur
     confidence: Callable[[float, int, int], float] | None = None  # of a score, tools and terms
 
 
 def by_bm25(way: Lexical, tasks: Sequence[Task]) -> list[Pick]:
     """The tasks that share a catalog are scored together, so one index is held at a time."""
-    each = (catalog_picks(way, tasks, *shared) for shared in by_catalog(tasks).items())
-    found = dict(progress(chain.from_iterable(each), "scoring"))
+    found: dict[int, Pick] = {}
+    for catalog, numbers in progress(by_catalog(tasks).items(), "catalogs"):
+        found.update(zip(numbers, catalog_picks(way, catalog, [tasks[n].request for n in numbers])))
     return [found[number] for number in range(len(tasks))]
 
 
-def catalog_picks(
-    way: Lexical, tasks: Sequence[Task], catalog: Catalog, numbers: list[int]
-) -> Iterator[tuple[int, Pick]]:
+def catalog_picks(way: Lexical, catalog: Catalog, requests: Sequence[str]) -> list[Pick]:
     options = way.candidates(catalog)
-    names, queries = list(options), (way.terms(tasks[n].request) for n in numbers)
-    only = chain.from_iterable(queries) if len(numbers) < FEW_TASKS else None
-    search = Search(bm25.build_index(way.documents(options), only))
-    for number in numbers:
-        query = way.terms(tasks[number].request)
-        top, score = search.top(query)
-        sure = None
-        if way.confidence:
-            sure = way.confidence(score, len(names), len(query)) if top else 0.0
-        yield number, Pick(names[top[0]] if top else NONE, sure, None, "", len(top))
+    names, documents = list(options), way.documents(options)
+    top: Callable[[Collection[str], Sequence[Word]], Top]
+    if len(names) * len(requests) >= PACKING_PAYS and len(names) >= PACKED_TOOLS:
+        top = Search(documents).top
+    else:
+        few = len(requests) < FEW_TASKS
+        index = bm25.build_index(
+            documents, chain(*chain(*map(way.words, requests))) if few else None
+        )
+
+        def top(query: Collection[str], _: Sequence[Word]) -> Top:
+            return plain_top(query, index)
+
+    def scored(part: Sequence[str]) -> list[tuple[str, float | None, int]]:
+        found = []
+        for request in progress(part, "scoring"):
+            words = way.words(request)
+            query = dict.fromkeys(chain.from_iterable(words))
+            leaders, score = top(query, words if len(words) > 1 else ())
+            sure = None
+            if way.confidence:
+                sure = way.confidence(score, len(names), len(query)) if leaders else 0.0
+            found.append((names[leaders[0]] if leaders else NONE, sure, len(leaders)))
+        return found
+
+    half, pays = len(requests) // 2, len(names) * len(requests) >= FORKING_PAYS
+    results = chain(
+        *side_by_side(partial(scored, requests[:half]), partial(scored, requests[half:]), pays)
+    )
+    return [Pick(name, sure, None, "", leaders) for name, sure, leaders in results]
 
 
 def first(tasks: Sequence[Task]) -> list[Pick]:
@@ -80,10 +102,12 @@ def article_options(catalog: Catalog) -> Mapping[str, str]:
 
 def article_bm25(with_names: bool) -> Router:
     documents = partial(study.documents, with_names=with_names)
-    return partial(by_bm25, Lexical(article_options, documents, bm25.terms))
+    return partial(
+        by_bm25, Lexical(article_options, documents, lambda text: [tuple(bm25.words(text))])
+    )
 
 
-BY_PIECES = Lexical(real_tools, subword.documents, subword.terms, subword.comparable)
+BY_PIECES = Lexical(real_tools, subword.documents, subword.runs, subword.comparable)
 CONTROLS = {
     "first": Control(first, "always the first tool"),
     "always_none": Control(always_none, "doing nothing"),

@@ -64,14 +64,16 @@ def word_pieces(word: str) -> tuple[str, ...]:
     return tuple(text[i : i + PIECE] for text in marked for i in range(len(text) - PIECE + 1))
 
 
+def runs(text: str) -> list[tuple[str, ...]]:
+    """The pieces of each word."""
+    return [
+        word_pieces(word) if word else (*unspaced, *map(str.__add__, unspaced, unspaced[1:]))
+        for unspaced, word in TOKEN.findall(unicodedata.normalize("NFKC", text))
+    ]
+
+
 def pieces(text: str) -> list[str]:
-    found: list[str] = []
-    for unspaced, word in TOKEN.findall(unicodedata.normalize("NFKC", text)):
-        if word:
-            found += word_pieces(word)
-        else:
-            found += chain(unspaced, map(str.__add__, unspaced, unspaced[1:]))
-    return found
+    return list(chain.from_iterable(runs(text)))
 
 
 @lru_cache(maxsize=4096)

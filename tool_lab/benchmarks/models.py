@@ -1,0 +1,98 @@
+"""route.py, `learned` and the assembler."""
+
+from __future__ import annotations
+
+import http.server
+import json
+import statistics
+import threading
+import time
+
+from tool_lab.benchmarks.timing import (
+    ASSEMBLE,
+    COMPARE,
+    ROUTE,
+    Bench,
+    Command,
+    measure,
+    output_of,
+    race,
+)
+
+LEARNING = ("-m", "tool_lab.benchmarks.rivals_learning")
+WAIT, JOBS = 0.1, 16
+REPLY = json.dumps({"choices": [{"message": {"content": "No."}, "finish_reason": "stop"}]}).encode()
+
+
+class Slow(http.server.BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        time.sleep(WAIT)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(REPLY)))
+        self.end_headers()
+        self.wfile.write(REPLY)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class Server(http.server.ThreadingHTTPServer):
+    request_queue_size = 4 * JOBS
+
+
+def route(bench: Bench) -> None:
+    requests, catalog = bench.metatool
+    common = ["--catalog", catalog, "--out", bench.work / "picks.jsonl", "--restart"]
+    (function := bench.work / "trivial.py").write_text(
+        "def route(request, tools):\n    return None\n"
+    )
+    compare: Command = [
+        COMPARE,
+        requests,
+        "--catalog",
+        catalog,
+        "--methods",
+        "bm25_description",
+        "--out",
+        bench.work,
+    ]
+    ours = [ROUTE, requests, *common, "--python", f"{function}:route"]
+    race("route.py, a trivial function", ours, {"compare.py": compare}, bench.runs)
+    with Server(("127.0.0.1", 0), Slow) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        chat = [
+            "--chat",
+            f"http://127.0.0.1:{server.server_port}/v1",
+            "--model",
+            "m",
+            "--jobs",
+            JOBS,
+        ]
+        command = [ROUTE, requests.with_name("awareness.csv"), *common, *chat]
+        seconds = statistics.median(measure(command)[0] for _ in range(bench.runs))
+        server.shutdown()
+    rows = (bench.work / "picks.jsonl").read_bytes().count(b"\n")
+    print(
+        f"route.py --jobs {JOBS}: {rows * WAIT / JOBS / seconds:.0%} of the ideal rate", flush=True
+    )
+
+
+def learned(bench: Bench) -> None:
+    requests, catalog = bench.metatool
+    rival: dict[str, Command] = {"scikit-learn": [*LEARNING, "theirs", *bench.metatool]}
+    race(
+        "learned, training on four fifths", [*LEARNING, "ours", *bench.metatool], rival, bench.runs
+    )
+    judged, exported = requests.with_name("awareness.csv"), bench.work / "learned.py"
+    flags = ["--examples", requests, "--methods", "learned", "--export", f"learned={exported}"]
+    measure([COMPARE, judged, "--catalog", catalog, *flags, "--out", bench.work])
+    print(output_of([*LEARNING, "both", *bench.metatool, exported]), flush=True)
+
+
+def assembler(bench: Bench) -> None:
+    seconds, peak = measure([ASSEMBLE, bench.data / "bfcl" / "data", "--out", bench.work])
+    lines = (line for path in bench.work.rglob("BFCL*") for line in path.read_bytes().splitlines())
+    times = [json.loads(line)["latency"] * 1000 for line in lines]
+    each = f"median {statistics.median(times):.1f} ms a request, longest {max(times):.0f} ms"
+    print(f"assemble.py, {len(times):,} rows: {seconds:.1f} s, {peak:.0f} MB, {each}", flush=True)
