@@ -98,8 +98,8 @@ def outputs(
     chosen: Settings,
     exports: dict[str, Path],
 ) -> dict[str | Path, Iterable[bytes] | None]:
-    def tables() -> list[bytes]:
-        return [b"".join(json_bytes(dict(result))), b"".join(rows_csv(result, rows))]
+    def tables() -> tuple[bytes, bytes]:
+        return b"".join(json_bytes(dict(result))), b"".join(rows_csv(result, rows))
 
     page = partial(report, result, rows, chosen.prices)
     (figures, sheet), html = side_by_side(tables, page, pays=len(rows) >= 5000)
