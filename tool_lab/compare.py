@@ -102,7 +102,8 @@ def outputs(
         return b"".join(json_bytes(dict(result))), b"".join(rows_csv(result, rows))
 
     page = partial(report, result, rows, chosen.prices)
-    (figures, sheet), html = side_by_side(tables, page, pays=len(rows) >= 5000)
+    both = side_by_side(tables, page, pays=len(rows) >= 5000)
+    (figures, sheet), html = both
     files: dict[str | Path, Iterable[bytes] | None]
     files = {"comparison.json": [figures], "rows.csv": [sheet], "report.html": [html]}
     for name, path in exports.items():

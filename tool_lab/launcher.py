@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,12 +20,28 @@ SCRIPTS = {
     "gate": "fail if a router got worse",
     "assemble": "make whole calls from the values in a request",
     "score-bfcl": "score runs of the Berkeley Function Calling Leaderboard",
+    "examples": "copy the guide's files to ./examples",
 }
 
 
 def usage() -> str:
     scripts = "".join(f"\n  {name:18}{purpose}" for name, purpose in SCRIPTS.items())
     return f"usage: tool-or-none SCRIPT ARGS...\n\nscripts (each takes --help):{scripts}"
+
+
+def copy_examples(source: Path, arguments: list[str]) -> int:
+    if arguments:
+        print(f"usage: tool-or-none examples\n\n{SCRIPTS['examples']}")
+        return 0 if arguments[0] in ("-h", "--help") else 2
+    try:
+        shutil.copytree(source, "examples", ignore=shutil.ignore_patterns("__pycache__"))
+    except OSError as error:
+        print(
+            f"error: examples: {error.strerror or error}; try in an empty folder", file=sys.stderr
+        )
+        return 2
+    print("Wrote ./examples")
+    return 0
 
 
 def main() -> int:
@@ -38,6 +55,8 @@ def main() -> int:
         print(f"{usage()}\n\nerror: {cause}", file=sys.stderr)
         return 2
     lab, module = Path(__file__).resolve().parent, script.replace("-", "_")
+    if script == "examples":
+        return copy_examples(lab.parent / "examples", arguments)
     sys.path.insert(0, str(lab.parent))  # Ahead of any other project's `bm25`.
     if (lab / f"{module}.py").is_file():
         module = f"tool_lab.{module}"

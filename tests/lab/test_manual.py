@@ -5,8 +5,10 @@ import shlex
 import shutil
 import subprocess
 
-from tests import support
 from tests.support import ROOT, SHIPPED, Case, read_json, spawn
+from tool_lab.readers.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
+from tool_lab.readers.request_columns import COLUMNS, SECOND_CHOICES
+from tool_lab.readers.tool_lists import DESCRIPTION_COLUMNS, NAME_COLUMNS
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -19,6 +21,11 @@ def commands(text):
     return [shlex.split(line, comments=True) for line in lines]
 
 
+def timeless(text):
+    """A printout without what differs from one run to the next: times, and the seal over them."""
+    return " ".join(re.sub(r"[\d.]+ m?s\b|\b[0-9a-f]{64}\b", "", text).split())
+
+
 class ManualTest(Case):
     def clone(self):
         clone = self.bundle()
@@ -29,12 +36,13 @@ class ManualTest(Case):
     def test_every_offline_command_runs(self):
         clone, ran = self.clone(), 0
         for page in PAGES:
+            printed = ""
             for program, *arguments in commands(page.read_text("utf-8")):
-                if arguments == ["-m", "unittest"] or "BFCL" in arguments:
-                    continue  # The first is running now, and the second has its own test.
+                if arguments == ["-m", "unittest"]:
+                    continue  # It is running now.
                 with self.subTest(page=page.name, arguments=arguments):
                     if program == "python3":
-                        self.succeeds(spawn(*arguments, cwd=clone))
+                        printed += self.succeeds(spawn(*arguments, cwd=clone)).out
                     elif not shutil.which(program):
                         continue  # macOS has no sha256sum.
                     else:
@@ -42,15 +50,16 @@ class ManualTest(Case):
                             [program, *arguments], cwd=clone, check=True, capture_output=True
                         )
                     ran += 1
-        self.assertGreater(ran, 10)
+            for shown in re.findall(r"```text\n(Ship .*?)```", page.read_text("utf-8"), re.S):
+                self.assertIn(timeless(shown), timeless(printed), page.name)
+        self.assertGreater(ran, 20)
         self.assertTrue((clone / "out" / "report.html").exists())
 
-    @support.needs_data
-    def test_the_bfcl_command(self):
-        [command] = [words[1:] for words in commands(README) if "BFCL" in words]
-        bfcl = support.DATA / "bfcl"
-        paths = {"BFCL": bfcl / "data", "RESULTS": bfcl / "results" / "glyphh-ada-1.1"}
-        self.succeeds(spawn(*(paths.get(word, word) for word in command), cwd=self.clone()))
+    def test_every_accepted_column_is_listed(self):
+        text = (ROOT / "docs" / "inputs.md").read_text("utf-8")
+        lists = [*COLUMNS.values(), *SECOND_CHOICES.values(), NAME_COLUMNS, DESCRIPTION_COLUMNS]
+        lists += [PICK_COLUMNS, EITHER, CONFIDENCE_COLUMNS]
+        self.assertEqual([name for names in lists for name in names if f"`{name}`" not in text], [])
 
     def test_the_figures_in_the_readme_are_the_runs(self):
         result = read_json(SHIPPED / "error-analysis.json")
@@ -70,4 +79,6 @@ class ManualTest(Case):
                 self.assertTrue(target.exists(), f"{page.name}: {path}")
                 if anchor:
                     headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
-                    self.assertIn(anchor, [heading.replace(" ", "-") for heading in headings])
+                    self.assertIn(
+                        anchor, [heading.replace(".", "").replace(" ", "-") for heading in headings]
+                    )
