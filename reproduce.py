@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -53,17 +55,21 @@ def run_stages(data: Path, run: Path, force: bool = False) -> None:
     """All four files are replaced, or none is."""
     study.check_rereadable(data)
     dataset = study.Dataset(data, task_lines_only=True)
-    files: dict[Path, list[bytes]] = {}
+    contents = [baselines(dataset)]  # Bad data stops here, before any folder is made.
+    stages: list[Callable[[StageFile], Json]]
+    stages = [analyze_public, partial(routing_ablation, dataset), analyze_errors]
 
-    def kept(content: Json) -> StageFile:
-        path = run / runfiles.FILES[content["stage"]]
-        files[path] = [b"".join(runfiles.json_bytes(content))]
-        return StageFile(path, content, runfiles.sha256(files[path][0]))
+    def pieces(path: Path) -> Iterator[bytes]:
+        """One stage's bytes. The next stage then runs, so no whole file is held in memory."""
+        content, digest = contents.pop(), hashlib.sha256()
+        for piece in runfiles.json_bytes(content):
+            digest.update(piece)
+            yield piece
+        if stages:
+            contents.append(stages.pop(0)(StageFile(path, content, digest.hexdigest())))
 
-    stage = kept(analyze_public(kept(baselines(dataset))))
-    stage = kept(routing_ablation(dataset, stage))
-    kept(analyze_errors(stage))
-    runfiles.write_files(files, force)
+    paths = [run / name for name in runfiles.FILES.values()]
+    runfiles.write_files({path: pieces(path) for path in paths}, force)
 
 
 def recount(ablation: StageFile) -> Json:
