@@ -11,7 +11,7 @@ from compare_requests import Requests, new_requests, new_rows
 from study import Row
 from tool_lab.core.model import Pick
 from tool_lab.core.values import number as number
-from tool_lab.readers import predictions
+from tool_lab.readers import pick_order, predictions
 from tool_lab.readers.options import ReadOptions
 
 
@@ -55,6 +55,4 @@ def in_row_order(
     where: str, guesses: dict[str, Guess], rows: Sequence[Row], allow_missing: bool
 ) -> list[Guess]:
     picks = dict(zip(guesses, picks_of(guesses.values())))
-    return list(
-        map(guess_of, predictions.in_row_order(where, picks, new_rows(rows), allow_missing))
-    )
+    return list(map(guess_of, pick_order.in_row_order(where, picks, new_rows(rows), allow_missing)))

@@ -150,10 +150,8 @@ def main(argv: Sequence[str] | None) -> int:
         rows, requests.groups and list(compress(requests.groups, known)), methods, inputs, chosen
     )
 
-    files, blocks = (
-        outputs(result, rows, requests, chosen, exports),
-        [printout(result, bool(args.pair))],
-    )
+    files = outputs(result, rows, requests, chosen, exports)
+    blocks = [printout(result, bool(args.pair))]
     sheet = free_label_sheet(args.out)
     files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
     if not all(known):

@@ -35,7 +35,7 @@ def compare(
     catalogs = catalog_groups(rows, group_column)
     groups = interval_groups(rows, catalogs)
     names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
-    methods = all_methods(rows, systems, settings, groups)
+    methods = all_methods(rows, systems, settings, groups, added)
     return summary(rows, methods, groups, names, inputs, settings)
 
 

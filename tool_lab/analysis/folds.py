@@ -8,15 +8,7 @@ from itertools import combinations
 from cli import progress
 from tool_lab.analysis.prices import Prices
 from tool_lab.analysis.results import Threshold
-from tool_lab.analysis.thresholds import (
-    BY_REQUEST,
-    curve,
-    fit,
-    fold_number,
-    held_out,
-    refusing,
-    stakes,
-)
+from tool_lab.analysis.thresholds import BY_REQUEST, as_given, fit, fold_number, held_out, stakes
 from tool_lab.core.model import Pick, Row
 from tool_lab.routers.learned import learned_router, request_key, train
 
@@ -39,12 +31,7 @@ def learned_by_folds(
     picks = [found[n] for n in range(len(rows))]
     ascending = stakes(rows, picks, prices)
     if given is not None:
-        record: Threshold = {
-            "mode": "given",
-            "threshold": given,
-            "curve": curve(rows, picks, ascending),
-        }
-        return refusing(picks, [given] * len(rows)), record
+        return as_given(rows, picks, ascending, given)
     inner: dict[int, dict[int, Pick]] = {fold: {} for fold in folds}
     for pair in progress(combinations(folds, 2), "folds for the thresholds"):
         for n, pick in picks_without(*pair).items():

@@ -65,10 +65,15 @@ def warn_if_one_sided(rows: Sequence[Row]) -> None:
 
 
 def all_methods(
-    rows: Sequence[Row], systems: Mapping[str, Method], settings: Settings, groups: Groups
+    rows: Sequence[Row],
+    systems: Mapping[str, Method],
+    settings: Settings,
+    groups: Groups,
+    thresholds: Mapping[str, float | None],
 ) -> dict[str, Method]:
+    """`thresholds` is what `thresholded` gives."""
     tasks = [row.task for row in rows]
-    added, methods = thresholded(systems, settings), {}
+    added, methods = dict(thresholds), {}
     for name, control in settings.controls.items():
         if name == LEARNED and settings.by_folds:
             picks, record = learned_by_folds(rows, settings.prices, added.pop(name))

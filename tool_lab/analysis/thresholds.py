@@ -84,11 +84,7 @@ def with_threshold(
     """The picks after refusals, and a record of how the threshold was set."""
     ascending = stakes(rows, picks, prices)
     if given is not None:
-        record: Threshold = {"mode": "given", "threshold": given}
-        return refusing(picks, [given] * len(rows)), {
-            **record,
-            "curve": curve(rows, picks, ascending),
-        }
+        return as_given(rows, picks, ascending, given)
     scheme, fold_of = folds(rows, groups)
     seen_in: dict[str, set[int]] = {}  # An equal request may stand in several groups.
     for row, fold in zip(rows, fold_of):
@@ -99,6 +95,17 @@ def with_threshold(
         for fold in sorted(set(fold_of))
     }
     return held_out(rows, picks, ascending, scheme, fold_of, fitted)
+
+
+def as_given(
+    rows: Sequence[Row], picks: Sequence[Pick], ascending: Sequence[Stake], given: float
+) -> tuple[list[Pick], Threshold]:
+    record: Threshold = {
+        "mode": "given",
+        "threshold": given,
+        "curve": curve(rows, picks, ascending),
+    }
+    return refusing(picks, [given] * len(rows)), record
 
 
 def held_out(

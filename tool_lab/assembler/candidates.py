@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from runfiles import Json
-from tool_lab.assembler.context import Context, nearness
+from tool_lab.assembler.context import Context, candidate_at, nearness
 from tool_lab.assembler.joint import fillings
 from tool_lab.assembler.lists import joined, list_candidates
 from tool_lab.assembler.repeats import repeated
@@ -14,7 +14,7 @@ from tool_lab.assembler.scalars import scalar_candidates
 from tool_lab.assembler.slots import Slot, slot_of, slots_of
 from tool_lab.assembler.text_values import span_score
 from tool_lab.assembler.types import LEFT_OUT, MOST_CANDIDATES, Argument, Candidate, Offers
-from tool_lab.assembler.words import bits, content_stems
+from tool_lab.assembler.words import content_stems
 from tool_lab.core.model import Tool
 from tool_lab.core.schemas import fits, json_schema, simplified
 from tool_lab.core.values import literal
@@ -101,18 +101,9 @@ class Proposer:
                     typed(written, slot.schema, self.root) if "items" in slot.schema else written
                 )
                 if isinstance(value, (list, dict)) and value:
-                    family, score = (
-                        "lists" if isinstance(value, list) else "objects",
-                        2.6 + near.of(first, last) - 0.5 * len(opened),
-                    )
-                    yield Candidate(
-                        value,
-                        score,
-                        family,
-                        text.between(first, last),
-                        bits(first, last),
-                        family[:-1],
-                    )
+                    kind = "list" if isinstance(value, list) else "object"
+                    score = 2.6 + near.of(first, last) - 0.5 * len(opened)
+                    yield candidate_at(self.context, value, score, f"{kind}s", first, last, kind)
 
     def objects(self, slot: Slot, depth: int) -> Iterator[Candidate]:
         arguments = self.arguments(slot.schema, depth)

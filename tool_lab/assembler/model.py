@@ -23,7 +23,14 @@ from tool_lab.assembler.types import (
 from tool_lab.core.model import Tool
 from tool_lab.core.schemas import fits
 from tool_lab.core.values import at
-from tool_lab.routers.completions import Chat, Completion, call_tools, fill_schema, strict_object
+from tool_lab.routers.completions import (
+    CUT_SHORT,
+    Chat,
+    Completion,
+    call_tools,
+    fill_schema,
+    strict_object,
+)
 from tool_lab.routers.server import Failed
 
 WHICH_FUNCTIONS = (
@@ -143,10 +150,6 @@ def natively(chat: Chat, request: Request) -> Assembled:
         except (ValueError, TypeError, RecursionError):
             arguments = None
         if not isinstance(arguments, dict) or found.is_cut:
-            raise Failed(
-                "cut short by length; raise --max-tokens"
-                if found.is_cut
-                else f"unreadable arguments: {brief(written)}"
-            )
+            raise Failed(CUT_SHORT if found.is_cut else f"unreadable arguments: {brief(written)}")
         calls.append(Call(name, arguments, {}))
     return Assembled(calls, "" if calls else "the model made no call", tokens_of(found))

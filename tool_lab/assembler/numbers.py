@@ -50,14 +50,12 @@ UNITS = {
     for word in spellings.split()
     for spelling in ((word, word + "s") if len(word) > 1 and word != "ms" else (word,))
 }
-UNITS["ms"] = ("time", 0.001)
 DIGITS = re.compile(
     r"(?<![\d.])(?P<sign>(?<![\w)])[-−](?=[\d.$])\$?)?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<!\w)\.\d+)"
     r"(?:[eE](?P<e>[-+]?\d{1,2})(?!\w)|\s*[x×*]\s*10\^\(?(?P<power>-?\d{1,2})|/(?P<under>[1-9]\d?)(?![\d/]))?"
     r"(?:(?P<suffix>[kKMB])\b|\s+(?P<scale>hundred|thousand|million|billion)\b)?"
 )
-SIDES = re.compile(r"([NSEW])\b|(?i:(north|south|east|west))")
 
 
 class Number(NamedTuple):

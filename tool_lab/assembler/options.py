@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tool_lab.assembler.codes import WORDS_OF_CODES
-from tool_lab.assembler.context import Context, Nearness
+from tool_lab.assembler.context import Context, Nearness, candidate_at
 from tool_lab.assembler.numbers import UNITS
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate
@@ -110,13 +110,8 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
                 or (not is_closed and slot.sort == "place")
             )
             score += 0.2 * (text.between(first, last) == option)
-            yield Candidate(
-                option,
-                score + 0.6 * near.of(first, last),
-                "enums",
-                text.between(first, last),
-                bits(first, last),
-                "option",
+            yield candidate_at(
+                context, option, score + 0.6 * near.of(first, last), "enums", first, last, "option"
             )
         others = [
             (n, 1.4) for word in synonyms(str(option)) for n in context.places.get(stem(word), ())
@@ -128,11 +123,5 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             for n in context.places.get(s, ())
         ]
         for place, score in others[:8]:
-            yield Candidate(
-                option,
-                score + 0.6 * near.of(place, place + 1),
-                "enums",
-                text.between(place, place + 1),
-                1 << place,
-                "option",
-            )
+            score += 0.6 * near.of(place, place + 1)
+            yield candidate_at(context, option, score, "enums", place, place + 1, "option")

@@ -50,7 +50,12 @@ def best_filling(
 
 
 def option_of(
-    context: Context, tool: Tool, own: Profile, arguments: list[Argument], uses: Counter[str]
+    context: Context,
+    tool: Tool,
+    own: Profile,
+    arguments: list[Argument],
+    stems: set[str],
+    uses: Counter[str],
 ) -> Option:
     text, filling = context.text, best_filling(context, arguments)
     pairs = list(zip(arguments, filling.values)) if filling else []
@@ -58,7 +63,6 @@ def option_of(
     lacking = next((a.name for a in arguments if a.is_required and not a.candidates), "")
     weakest = min([(one.score, a.name) for a, one in pairs if a.is_required], default=(9.0, ""))
     lacking = lacking or (weakest[1] if weakest[0] < GOOD_VALUE else "")
-    stems = relevance.stems_of(text)
     values = sum(min(2.5, max(0.0, one.score)) for one in given)
     rest = relevance.stems_of(text, ~filling.tokens) if filling else stems
     explained = sum(s in own.weights for s in rest) / max(1, len(rest))
@@ -131,7 +135,8 @@ def by_rules(request: Request, context: Context, offers: Offers) -> Decision:
     uses = Counter(s for _, own in profiles for s in own.weights)
     profiles.sort(key=lambda pair: -relevance.overlap(stems, pair[1], uses))
     options = [
-        option_of(context, tool, own, offers(tool), uses) for tool, own in profiles[:MOST_FUNCTIONS]
+        option_of(context, tool, own, offers(tool), stems, uses)
+        for tool, own in profiles[:MOST_FUNCTIONS]
     ]
     options.sort(key=lambda option: (option.filling is None and "refusal" in without, -option.fit))
     if not options or (

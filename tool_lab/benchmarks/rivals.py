@@ -1,4 +1,4 @@
-"""The processes that benchmark.py times beside ours: `benchmark_rivals.py JOB PATH...`.
+"""The processes that benchmark.py times beside ours: `rivals.py JOB PATH...`.
 
 Each library gets our tokens, through a cache like ours, and prints one pick a line.
 """

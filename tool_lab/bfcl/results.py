@@ -82,9 +82,8 @@ def read_results(folder: Path, questions: Mapping[str, Sequence[Question]]) -> R
 def usage_of(row: Json) -> Usage:
     seconds, read, written = map(row.get, ("latency", "input_token_count", "output_token_count"))
     is_time = isinstance(seconds, (int, float)) and 0 <= seconds < 1e9
-    return seconds if is_time else None, read + written if type(read) is type(
-        written
-    ) is int else None
+    tokens = read + written if type(read) is int and type(written) is int else None
+    return seconds if is_time else None, tokens
 
 
 def result_row(line: str, where: str) -> Json:

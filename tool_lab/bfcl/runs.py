@@ -70,11 +70,15 @@ def name_counts(questions: Sequence[Question], decoded: Sequence[Decoded]) -> di
     return counts
 
 
+def other_readings(style: str) -> list[str]:
+    """The styles that differ from this one only in whether they remove a code fence."""
+    return [FENCED[style]] if style in FENCED else [n for n in FENCED if FENCED[n] == style]
+
+
 def fenced_rows(replies: Sequence[Any], decoded: Sequence[Decoded], style: str) -> int:
     """The rows that hold a call if a code fence is removed, and none if it is not."""
     marked = [n for n, reply in enumerate(replies) if type(reply) is str and "```" in reply]
-    rivals = [FENCED[style]] if style in FENCED else [n for n in FENCED if FENCED[n] == style]
-    readings = [decode_all([replies[n] for n in marked], name) for name in rivals]
+    readings = [decode_all([replies[n] for n in marked], name) for name in other_readings(style)]
     return sum(
         any(bool(other.calls) != bool(decoded[n].calls) for other in others)
         for n, *others in zip(marked, *readings)
@@ -134,11 +138,11 @@ def reading_line(reading: Reading) -> str:
         f"{counts['underscores']:,} without)."
     )
     if fenced := reading.get("rows_decided_by_fences"):
-        plain = FENCED.get(reading["style"])
-        others = [plain] if plain else [n for n in FENCED if FENCED[n] == reading["style"]]
+        is_fenced, others = reading["style"] in FENCED, other_readings(reading["style"])
         line += (
             f" Code fences mattered in {fenced:,} of the rows, read here as "
-            f"{'calls' if plain else 'broken calls'}. The official checker removes them for some "
+            f"{'calls' if is_fenced else 'broken calls'}. The official checker "
+            "removes them for some "
             f"models only; the other reading is --style {' or '.join(others)}."
         )
     return line

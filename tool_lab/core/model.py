@@ -100,6 +100,12 @@ def outcome(answer: Answer, pick: str | None) -> Outcome:
     return "spurious" if NONE in answer else "wrong"
 
 
+def likeliest(probabilities: Mapping[str, float]) -> str:
+    """The first on a tie, and `none` if all are 0."""
+    top = max(probabilities, key=probabilities.__getitem__)
+    return top if probabilities[top] > 0 else NONE
+
+
 def refused_below(threshold: float, pick: Pick) -> Pick:
     """A pick with no confidence stays."""
     if pick.name and pick.confidence is not None and pick.confidence < threshold:

@@ -16,6 +16,7 @@ from runfiles import Json
 from tool_lab.core.text import read_source
 from tool_lab.core.values import at, objects
 from tool_lab.readers.json_text import json_values
+from tool_lab.readers.tool_lists import servers_in
 
 VARIABLE = re.compile(r"\$\{([^{}]+)\}")
 SECRET_NAME = re.compile(r"key|token|secret|pass|auth|cred|cookie|(?<![a-z])pat(?![a-z])", re.I)
@@ -40,9 +41,7 @@ class Entry(NamedTuple):
 
 def server_entries(config: Json, path: Path) -> tuple[dict[str, Any], list[str]]:
     """The entries that are switched on, and the names of the others."""
-    servers = (
-        config.get("mcpServers") or config.get("servers") or at(config, "mcp", "servers") or {}
-    )
+    servers = servers_in(config) or {}
     if not isinstance(servers, dict):
         raise InputError(f"{path}: its servers must be an object of name: entry")
     settings = [config]

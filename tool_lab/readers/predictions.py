@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from cli import InputError, brief, warn
 from runfiles import Json, parse_json
 from study import NONE
-from tool_lab.core.model import Pick, Row, unanswered
+from tool_lab.core.model import Pick, Row, likeliest, unanswered
 from tool_lab.core.text import tidy
 from tool_lab.core.values import number
 from tool_lab.core.wording import listing, plural
@@ -21,7 +20,7 @@ from tool_lab.readers.columns import Record, column_key, columns_of, find_column
 from tool_lab.readers.ids import join
 from tool_lab.readers.json_text import cell_value
 from tool_lab.readers.logs import PICK
-from tool_lab.readers.names import Names, could_mean_none
+from tool_lab.readers.names import Names
 from tool_lab.readers.options import ReadOptions
 from tool_lab.readers.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
 from tool_lab.readers.records import Table, read_table
@@ -142,8 +141,7 @@ def read_pick(record: Record, row: Row, layout: Layout, names: Names) -> Pick | 
     name, confidence, chances = "", None, None
     if raw_chances not in ("", None):
         chances = read_probabilities(raw_chances, row, names, where)
-        top = max(chances, key=chances.__getitem__)
-        name = top if chances[top] > 0 else NONE
+        name = likeliest(chances)
     if layout.pick in fields and (raw_name != "" or not chances or "" in names.none_labels):
         name = names.one(raw_name, row.catalog, where)
     if layout.confidence and raw_confidence not in ("", None):
@@ -186,48 +184,3 @@ def read_probabilities(value: Any, row: Row, names: Names, where: str) -> dict[s
         found[name] = found.get(name, 0.0) + probability
     names.matched = matched + Counter(dict((names.matched - matched).most_common(1)))
     return found
-
-
-def in_row_order(
-    where: str, picks: Mapping[str, Pick], rows: Sequence[Row], allow_missing: bool
-) -> list[Pick]:
-    """A row that nobody labelled needs no pick."""
-    missing = [row.id for row in rows if row.id not in picks and row.answer]
-    if missing and not allow_missing:
-        raise InputError(
-            f"{where}: the prediction is missing or empty for {len(missing):,} ids: "
-            f"{listing(missing)}; add --allow-missing to count them as unanswered "
-            "(or --none-label '', if an empty cell means no tool)"
-        )
-    absent = unanswered("no prediction")
-    ordered = [picks.get(row.id, absent) for row in rows]
-    unsure = sum(p.confidence is None and p.name not in (None, NONE) for p in ordered)
-    if unsure and any(pick.confidence is not None for pick in ordered):
-        warn(f"{where}: {unsure:,} picks have no confidence, and no threshold will change them")
-    sums = [math.fsum(p.probabilities.values()) for p in ordered if p.probabilities]
-    if off := sum(abs(total - 1) > 0.02 for total in sums):
-        warn(f"{where}: the probabilities of {off:,} rows do not sum to 1; they are used as given")
-    warn_of_strangers(where, ordered, rows)
-    return ordered
-
-
-def warn_of_strangers(where: str, picks: Sequence[Pick], rows: Sequence[Row]) -> None:
-    strangers = Counter(
-        pick.name
-        for row, pick in zip(rows, picks)
-        if pick.name and pick.name != NONE and pick.name not in row.catalog.tools and row.answer
-    )
-    if not strangers:
-        return
-    commonest = strangers.most_common(5)
-    refusals = [name for name, _ in commonest if could_mean_none(name)]
-    remedies = [
-        f"if {brief(name)} means no tool, add --none-label {brief(name)}" for name in refusals
-    ]
-    if len(refusals) < len(commonest):
-        remedies.append("if a name is a real tool, spell it as the catalog does, or add it there")
-    warn(
-        f"{where}: {plural(sum(strangers.values()), 'pick')} not on offer, counted as errors: "
-        f"{', '.join(f'{brief(name)} ({count:,})' for name, count in commonest)}; "
-        + "; ".join(remedies)
-    )

@@ -74,6 +74,10 @@ def is_yaml(source: Source) -> bool:
     return not named_otherwise and bool(YAML_START.match(source.text[:4096]))
 
 
+def is_rudecide(fields: Json) -> bool:
+    return "state" in fields and isinstance(fields.get("question"), dict)
+
+
 def json_records(source: Source, expected: Expected) -> Iterator[Record]:
     for where, value in json_values(source):
         if isinstance(value, dict) and where == str(source.path):
@@ -105,8 +109,8 @@ def object_lists(wrapper: Json, prefix: str = "") -> dict[str, list[Any]]:
 
 def unwrapped(value: Json, where: str, expected: Expected) -> Any:
     """The rows in a file's only object: under one of its keys, by columns, or the object itself."""
-    if "state" in value and isinstance(value.get("question"), dict):
-        return value  # One row in RuDecide's format.
+    if is_rudecide(value):
+        return value
     if rows := from_pandas(value, expected):
         return rows
     lists = object_lists(value)

@@ -18,7 +18,7 @@ from tool_lab.readers.columns import Record, column_key, columns_of, spelled
 from tool_lab.readers.ids import REQUEST_COLUMNS, Identity, identity, join
 from tool_lab.readers.logs import LOGGED, PICK, flattened, is_exchange
 from tool_lab.readers.names import Names
-from tool_lab.readers.records import Table, read_table
+from tool_lab.readers.records import Table, is_rudecide, read_table
 from tool_lab.readers.request_columns import (
     Spec,
     column_names,
@@ -27,7 +27,7 @@ from tool_lab.readers.request_columns import (
     summary_line,
 )
 from tool_lab.readers.row_tools import row_catalogs
-from tool_lab.readers.rudecide import is_rudecide, rudecide_records
+from tool_lab.readers.rudecide import rudecide_records
 
 
 class Requests(NamedTuple):

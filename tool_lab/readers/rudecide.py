@@ -6,17 +6,12 @@ from collections.abc import Sequence
 
 import study
 from cli import InputError, brief
-from runfiles import Json
 from tool_lab.core.model import Catalog, described
 from tool_lab.core.text import scalar
 from tool_lab.core.wording import listing
 from tool_lab.readers.columns import Record
 from tool_lab.readers.options import ReadOptions
-from tool_lab.readers.records import Table
-
-
-def is_rudecide(fields: Json) -> bool:
-    return "state" in fields and isinstance(fields.get("question"), dict)
+from tool_lab.readers.records import Table, is_rudecide
 
 
 def rudecide_records(

@@ -16,11 +16,11 @@ from tool_lab.core.values import default_name, named
 from tool_lab.readers.bfcl_rows import run_predictions
 from tool_lab.readers.flags import read_options, repeatable
 from tool_lab.readers.logs import LOGGED, PICK
+from tool_lab.readers.pick_order import in_row_order
 from tool_lab.readers.predictions import (
     Layout,
     Predictions,
     column_predictions,
-    in_row_order,
     read_predictions,
 )
 from tool_lab.readers.requests import Requests

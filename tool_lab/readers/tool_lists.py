@@ -35,8 +35,12 @@ def is_tool(value: object) -> bool:
     return keys == {"name"} or bool(keys & {"description", *SCHEMAS})
 
 
+def servers_in(value: object) -> object:
+    return at(value, "mcpServers") or at(value, "servers") or at(value, "mcp", "servers")
+
+
 def is_client_configuration(value: object) -> bool:
-    entries = at(value, "mcpServers") or at(value, "servers") or at(value, "mcp", "servers")
+    entries = servers_in(value)
     if at(value, "mcpServers") is not None:
         return True
     return isinstance(entries, dict) and any(

@@ -10,7 +10,7 @@ from tool_lab.reports import svg
 from tool_lab.reports.bfcl_sentences import TERMS, leader_lines, missing
 from tool_lab.reports.bfcl_tables import detail_tables, overview, worded
 from tool_lab.reports.error_list import Cell, Texts, error_list
-from tool_lab.reports.page import escape, fold, note, page, section, table, tag
+from tool_lab.reports.page import escape, fold, note, page, panel, section, table, tag
 
 
 def scatter(result: Scores) -> str:
@@ -46,7 +46,7 @@ def category_bars(result: Scores) -> str:
                 bars.append(svg.bar(category, counts, shares, found["interval"], height=10))
             elif category in run["not_run"]:
                 bars.append(svg.bar(category, "not run", {}, None, height=10))
-        panels.append(f'<div class="panel">{tag("h3", name)}{"".join(bars)}</div>')
+        panels.append(panel(name, "".join(bars)))
     return section(
         "Rows passed, by category",
         svg.fill_legend({"correct": "a call is needed", "spurious": "a refusal is needed"}),

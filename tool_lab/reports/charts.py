@@ -12,7 +12,7 @@ from tool_lab.analysis.thresholds import to_deploy
 from tool_lab.core.model import OUTCOMES
 from tool_lab.core.wording import amount, span
 from tool_lab.reports import svg
-from tool_lab.reports.page import note, section, tag
+from tool_lab.reports.page import note, panel, section, tag
 
 MOST_LINES = 6
 
@@ -94,9 +94,7 @@ def price_chart_methods(result: Comparison) -> list[str]:
 
 def threshold_chart(result: Comparison) -> str:
     names = [name for name in result["ranking"] if name in result["thresholds"]]
-    panels = [
-        panel for name in names if (panel := threshold_panel(name, result["thresholds"][name]))
-    ]
+    panels = [html for name in names if (html := threshold_panel(name, result["thresholds"][name]))]
     if not panels:
         return ""
     return section(
@@ -122,4 +120,4 @@ def threshold_panel(name: str, record: Threshold) -> str:
         *plot.guides([(chosen, str(chosen))]),
     ]
     legend = svg.line_legend({"missed": 0, "spurious": 1})
-    return f'<div class="panel">{tag("h3", name)}{plot.figure(marks, legend)}</div>'
+    return panel(name, plot.figure(marks, legend))

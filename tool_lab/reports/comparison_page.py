@@ -15,7 +15,7 @@ from tool_lab.reports import method_notes as notes
 from tool_lab.reports import sentences as say
 from tool_lab.reports.advice import advice_lines
 from tool_lab.reports.error_list import Cell, Texts, error_list, filter_link
-from tool_lab.reports.page import escape, fold, note, page, section, table, tag
+from tool_lab.reports.page import escape, fold, note, page, panel, section, table
 from tool_lab.reports.svg import textures
 
 MOST_PANELS = 4
@@ -42,7 +42,7 @@ def featured(result: Comparison) -> list[str]:
 
 
 def panels(title: str, explanation: str, bodies: dict[str, str]) -> str:
-    parts = [f'<div class="panel">{tag("h3", name)}{body}</div>' for name, body in bodies.items()]
+    parts = [panel(name, body) for name, body in bodies.items()]
     if not parts:
         return ""
     rest = [fold("The other methods", f'<div class="panels">{"".join(parts[MOST_PANELS:])}</div>')]

@@ -41,6 +41,10 @@ def section(title: str, *html: str) -> str:
     return "\n".join([f'<section id="{anchor}">', tag("h2", title), *html, "</section>"])
 
 
+def panel(title: str, html: str) -> str:
+    return f'<div class="panel">{tag("h3", title)}{html}</div>'
+
+
 def fold(summary: str, *html: str) -> str:
     return "\n".join(["<details>", tag("summary", summary), *html, "</details>"])
 

@@ -16,6 +16,7 @@ from tool_lab.core.values import at, objects
 from tool_lab.routers.server import Answered, Failed, Server
 
 ALLOWED = re.compile(r"[A-Za-z0-9_-]{1,64}")
+CUT_SHORT = "cut short by length; raise --max-tokens"
 NO_PARAMETERS = {"type": "object", "properties": {}}
 
 
@@ -100,7 +101,7 @@ def call_tools(chat: Chat, messages: list[Json], tools: Sequence[Tool]) -> Compl
     listed = " ".join(f"{tool.name} {tool.description}" for tool in tools)
     found = complete(chat, messages, {"tools": offered} if offered else {}, listed)
     if found.is_cut and not found.calls:
-        raise Failed("cut short by length; raise --max-tokens")
+        raise Failed(CUT_SHORT)
     if not found.calls and looks_like_a_call(found.text, names):
         raise Failed(f"unreadable reply: a call that the server did not parse, {brief(found.text)}")
     return found._replace(calls=[(names.get(name, name), given) for name, given in found.calls])
@@ -120,8 +121,7 @@ def fill_schema(
     except InputError:
         value = None
     if not isinstance(value, dict):
-        cut = "cut short by length; raise --max-tokens"
-        raise Failed(cut if found.is_cut else f"unreadable reply: {brief(found.text)}")
+        raise Failed(CUT_SHORT if found.is_cut else f"unreadable reply: {brief(found.text)}")
     return value, found
 
 

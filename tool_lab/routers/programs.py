@@ -13,7 +13,7 @@ from typing import Any
 from cli import InputError, brief
 from study import NONE
 from tool_lab.core.child import GRACE, Child, ChildFailed, log_end
-from tool_lab.core.model import Catalog, Pick, Task, unanswered
+from tool_lab.core.model import Catalog, Pick, Task, likeliest, unanswered
 
 CHILD = Path(__file__).with_name("python_child.py")
 LOADING_TIME = 300  # A function may load a model when it is imported.
@@ -55,7 +55,7 @@ def pick_from(reply: Any) -> Pick:
                 f"unreadable reply: probabilities lie from 0 to 1, unlike {brief(chances)}"
             )
         if name == "":
-            name = max(chances, key=chances.__getitem__) if any(values) else NONE
+            name = likeliest(chances)
         confidence = (
             chances.get(name or NONE, 0.0)
             if confidence is None and isinstance(name or NONE, str)
