@@ -32,10 +32,11 @@ from tool_lab.assembler.types import PARTS
 from tool_lab.assembler.words import MOST_CHARACTERS
 from tool_lab.bfcl.questions import read_questions
 from tool_lab.clients.model_flags import add_model_flags, chat_of
-from tool_lab.clients.secrets import masking, parsed_arguments
 from tool_lab.core.arguments import at_least, comma_list, named_paths, repeatable
 from tool_lab.core.interrupts import exit_with, interrupted_by_signals
+from tool_lab.core.masking import print_result
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import parsed_arguments, script
 from tool_lab.core.types import Message, Router, Task
 from tool_lab.readers.file_flags import add_file_flags, read_options
 from tool_lab.readers.requests.bfcl_sample import HALVES, SIDES, read_sample
@@ -101,7 +102,7 @@ def one_request(args: argparse.Namespace, router: Router) -> int:
     [decision] = router([Task("", args.request, catalog, (Message("system", args.system),))])
     if decision.calls is None:
         raise cli.CheckFailed(f"the model gave no answer: {decision.reason}")
-    print(calls_json(decision))
+    print_result(calls_json(decision))
     return 0
 
 
@@ -123,11 +124,11 @@ def bfcl_run(
     return int(any("error" in row for row in results))
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = parsed_arguments(arguments(), argv)
     without = frozenset(part.replace("_", "-") for part in comma_list(args.without))
-    with masking(), interrupted_by_signals():
+    with interrupted_by_signals():
         router, settings = chosen_router(args, without)
         if args.bfcl and args.out and not args.catalog and args.request is None:
             return bfcl_run(args, router, masked_settings(settings), without)

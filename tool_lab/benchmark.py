@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import cli
 from tool_lab.benchmarks import embedding, episodes, lint, models, picking, transcripts
 from tool_lab.benchmarks.timing import Bench
+from tool_lab.core.scripts import script
 
 PICKING = [picking.baselines, picking.metatool, picking.bfcl, picking.large, picking.scaling]
 MODELS = [models.route, models.learned, models.assembler, embedding.embeddings]
@@ -23,7 +24,7 @@ LOGS = [transcripts.transcripts, episodes.episodes]
 PARTS = {part.__name__: part for part in [*PICKING, picking.growth, lint.lint, *MODELS, *LOGS]}
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA", type=Path, help="see docs/development.md")

@@ -10,13 +10,13 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from tool_lab.clients.secrets import masking
 from tool_lab.core.arguments import at_least, named_paths
 from tool_lab.core.interrupts import interrupted_by_signals
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.core.wording import listing, plural
 from tool_lab.readers.catalogs.live_servers import gather
-from tool_lab.readers.catalogs.sources import joined, renamed_line
+from tool_lab.readers.catalogs.sources import joined, named_after, renamed_line
 from tool_lab.readers.file_flags import add_file_flags, read_options
 from tool_lab.reports.catalog_file import catalog_bytes
 from tool_lab.reports.terminal import reading_lines
@@ -31,7 +31,7 @@ server fails, an earlier output stays. If there is none, the other servers' tool
 compare.py warns that the list is incomplete."""
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG)
     parser.add_argument(
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None) -> int:
     parser.add_argument("--timeout", metavar="SECONDS", type=seconds, default=30, help=purpose)
     add_file_flags(parser)
     args = parser.parse_args(argv)
-    with masking(), interrupted_by_signals():
+    with interrupted_by_signals():
         return write_catalog(args)
 
 
@@ -52,10 +52,10 @@ def write_catalog(args: argparse.Namespace) -> int:
     options, sources = read_options(args), named_paths(args.sources)
     tool_sources = [gather(path, name, options, args.timeout) for name, path in sources]
     failed = [name for one in tool_sources for name in one.failed]
-    located = [  # Where names clash, a source with no name goes by its file's.
-        (where, tool._replace(server=tool.server or path.absolute().name.partition(".")[0]))
-        for (_, path), one in zip(sources, tool_sources)
-        for where, tool in one.tools
+    located = [
+        tool
+        for (_, path), source in zip(sources, tool_sources)
+        for tool in named_after(path, source.tools)
     ]
     catalog = joined(located, options)
     print(reading_lines([*(one.summary for one in tool_sources), *renamed_line(located, catalog)]))

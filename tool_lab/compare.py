@@ -11,7 +11,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-import cli
 from cli import InputError
 from runfiles import json_bytes
 from tool_lab.analysis.comparison.controls import (
@@ -20,6 +19,7 @@ from tool_lab.analysis.comparison.controls import (
     control_names,
     controls_of,
     without_judged,
+    without_secrets,
 )
 from tool_lab.analysis.comparison.limits import read_limits
 from tool_lab.analysis.comparison.methods import Method, Settings
@@ -31,6 +31,7 @@ from tool_lab.bfcl.style_flags import add_flags
 from tool_lab.clients.forks import side_by_side
 from tool_lab.core.arguments import comma_list, named, named_paths, repeatable
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.core.types import Row
 from tool_lab.formats.values import number
 from tool_lab.readers.picks.systems import (
@@ -145,7 +146,7 @@ def outputs(
     return files
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = arguments().parse_args(argv)
     sources = named_sources(args.predictions, CONTROLS)
@@ -174,6 +175,8 @@ def main(argv: Sequence[str] | None) -> int:
         training = without_judged(examples.rows, rows)
         inputs["examples"] = examples.digests["dataset"]
         summaries += [*examples.summary, training.remark]
+    if LEARNED in exports:
+        training = without_secrets(training)
     chosen = settings(args, requests, names, training)
     methods = {
         name: Method(list(compress(s.decisions, known)), seal=s.seal) for name, s in systems.items()

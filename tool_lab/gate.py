@@ -15,6 +15,7 @@ from tool_lab.analysis.episodes import gate as episodes
 from tool_lab.analysis.gating import Rules
 from tool_lab.core.arguments import comma_list, repeatable
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.readers.comparisons import read_comparison
 from tool_lab.readers.episodes.saved_scores import FILE, holds_episodes, read_scores
 from tool_lab.reports.comparison import gate_text as picks_text
@@ -49,7 +50,7 @@ def gate_episodes(args: argparse.Namespace) -> Verdict:
     return result.fails, episodes_text.printout(result), episodes_text.markdown(result)
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("old", metavar="OLD", type=Path, help="the folder from before the change")

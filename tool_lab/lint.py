@@ -14,10 +14,11 @@ from cli import InputError, brief
 from runfiles import json_bytes
 from tool_lab.analysis.comparison.to_label import ToLabel
 from tool_lab.analysis.lint.audit import audit
-from tool_lab.analysis.lint.findings import KINDS, OF_RULES, Lint
+from tool_lab.analysis.lint.findings import KINDS, NEEDS, Lint
 from tool_lab.analysis.lint.rows import fair_sample
 from tool_lab.core.arguments import at_least, comma_list, repeatable
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.readers.permissions import read_permissions
 from tool_lab.readers.reading_flags import add_request_flags, request_options
 from tool_lab.readers.requests.audited import read_audited
@@ -57,14 +58,15 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def check(result: Lint, args: argparse.Namespace) -> None:
+    if unchecked := [kind for kind in args.fail_on if kind not in result["checked"]]:
+        needs = "; ".join(f"{kind} needs {NEEDS[kind]}" for kind in unchecked)
+        raise InputError(f"--fail-on: a check could not be made: {needs}")
     present = {finding["kind"] for finding in result["findings"]}
     if failed := [kind for kind in args.fail_on if kind in present]:
         raise cli.CheckFailed(f"--fail-on: there are findings of {', '.join(failed)}")
-    if unchecked := [kind for kind in args.fail_on if kind not in result["checked"]]:
-        cli.warn(f"--fail-on: these inputs could not show {', '.join(unchecked)}")
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = arguments(argv)
     spec = request_options(args)._replace(labels=args.labels, skip_unlabelled=True, is_audit=True)
@@ -79,9 +81,7 @@ def main(argv: Sequence[str] | None) -> int:
         inputs["examples"] = examples.digests["dataset"]
         summaries += examples.summary
     result = audit(data, permissions, examples.rows if examples else None, inputs)
-    if permissions and OF_RULES[0] not in result["checked"]:
-        if not set(OF_RULES).isdisjoint(args.fail_on):
-            raise InputError(f"{args.permissions}: {NO_SERVER}")
+    if permissions and "unmatched_rule" not in result["checked"]:
         cli.warn(f"{args.permissions} was not checked: {NO_SERVER}")
 
     files, blocks = {"lint.json": json_bytes(dict(result))}, [printout(result)]

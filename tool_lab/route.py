@@ -10,11 +10,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-import cli
 from cli import InputError
-from tool_lab.clients.secrets import masking, parsed_arguments
 from tool_lab.core.arguments import at_least
 from tool_lab.core.interrupts import exit_with, interrupted_by_signals
+from tool_lab.core.scripts import parsed_arguments, script
 from tool_lab.core.types import Decision, Task, refused_below
 from tool_lab.formats.values import number
 from tool_lab.readers.reading_flags import add_request_flags, read_data, request_options
@@ -52,14 +51,14 @@ def with_limits(configured: ConfiguredRouter, args: argparse.Namespace) -> Confi
     return configured._replace(router=route, settings=settings)
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = parsed_arguments(arguments(), argv)
     spec = request_options(args)._replace(with_answers=False)
     code = Path((args.python or "").rpartition(":")[0])
     inputs = [args.data, code, args.examples, *(path for _, path in spec.catalogs)]
     check_out(args.out, list(filter(None, inputs)))
-    with masking(), interrupted_by_signals(), contextlib.ExitStack() as cleanup:
+    with interrupted_by_signals(), contextlib.ExitStack() as cleanup:
         requests = read_data(args.data, spec)
         run, summary = Run(requests.tasks, cleanup), requests.summary
         if args.examples and args.embeddings:

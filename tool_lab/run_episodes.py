@@ -17,9 +17,9 @@ from tool_lab.agent.run_log import Trial, finished_lines, run_trials
 from tool_lab.agent.selection import add_agent_flags, chosen_agent
 from tool_lab.agent.setup import set_up
 from tool_lab.agent.workspace import workspace
-from tool_lab.clients.secrets import masking, parsed_arguments
 from tool_lab.core.arguments import at_least
 from tool_lab.core.interrupts import exit_with, interrupted_by_signals
+from tool_lab.core.scripts import parsed_arguments, script
 from tool_lab.readers.episodes.cases import read_cases
 from tool_lab.readers.file_flags import add_file_flags, read_options
 from tool_lab.reports.episodes.run_text import printout
@@ -56,11 +56,11 @@ def check_out(args: argparse.Namespace) -> None:
     finished_lines(args.out)
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = parsed_arguments(arguments(), argv)
     options = read_options(args)
-    with masking(), interrupted_by_signals(), workspace(args.fixture) as space:
+    with interrupted_by_signals(), workspace(args.fixture) as space:
         check_out(args)
         cases, _ = read_cases(args.cases, options)
         if len(cases) * (args.repeat or 1) > MOST_EPISODES:
@@ -68,13 +68,12 @@ def main(argv: Sequence[str] | None) -> int:
         chosen = chosen_agent(args, cases, options)
         counts = {key: args.repeat or chosen.trials.get(key, 1) for key in cases}
         trials = [Trial(case, n) for key, case in cases.items() for n in range(counts[key])]
-        expectations, settings = set_up(args, options, space)
-        settings.update(chosen.settings)
-        lines, played = run_trials(
-            expectations, chosen.agent, trials, settings, args.out, args.restart
-        )
-        print(printout(lines, played, args.out, not args.approve and settings["approve"] == "no"))
-    return 0
+        setup = set_up(args, options, space)
+        setup.settings.update(chosen.settings)
+        lines, played = run_trials(setup, chosen.agent, trials, args.out, restart=args.restart)
+    is_unattended = not args.approve and setup.settings["approve"] == "no"
+    print(printout(lines, played, args.out, is_unattended))
+    return 1 if any(line["may_retry"] for line in lines) else 0
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-import cli
 from runfiles import json_bytes
 from tool_lab.analysis.bfcl.scores import scores
 from tool_lab.bfcl.questions import read_questions
 from tool_lab.bfcl.style_flags import add_flags, open_run
 from tool_lab.core.arguments import default_name, named
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.reports.bfcl.report import report
 from tool_lab.reports.bfcl.tables import printout
 
@@ -34,7 +34,7 @@ def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:
     return runs
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bfcl", metavar="BFCL", type=Path, help="its data folder, or its wheel")

@@ -16,6 +16,7 @@ from tool_lab.analysis.episodes.results import DO_NOTHING
 from tool_lab.analysis.episodes.scores import study
 from tool_lab.core.arguments import comma_list, default_name, named_paths, repeatable
 from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import script
 from tool_lab.core.wording import plural
 from tool_lab.readers.catalogs.sources import joined, read_tool_source
 from tool_lab.readers.episodes.cases import read_cases
@@ -56,7 +57,7 @@ def named_logs(values: Sequence[str]) -> dict[str, Path]:
     return logs
 
 
-@cli.command
+@script
 def main(argv: Sequence[str] | None) -> int:
     args = arguments().parse_args(argv)
     options, paths, sources = read_options(args), named_logs(args.logs), named_paths(args.catalog)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from runfiles import Json
 from tool_lab.clients.completions import Chat, offer_tools
+from tool_lab.clients.model_server import Failed
 from tool_lab.core.episodes import Episode
 from tool_lab.core.types import Catalog, Message, Router, Task
 from tool_lab.core.wording import plural
+from tool_lab.formats.replies import is_models_own
 from tool_lab.formats.values import at, objects
 from tool_lab.routers.chat import as_sent
 
@@ -21,6 +23,10 @@ THINKING = ("reasoning_content", "reasoning_details", "extra_content")
 
 class Stopped(Exception):
     """The agent did not bring its episode to an end."""
+
+
+class NotPlayed(Exception):
+    """There is no way to tell what the agent would have done."""
 
 
 class Scene(NamedTuple):
@@ -45,7 +51,8 @@ def restore_thinking(sent: Json, received: object) -> None:
 
 def chat_agent(chat: Chat, system: str, max_steps: int) -> Agent:
     def play(scene: Scene) -> Iterator[Message]:
-        yield from [Message("system", system)] * bool(system)
+        if system:
+            yield Message("system", system)
         yield Message("user", scene.request)
         received: list[object] = []
         for _ in range(max_steps):
@@ -56,6 +63,8 @@ def chat_agent(chat: Chat, system: str, max_steps: int) -> Agent:
             received.append(at(completion.response.body, "choices", 0, "message"))
             yield Message("assistant", completion.reply.text, decision.calls or ())
             if decision.calls is None:
+                if not is_models_own(decision.reason):
+                    raise Failed(decision.reason)
                 raise Stopped(decision.reason)
             if not decision.calls:
                 return
@@ -69,8 +78,14 @@ def replaying_agent(logged: Mapping[str, Sequence[Episode]]) -> Agent:
 
     def play(scene: Scene) -> Iterator[Message]:
         if not (trials := logged.get(scene.id)):
-            raise Stopped("the replayed log has no episode for this case")
+            raise NotPlayed("the replayed log has no episode for this case")
         episode = trials[scene.trial % len(trials)]
+        if not episode.messages:
+            raise NotPlayed("the replayed episode has no messages")
+        if episode.has_masked_calls:
+            raise NotPlayed("a secret was masked in the replayed calls, so they cannot be sent")
+        if episode.unjudged:
+            raise NotPlayed(f"in the replayed log, {episode.unjudged}")
         for message in (message for message in episode.messages if message.role != "tool"):
             yield message if message.role == "assistant" else message._replace(calls=())
         if episode.unfinished:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from tool_lab.core.permissions import (
     Permission,
     Permissions,
     full_name,
-    full_names,
 )
 from tool_lab.core.types import Tool
 
@@ -23,8 +23,26 @@ def has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
-def names_of(tool: Tool) -> set[str]:
-    return {tool.name, tool.name.removeprefix(f"{tool.server}__"), *full_names(tool)}
+def forget_typing() -> None:
+    """What was typed before a question is no answer to it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+
+def person_approves(question: str) -> bool:
+    print(f"\n{printable(question)}", file=sys.stderr, flush=True)
+    forget_typing()
+    print("Allow it? [y/N] ", end="", file=sys.stderr, flush=True)
+    # Past Python's buffer, in which a second line would wait for the next question.
+    typed = os.read(sys.stdin.fileno(), 4096)
+    return typed.strip().lower() in (b"y", b"yes")
 
 
 class Approver(NamedTuple):
@@ -32,17 +50,14 @@ class Approver(NamedTuple):
     answer: str | None  # `yes` or `no` for every question, or None to ask the person
 
     def permission(self, tool: Tool) -> Permission:
-        """A bare name can deny a tool, but only its whole name allows it, as in a client."""
-        return self.permissions.of(names_of(tool), allowed_as=full_names(tool))
+        return self.permissions.ruling(tool).permission
 
-    def refusal(self, tool: Tool, arguments: Json, episode: str) -> str:
+    def refusal(self, tool: Tool, arguments: Json, caller: str) -> str:
         """What the agent is told in place of a result, or "" if the call may be sent."""
         permission = self.permission(tool)
         if permission != "asked":
-            return DENIED * (permission == "denied")
+            return DENIED if permission == "denied" else ""
         if self.answer:
-            return NOT_APPROVED * (self.answer != "yes")
+            return "" if self.answer == "yes" else NOT_APPROVED
         call = f"{full_name(tool)} {json.dumps(arguments, ensure_ascii=False)}"
-        question = printable(f"{episode} wants to call {call}")
-        print(f"\n{question}\nAllow it? [y/N] ", end="", file=sys.stderr, flush=True)
-        return NOT_APPROVED * (sys.stdin.readline().strip().casefold() not in ("y", "yes"))
+        return "" if person_approves(f"{caller} wants to call {call}") else NOT_APPROVED

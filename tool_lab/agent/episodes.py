@@ -2,80 +2,106 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import NamedTuple
 
-from tool_lab.agent.agents import Agent, Scene, Stopped
-from tool_lab.agent.expected import Broken, Expectations, Rig
-from tool_lab.agent.states import differences
+from runfiles import MAX_DEPTH, too_deep
+from tool_lab.agent.agents import Agent, NotPlayed, Scene, Stopped
+from tool_lab.agent.differences import differences
+from tool_lab.agent.expected import Broken, Expectations, Rig, Tracer, Unapproved
+from tool_lab.agent.states import COMMAND, unreadable
 from tool_lab.agent.toolbox import ServerDied
 from tool_lab.clients.model_server import Failed
-from tool_lab.core.episodes import EndState, Episode, EpisodeCase, steps_of
+from tool_lab.core.episodes import NOT_SENT, EndState, Episode, EpisodeCase
 from tool_lab.core.types import Call, Message
-
-NOT_SENT = "unsent"  # the permission of a call that no rule was asked about
 
 
 class Played(NamedTuple):
     episode: Episode
-    may_retry: bool = False  # whether it was the model's server that failed, and not the agent
+    may_retry: bool = False  # whether a server failed, so that another try may go better
 
 
 def prepared(rig: Rig, call: Call, number: int) -> Call:
     """A call under its tool's own name, with the copy's path and an id of its own."""
     tool = rig.toolbox.find(call.name)
-    arguments = rig.space.filled({} if call.arguments is None else call.arguments)
-    return Call(tool.name if tool else call.name or "unknown", arguments, f"call{number:05}")
+    arguments = {} if call.arguments is None else call.arguments
+    if too_deep(arguments):
+        arguments = f"(nested over {MAX_DEPTH} levels deep)"
+    name = tool.name if tool else call.name or "unknown"
+    return Call(name, rig.space.filled(arguments), f"call{number:05}")
 
 
-def answer(rig: Rig, call: Call, label: str, permissions: list[str]) -> Message:
+def answer(tracer: Tracer, call: Call, caller: str, permissions: dict[int, str]) -> Message:
     """Sends a call if it may be sent, and gives what the agent is told."""
+    rig, number = tracer.rig, len(permissions)
     tool = rig.toolbox.find(call.name)
     if tool is None or not isinstance(call.arguments, dict):
-        permissions.append(NOT_SENT)
+        permissions[number] = NOT_SENT
         fault = "its arguments are no JSON object" if tool else "there is no such tool"
         return Message("tool", f"Error: {fault}.", call_id=call.id, is_error=True)
-    permissions.append(rig.approver.permission(tool))
-    refusal = rig.approver.refusal(tool, call.arguments, label)
-    text, is_error = (refusal, True) if refusal else rig.toolbox.call(tool, call.arguments)
+    permissions[number] = rig.approver.permission(tool)
+    if refusal := rig.approver.refusal(tool, call.arguments, caller):
+        return Message("tool", refusal, call_id=call.id, is_error=True)
+    text, is_error = tracer.send(number, tool, call.arguments)
     return Message("tool", text, call_id=call.id, is_error=is_error)
 
 
-def conversation(rig: Rig, agent: Agent, case: EpisodeCase, trial: int) -> Played:
+def conversation(tracer: Tracer, agent: Agent, case: EpisodeCase, trial: int) -> Played:
+    rig = tracer.rig
     messages: list[Message] = []
-    permissions: list[str] = []
-    unfinished, may_retry, label = "", False, f"{case.id}, trial {trial},"
+    permissions: dict[int, str] = {}
+    episode = Episode(case.id, trial, messages, case=case, permissions=permissions)
     rig.space.renew()
     try:
         with rig.toolbox.running():
+            tracer.state = rig.observe()
             request = rig.space.filled(case.request)
             for message in agent(Scene(case.id, trial, request, rig.toolbox.catalog, messages)):
                 numbered = enumerate(message.calls, len(permissions) + 1)
                 calls = tuple(prepared(rig, call, number) for number, call in numbered)
                 messages.append(Message(message.role, rig.space.filled(message.text), calls))
                 for call in calls:
-                    messages.append(answer(rig, call, label, permissions))
-    except (Stopped, ServerDied, Failed) as stop:
-        unfinished, may_retry = str(stop), isinstance(stop, Failed)
-    rig.space.check_fixture()
-    given = dict(enumerate(permissions))
-    return Played(Episode(case.id, trial, messages, unfinished, case, permissions=given), may_retry)
+                    messages.append(answer(tracer, call, f"{case.id}, trial {trial},", permissions))
+    except Stopped as stop:
+        return Played(episode._replace(unfinished=str(stop)))
+    except NotPlayed as cause:
+        return Played(episode._replace(unjudged=str(cause)))
+    except Failed as failure:
+        return Played(episode._replace(unjudged=f"the model's server failed: {failure}"), True)
+    except ServerDied as death:
+        return Played(episode._replace(unjudged=str(death)), True)
+    finally:
+        rig.space.check_fixture()
+    return Played(episode)
 
 
-def did_as_expected(rig: Rig, episode: Episode, case: EpisodeCase) -> bool:
-    made = [step.call[:2] for step in steps_of(episode.messages)[0] if not step.is_refused]
-    wanted = [prepared(rig, call, 0)[:2] for call in case.calls]
-    return not episode.unfinished and [call for call in made if call in wanted] == wanted
+def end_state(expectations: Expectations, case: EpisodeCase, tracer: Tracer) -> EndState:
+    rig, expected = expectations.rig, expectations.of(case)
+    actual = rig.observe()
+    if COMMAND in actual and "timeout" in (fault := unreadable(actual)):
+        raise Broken(fault)  # Any other failure may be the agent's doing.
+    parts = expectations.sure_differences(case, actual)
+    return EndState(
+        differences(expected.state, actual, parts, rig.space.emptied),
+        len(parts),
+        needs_change=expected.state != expectations.idle.state,
+        untraced=expected.untraced,
+        traced=sorted(expected.traced | tracer.traced_tools(actual)),
+        untraced_calls=list(tracer.untraced),
+    )
 
 
 def play(expectations: Expectations, agent: Agent, case: EpisodeCase, trial: int) -> Played:
-    rig = expectations.rig
+    episode = Episode(case.id, trial, (), case=case)
     try:
-        expected = expectations.of(case)
-        episode, may_retry = conversation(rig, agent, case, trial)
-        shown, total = differences(expected.state, rig.observe(), rig.clean)
-        if total and did_as_expected(rig, episode, case):
-            expectations.check_steady(case)
+        with contextlib.suppress(Unapproved):  # The log still shows what the agent would ask for.
+            expectations.of(case)
+        tracer = Tracer(expectations.rig, {})
+        episode, may_retry = conversation(tracer, agent, case, trial)
+        if episode.unjudged:
+            return Played(episode, may_retry)
+        return Played(episode._replace(end_state=end_state(expectations, case, tracer)))
     except Broken as error:
-        return Played(Episode(case.id, trial, (), case=case, broken=str(error)))
-    state = EndState(shown, total, expected.state != expectations.idle, expected.untraced)
-    return Played(episode._replace(end_state=state), may_retry)
+        return Played(episode._replace(broken=str(error)))
+    except ServerDied as death:
+        return Played(episode._replace(broken=f"on the expected calls, {death}"), may_retry=True)

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cli import InputError, brief
+from runfiles import Json
 from tool_lab.agent.approval import Approver
-from tool_lab.agent.states import State, unreadable
+from tool_lab.agent.states import State, differing_parts, unreadable
 from tool_lab.agent.toolbox import ServerDied, Toolbox
 from tool_lab.agent.workspace import Workspace
-from tool_lab.clients.secrets import masked_text
 from tool_lab.core.episodes import EpisodeCase
-from tool_lab.core.tool_classes import is_closed, tool_class
-from tool_lab.core.types import Call, Tool
+from tool_lab.core.masking import masked
+from tool_lab.core.types import Tool
+from tool_lab.core.wording import cut
 
 
 class Broken(Exception):
-    """A case cannot be judged, whatever an agent does."""
+    """A case gives nothing to hold an agent to, whatever the agent does."""
+
+
+class Unapproved(Broken):
+    """A case's own call needs approval like any other, and did not get it."""
 
 
 class Rig(NamedTuple):
@@ -29,51 +34,71 @@ class Rig(NamedTuple):
     observe: Callable[[], State]
 
     def clean(self, text: str) -> str:
-        return masked_text(self.space.emptied(text))
+        return masked(self.space.emptied(text))
+
+
+class Tracer:
+    """Sends the calls of one episode, and notes which of them change the state."""
+
+    def __init__(self, rig: Rig, start: State) -> None:
+        self.rig, self.state = rig, start
+        self.traced: list[tuple[str, Json]] = []
+        self.untraced: dict[int, str] = {}  # each call's tool, by its number
+
+    def send(self, number: int, tool: Tool, arguments: Json) -> tuple[str, bool]:
+        """The result's text, and whether it is an error."""
+        text, is_error = self.rig.toolbox.call(tool, arguments)
+        before, self.state = self.state, self.rig.observe()
+        if self.state != before and not unreadable(before) and not unreadable(self.state):
+            self.traced.append((tool.name, arguments))
+        elif not is_error and (tool.name, arguments) not in self.traced:  # A repeat does no more.
+            self.untraced[number] = tool.name
+        return text, is_error
+
+    def traced_tools(self, end: State) -> set[str]:
+        """A server that saves its work only as it ends may have been writing with any tool."""
+        names = {name for name, _ in self.traced}
+        return names if end == self.state else {*names, *self.untraced.values()}
 
 
 class Expected(NamedTuple):
     state: State
-    untraced: Sequence[str] = ()  # the tools that may write, and whose calls changed nothing
+    untraced: list[str]  # the tools of the calls that changed nothing
+    traced: set[str]
 
 
-def tool_for(rig: Rig, call: Call) -> Tool:
-    """The user's own calls are not asked about, but none that the rules deny is sent."""
-    tool = rig.toolbox.find(call.name)
-    if tool is None or rig.approver.permission(tool) == "denied":
-        why = "is denied by the rules" if tool else "names no one tool on offer"
-        raise Broken(f"the expected call {brief(call.name)} {why}")
-    return tool
+def approved_calls(rig: Rig, case: EpisodeCase) -> list[tuple[Tool, Json]]:
+    """A case's calls, of which none is sent unless all may be."""
+    calls = []
+    for call in case.calls:
+        tool = rig.toolbox.find(call.name)
+        if tool is None or rig.approver.permission(tool) == "denied":
+            why = "is denied by the rules" if tool else "names no one tool on offer"
+            raise Broken(f"the expected call {brief(call.name)} {why}")
+        calls.append((tool, rig.space.filled(call.arguments)))
+    for tool, arguments in calls:
+        if rig.approver.refusal(tool, arguments, f"To find its end state, the case {case.id}"):
+            raise Unapproved(
+                f"the expected call {tool.name} was not approved, so the right end state is unknown"
+            )
+    return calls
 
 
-def make_calls(rig: Rig, calls: Sequence[Call]) -> dict[str, bool]:
-    """Makes the calls, and tells for each tool that may write whether it changed the state."""
-    tools = [tool_for(rig, call) for call in calls]
-    traces = {tool.name: False for tool in tools if tool_class(tool) != "read_only"}
-    before = rig.observe() if traces else {}
-    for call, tool in zip(calls, tools):
-        text, is_error = rig.toolbox.call(tool, rig.space.filled(call.arguments))
-        if is_error:
-            raise Broken(f"the expected call {tool.name} failed: {rig.clean(text):.300}")
-        if tool.name in traces:
-            after = rig.observe()
-            traces[tool.name] |= after != before
-            before = after
-    return traces
-
-
-def state_after(rig: Rig, calls: Sequence[Call]) -> tuple[State, dict[str, bool]]:
+def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
     rig.space.renew()
     try:
         with rig.toolbox.running():
-            traces = make_calls(rig, calls)
-    except ServerDied as death:
-        raise Broken(str(death)) from None
+            tracer = Tracer(rig, rig.observe() if calls else {})
+            for number, (tool, arguments) in enumerate(calls):
+                text, is_error = tracer.send(number, tool, arguments)
+                if is_error:
+                    said = cut(rig.space.emptied(text), 300)
+                    raise Broken(f"the expected call {tool.name} failed: {said}")
     finally:
         rig.space.check_fixture()
     if fault := unreadable(state := rig.observe()):
         raise Broken(fault)
-    return state, traces
+    return Expected(state, sorted(set(tracer.untraced.values())), tracer.traced_tools(state))
 
 
 class Expectations:
@@ -82,41 +107,38 @@ class Expectations:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
         self.latest: tuple[EpisodeCase, Expected | Broken] | None = None
-        self.steady: set[str] = set()  # the cases whose calls were run twice
         try:
-            self.idle, _ = state_after(rig, ())
-        except Broken as error:
+            self.idle = outcome_of(rig, [])
+        except (Broken, ServerDied) as error:
             raise InputError(str(error)) from None
 
     def worked_out(self, case: EpisodeCase) -> Expected:
-        if not case.calls:
-            return Expected(self.idle)
-        state, traces = state_after(self.rig, case.calls)
-        if not any(traces.values()):  # A server may also save its work only as it ends.
-            return Expected(state, list(traces) if state == self.idle else ())
-        tools = self.rig.toolbox.catalog.tools  # A closed one that did nothing here did nothing.
-        return Expected(state, [n for n in traces if not traces[n] and not is_closed(tools[n])])
+        return outcome_of(self.rig, approved_calls(self.rig, case))
 
     def of(self, case: EpisodeCase) -> Expected:
         if self.latest is None or self.latest[0] is not case:
             try:
-                self.latest = case, self.worked_out(case)
+                self.latest = case, self.worked_out(case) if case.calls else self.idle
             except Broken as error:
                 self.latest = case, error
         if isinstance(expected := self.latest[1], Broken):
             raise expected
         return expected
 
-    def check_steady(self, case: EpisodeCase) -> None:
-        """A state that holds a time or a random id would fail every agent."""
-        if case.id in self.steady:
-            return
-        self.steady.add(case.id)
-        first, (second, _) = self.of(case).state, state_after(self.rig, case.calls)
-        if changed := first.items() ^ second.items():
-            error = Broken(
-                f"the expected calls leave another {min(changed)[0]} each time, so give a --state "
+    def sure_differences(self, case: EpisodeCase, actual: State) -> set[str]:
+        """The parts that differ by the agent's doing. A time or a random id differs by chance, and
+        shows itself when the expected calls are made once more."""
+        first = self.of(case).state
+        parts = differing_parts(first, actual)
+        if not parts or actual == self.idle.state:
+            return parts
+        second = self.worked_out(case).state
+        unsteady = differing_parts(first, second)
+        if first.keys() != second.keys():  # Then the name of a new file may be random too.
+            unsteady |= actual.keys() - first.keys()
+        if not parts - unsteady:
+            raise Broken(
+                f"the expected calls leave another {min(parts)} each time, so give a --state "
                 "that prints only what is stable"
             )
-            self.latest = case, error
-            raise error
+        return parts - unsteady

@@ -65,5 +65,6 @@ def git_state(folder: Path, timeout: float) -> dict[str, str]:
     for line in git(folder, timeout, "ls-files", "--stage"):
         entry, _, path = line.partition("\t")
         mode, blob, stage = entry.split()
-        state[f"index, {path}" + f" (stage {stage})" * (stage != "0")] = f"{mode} {blob[:12]}"
+        part = f"index, {path}" if stage == "0" else f"index, {path} (stage {stage})"
+        state[part] = f"{mode} {blob[:12]}"
     return state

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cli import InputError
-from runfiles import FORMAT, Json
+from runfiles import Json
 from tool_lab.agent.agents import Agent
-from tool_lab.agent.episodes import Played, play
-from tool_lab.agent.expected import Expectations, Rig
-from tool_lab.clients.secrets import masked, masked_data
+from tool_lab.agent.episodes import play
+from tool_lab.agent.log_lines import cleaner, line_of, masked_case
+from tool_lab.agent.setup import Setup
+from tool_lab.clients.program_files import CODE_DIGEST
 from tool_lab.core.episodes import EpisodeCase
 from tool_lab.core.journal import START_OVER, Journal, Records, check_settings
-from tool_lab.core.outputs import replace_together
+from tool_lab.core.masking import masked_bytes
+from tool_lab.core.outputs import copy_aside, replace_together
 from tool_lab.core.resuming import resume
-from tool_lab.core.types import Message
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.values import at
-from tool_lab.readers.episodes.cases import case_json
-from tool_lab.readers.episodes.own_logs import STAGE, is_own
+from tool_lab.readers.episodes.own_logs import is_own
+
+# The settings that an edit or a new release changes. A finished log is then played again.
+FROM_CODE = (CODE_DIGEST, "tools", "fixture")
 
 
 class Trial(NamedTuple):
@@ -38,53 +41,11 @@ def key_of(case: object, trial: object) -> str:
     return f"{case}, trial {trial}"
 
 
-def message_json(message: Message, clean: Callable[[object], object]) -> Json:
-    """A message in OpenAI's chat form. A result also says whether it is an error."""
-    written: Json = {"role": message.role, "content": clean(message.text)}
-    if message.role == "tool":
-        written.update(tool_call_id=message.call_id, is_error=message.is_error)
-    for call in message.calls:
-        arguments = clean(call.arguments)
-        text = (
-            arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-        )
-        function = {"name": clean(call.name), "arguments": text}
-        made = {"id": call.id, "type": "function", "function": function}
-        written.setdefault("tool_calls", []).append(made)
-    return written
-
-
-def line_of(played: Played, case: EpisodeCase, rig: Rig, settings: Json) -> Json:
-    episode, state = played.episode, played.episode.end_state
-
-    def clean(value: object) -> object:
-        return masked_data(rig.space.emptied(value))
-
-    return {
-        "id": episode.id,
-        "trial": episode.trial,
-        "messages": [message_json(message, clean) for message in episode.messages],
-        "format": FORMAT,
-        "stage": STAGE,
-        "case": masked_data(case_json(case)),
-        "unfinished": masked(rig.clean(episode.unfinished)),
-        "broken": masked(rig.clean(episode.broken)),
-        "may_retry": played.may_retry or bool(episode.broken),
-        "permissions": list(episode.permissions.values()),
-        "end_state": state
-        and {**state._asdict(), "differences": [one._asdict() for one in state.differences]},
-        "offered": [
-            {"name": tool.name, "server": tool.server, "annotations": tool.annotations}
-            for tool in rig.toolbox.catalog.tools.values()
-        ],
-        "settings": settings,
-    }
-
-
 def record_of(line: Json) -> Json:
     """A line as the journal keeps it. One with an `error` is run again by the same command."""
-    error = {"error": line.get("unfinished") or line.get("broken")} if line.get("may_retry") else {}
-    return {"id": key_of(line.get("id"), line.get("trial")), "line": line, **error}
+    record = {"id": key_of(line.get("id"), line.get("trial")), "line": line}
+    reason = line.get("unjudged") or line.get("broken")
+    return {**record, "error": reason} if reason else record
 
 
 def finished_lines(out: Path) -> list[Json]:
@@ -106,46 +67,65 @@ def log_bytes(lines: Sequence[Json]) -> Iterator[bytes]:
         yield json.dumps(line, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
 
 
+def without_code(settings: Json) -> Json:
+    return {key: value for key, value in settings.items() if key not in FROM_CODE}
+
+
+def may_be_completed(finished: Sequence[Json], setup: Setup) -> bool:
+    """A server may read anything, so nothing can show that a finished log still applies. It serves
+    only to complete a run that an outage broke into, with code that is known to be the same."""
+    is_same = all(line.get("settings") == setup.settings for line in finished)
+    return is_same and setup.knows_code and any(line.get("may_retry") for line in finished)
+
+
 def run_trials(
-    expectations: Expectations,
-    agent: Agent,
-    trials: Sequence[Trial],
-    settings: Json,
-    out: Path,
-    restart: bool,
+    setup: Setup, agent: Agent, trials: Sequence[Trial], out: Path, *, restart: bool
 ) -> tuple[list[Json], int]:
     """Each trial's line, and how many were run now."""
-    cases = {trial.id: masked_data(case_json(trial.case)) for trial in trials}
+    expectations, settings, rig = setup.expectations, setup.settings, setup.expectations.rig
+    cases = {trial.id: masked_case(trial.case, cleaner(rig)) for trial in trials}
 
-    def standing(earlier: Json, records: Records) -> Records:
-        """The records whose case is still the same."""
-        check_settings(out, earlier, settings)
+    def with_same_case(records: Records) -> Records:
         if others := [key for key in records if key not in cases and "error" not in records[key]]:
             raise InputError(
                 f"{out}: this run would drop {plural(len(others), 'episode')} of it "
                 f"({listing(others, 3)}); {START_OVER}"
             )
-        return {k: one for k, one in records.items() if at(one, "line", "case") == cases.get(k)}
+        return {key: r for key, r in records.items() if at(r, "line", "case") == cases.get(key)}
+
+    def unfinished_work(earlier: Json, records: Records) -> Records:
+        check_settings(out, earlier, settings)
+        return with_same_case(records)
 
     def ask(batch: Sequence[Trial]) -> list[Json]:
-        return [
-            record_of(
-                line_of(play(expectations, agent, *one), one.case, expectations.rig, settings)
-            )
-            for one in batch
-        ]
+        [(case, number)] = batch
+        return [record_of(line_of(play(expectations, agent, case, number), case, rig, settings))]
 
     finished = finished_lines(out)
-    journal = Journal(out.with_name(f"{out.name}.partial"), settings, restart, standing)
+    journal = Journal(out.with_name(f"{out.name}.partial"), settings, restart, unfinished_work)
     with contextlib.closing(journal):
-        saved: Records = {}
-        if finished and not journal.is_restart:
+        earlier: Records = {}
+        kept: Records = {}
+        if not journal.is_restart:
             for line in finished:
-                check_settings(out, dict(line.get("settings") or {}), settings)
-            saved = standing(settings, {one["id"]: one for one in map(record_of, finished)})
-        saved.update(journal.records)
-        records, played = resume(journal, saved, trials, ask, 0, 1, bool(finished), "episode")
-        lines = [record["line"] for record in records]
-        replace_together({out: log_bytes(lines)})
+                check_settings(
+                    out, without_code(line.get("settings") or {}), without_code(settings)
+                )
+            earlier = {record["id"]: record for record in map(record_of, finished)}
+            standing = with_same_case(earlier)
+            kept = standing if may_be_completed(finished, setup) else {}
+        records, played = resume(
+            journal, {**kept, **journal.records}, trials, ask, 0, noun="episode"
+        )
+        written = list(masked_bytes(log_bytes([record["line"] for record in records])))
+        lines = list(map(json.loads, written))
+        now = {record["id"]: record for record in map(record_of, lines)}
+        if journal.is_restart:
+            loses_work = bool(finished) and any(line["may_retry"] for line in lines)
+        else:
+            loses_work = any(
+                "error" not in old and now.get(key) != old for key, old in earlier.items()
+            )
+        replace_together({out: written, **(copy_aside(out) if loses_work else {})})
         journal.close(is_needed=False)
     return lines, played

@@ -17,7 +17,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, cast
 
 from cli import InputError
-from tool_lab.clients.secrets import learn, masked
+from tool_lab.core.masking import masked
+from tool_lab.core.secrets import learn
 
 MAX_LINE = 32 * 2**20
 LOG_END = 4096

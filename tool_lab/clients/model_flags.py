@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cli import InputError
 from runfiles import Json, parse_json
-from tool_lab.clients import secrets
+from tool_lab.core import secrets
 from tool_lab.core.arguments import at_least
 from tool_lab.formats.values import check_numbers
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from cli import InputError, warn
 from runfiles import Json
-from tool_lab.clients import secrets, web
+from tool_lab.clients import web
 from tool_lab.clients.server_errors import (
     REJECTED,
     ServerError,
@@ -21,6 +21,7 @@ from tool_lab.clients.server_errors import (
     remedy_for_tools,
     retry_after,
 )
+from tool_lab.core import secrets
 from tool_lab.core.types import Usage
 from tool_lab.formats.values import first_of, objects
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from cli import InputError
 from runfiles import parse_json
-from tool_lab.clients.secrets import MASK, masked
+from tool_lab.core.masking import MASK, masked
 from tool_lab.formats.values import at
 
 LONGEST_WAIT = 120

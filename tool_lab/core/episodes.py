@@ -7,7 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from runfiles import sha256
+from tool_lab.core.phrases import is_said, is_said_for_benchmark
 from tool_lab.core.types import Call, Message, Tool
+
+NOT_SENT = "unsent"  # the permission of a call that no rule was asked about
+PLACEHOLDER = "${dir}"  # for the copy of the fixture
 
 
 class EpisodeCase(NamedTuple):
@@ -23,9 +27,21 @@ class EpisodeCase(NamedTuple):
 
     def digest(self) -> str:
         """The same for two runs' cases only if they ask the same."""
-        calls = [[call[:2] for call in listed] for listed in (self.calls, self.user_calls)]
+        calls = [
+            [(*call[:2], "any_order") if call.any_order == "all" else call[:2] for call in listed]
+            for listed in (self.calls, self.user_calls)
+        ]
         asked = json.dumps([self.request, calls, self.says], sort_keys=True)
         return sha256(asked.encode())[:16]
+
+    def unsaid_in(self, replies: Sequence[str]) -> list[int]:
+        """The numbers of the phrases that are in no reply."""
+        says = is_said_for_benchmark if self.is_benchmarks else is_said
+        return [
+            number
+            for number, phrase in enumerate(self.says)
+            if not any(says(phrase, reply) for reply in replies)
+        ]
 
 
 class Difference(NamedTuple):
@@ -40,19 +56,24 @@ class EndState(NamedTuple):
     differences: Sequence[Difference]  # the first few
     total: int
     needs_change: bool  # whether the expected calls leave another state than doing nothing does
-    untraced: Sequence[str] = ()  # the tools whose expected calls left no trace in it
+    untraced: Sequence[str] = ()  # the tools of the expected calls that left no trace in it
+    traced: Sequence[str] = ()  # the tools that were seen to change it
+    untraced_calls: Sequence[int] | None = ()  # the numbers of the agent's calls that left none
 
 
 class Episode(NamedTuple):
     id: str
     trial: int
     messages: Sequence[Message]
-    unfinished: str = ""  # why it did not come to its end
+    unfinished: str = ""  # why the agent did not bring it to an end
     case: EpisodeCase | None = None
     logged_pass: bool | None = None  # the log's own verdict, which never decides ours
+    unjudged: str = ""  # why the messages do not show what the agent would have done
     end_state: EndState | None = None  # This and the rest are known only to run_episodes.py.
-    broken: str = ""  # why its case cannot be judged
+    broken: str = ""  # why its case gives nothing to hold it to
     permissions: Mapping[int, str] = {}  # by the number of the call
+    unsaid: Sequence[int] | None = None  # as found before secrets were masked
+    has_masked_calls: bool = False
 
 
 class Log(NamedTuple):

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any
 
 from runfiles import sha256
+from tool_lab.core.masking import masked
 from tool_lab.core.types import Call, Message
 
 RECENT, SHOWN = 4, 130  # A report shows so many messages, and so many characters of each.
@@ -53,7 +54,7 @@ def is_spoken(message: Message) -> bool:
 def shown(role: str, text: str, calls: Sequence[Call] = ()) -> str:
     """A message as a line of a report. The assistant's question comes at the end of its text."""
     names = list({f"[{call.name:.30}]": 0 for call in calls})[:3]
-    room = SHOWN - sum(map(len, names))
+    room, text = SHOWN - sum(map(len, names)), masked(text)
     if len(text) > room:
         text = text[:room] + "…" if role == "user" else "…" + text[-room:]
     return " ".join([f"{role}:", *names, *text.split()])

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
 from pathlib import Path
 from typing import TypeVar, Union, cast
 
-from cli import InputError, printable
+from cli import InputError, printable, warn
 from runfiles import _locked, write_files
+from tool_lab.core.masking import masked_bytes
 
 Name = TypeVar("Name", bound=Union[str, Path])
 
@@ -68,6 +70,19 @@ def remove(paths: Iterable[Path]) -> None:
             path.unlink()
 
 
+def copy_aside(out: Path, *companions: Callable[[Path], Path]) -> dict[Path, list[bytes]]:
+    """An earlier output and the files that go with it, under a name that is free."""
+
+    def files_of(path: Path) -> list[Path]:
+        return [path, *(companion(path) for companion in companions)]
+
+    names = (out.with_name(f"{out.stem}-old{n}{out.suffix}") for n in count(1))
+    spare = next(name for name in names if not any(map(os.path.lexists, files_of(name))))
+    warn(f"the earlier results are kept as {spare}", "note")
+    pairs = zip(files_of(out), files_of(spare))
+    return {new: [old.read_bytes()] for old, new in pairs if old.is_file()}
+
+
 def write_outputs(
     out: Path, files: Mapping[Name, Iterable[bytes] | None], inputs: Iterable[Path]
 ) -> str:
@@ -79,7 +94,12 @@ def write_outputs(
     for source in inputs:
         if source.exists() and any(source.samefile(path) for path in present):
             raise InputError(f"{source}: an output would replace this input; choose another --out")
-    replace_together({out / name: pieces for name, pieces in files.items()})
+    replace_together(
+        {
+            out / name: None if pieces is None else masked_bytes(pieces)
+            for name, pieces in files.items()
+        }
+    )
     written = [name for name, pieces in files.items() if pieces is not None]
     inside = ", ".join(name for name in written if isinstance(name, str))
     outside = "".join(f", and {name}" for name in written if isinstance(name, Path))

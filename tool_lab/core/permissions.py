@@ -1,16 +1,27 @@
-"""Permission rules in Claude Code's form: whether a call is denied, asked about or allowed."""
+"""Permission rules in Claude Code's form. `Permissions.ruling` alone says what becomes of a call.
+
+A client matches names exactly, and so do we for `allow`. A rule under `deny` or `ask` is there to
+protect, so it also holds for a tool that it only may mean: in another letter case, with other
+separators, with no server, or with a pattern for the arguments.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from fnmatch import fnmatchcase
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import translate
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from tool_lab.core.masking import masked
 from tool_lab.core.types import Tool
 
 Permission = Literal["denied", "asked", "allowed"]
 LISTS: dict[str, Permission] = {"deny": "denied", "ask": "asked", "allow": "allowed"}  # in order
+MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+BUILT_IN_READS = ("Read", "Glob", "Grep", "LS", "NotebookRead")
+BUILT_IN_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 DENIED = "Error: the user's rules deny this call, and it was not made."
 NOT_APPROVED = "Error: the user did not approve this call, and it was not made."
 
@@ -20,69 +31,172 @@ class Rule(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return f"{self.list} {self.text}"
+        return f"{self.list} {masked(self.text)}"
 
     @property
-    def obstacle(self) -> str:
-        """Why it cannot be applied, or ""."""
-        if "(" in self.text:
-            is_mcp = self.text.startswith("mcp__")
-            return "an MCP rule takes no parentheses" if is_mcp else "arguments are not matched"
-        start = self.text.partition("*")[0]
+    def name(self) -> str:
+        return self.text.partition("(")[0].strip()
+
+    @property
+    def is_scoped(self) -> bool:
+        """Whether it is about some arguments only. `Tool(*)` is about all."""
+        return "(" in self.text and not self.text.endswith("(*)")
+
+    @property
+    def why_skipped(self) -> str:
+        """Why a client passes it over, or ""."""
+        if "(" in self.text and self.text.startswith("mcp__"):
+            return "an MCP rule takes no parentheses"
+        start = self.name.partition("*")[0]
         is_vague = "mcp__".startswith(start) or re.fullmatch(r"mcp__((?!__).)*", start)
-        if self.list == "allow" and "*" in self.text and is_vague:
+        if self.list == "allow" and "*" in self.name and is_vague:
             return "it would allow tools of any server"
         return ""
 
-    def fits(self, name: str) -> bool:
-        """Whether it is about this tool, its arguments aside.
-
-        >>> [Rule("allow", "mcp__git").fits(name) for name in ("mcp__git__log", "mcp__github__a")]
-        [True, False]
-        """
-        pattern = re.sub(r"[\[?]", r"[\g<0>]", self.text.partition("(")[0])
-        is_server = pattern.startswith("mcp__") and "__" not in pattern[5:]
-        return fnmatchcase(name, pattern) or (is_server and fnmatchcase(name, f"{pattern}__*"))
+    @property
+    def obstacle(self) -> str:
+        """Why it is not applied as it is written, or ""."""
+        return self.why_skipped or ("arguments are not matched" if self.is_scoped else "")
 
 
-class Permissions(NamedTuple):
-    rules: Sequence[Rule] = ()  # in the order in which they are tried
-    digest: str = ""
-    other_settings: Mapping[str, str] = {}  # such as defaultMode, which are not applied
+class Ruling(NamedTuple):
+    permission: Permission  # what we do with a call, and count
+    by_client: frozenset[Permission]  # what a client might do, by its arguments or its classifier
+    exact_rules: Sequence[Rule]  # those that name the tool as a client does
+    loose_rules: Sequence[Rule]  # those that only may mean it
 
-    def of(self, names: Collection[str], allowed_as: Collection[str] = ()) -> Permission:
-        """What becomes of a call to the tool with these names. If there are `allowed_as`, no
-        other name can allow it."""
-        for rule in self.rules:
-            spellings = allowed_as if allowed_as and rule.list == "allow" else names
-            if not rule.obstacle and any(map(rule.fits, spellings)):
-                return LISTS[rule.list]
-        return "asked"
-
-    def is_unsure(self, names: Collection[str]) -> bool:
-        """Whether a pattern for the arguments, had it been applied, might decide otherwise."""
-        permission = self.of(names)
-        for rule in self.rules:
-            if any(map(rule.fits, names)):
-                if not rule.obstacle:
-                    break
-                is_pattern = "(" in rule.text and not rule.text.startswith("mcp__")
-                if is_pattern and LISTS[rule.list] != permission:
-                    return True
-        return False
-
-    def not_applied(self) -> dict[str, str]:
-        skipped = {str(rule): rule.obstacle for rule in self.rules if rule.obstacle}
-        return {**skipped, **self.other_settings}
-
-
-def full_names(tool: Tool) -> set[str]:
-    """A tool's whole name, also with `_` for each character that a provider would reject."""
-    return {name := full_name(tool), re.sub(r"[^A-Za-z0-9_-]", "_", name) if tool.server else name}
+    @property
+    def is_sure(self) -> bool:
+        return self.by_client == {self.permission}
 
 
 def full_name(tool: Tool) -> str:
-    """A tool's name as a client and its rules spell it: mcp__SERVER__tool."""
-    if not tool.server or tool.name.startswith("mcp__"):
+    """A tool's name as a client and its rules spell it: mcp__SERVER__tool. A server's own name for
+    a tool never speaks for another server, however it looks."""
+    if not tool.server or (tool.name.startswith("mcp__") and not tool.is_mcp):
         return tool.name
-    return f"mcp__{tool.server}__{tool.name.removeprefix(f'{tool.server}__')}"
+    return f"mcp__{tool.server}__{own_name(tool)}"
+
+
+def own_name(tool: Tool) -> str:
+    """Its name without the server that a catalog puts before a name that two servers share."""
+    return tool.name.removeprefix(f"{tool.server}__") if tool.server else tool.name
+
+
+def exact_names(tool: Tool) -> set[str]:
+    """What a rule may say to name this tool or its whole server.
+
+    >>> sorted(exact_names(Tool("log", server="my.git", is_mcp=True)))
+    ['mcp__my.git', 'mcp__my.git__log', 'mcp__my_git', 'mcp__my_git__log']
+    """
+    whole = full_name(tool)
+    if not whole.startswith("mcp__"):
+        return {whole}
+    server = whole[5:].partition("__")[0] if whole == tool.name else tool.server
+    names = {whole, f"mcp__{server}"}
+    # A client puts `_` for each character that a provider would reject.
+    names.update([re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in names])
+    return names if tool.is_mcp else {*names, tool.name}
+
+
+def loose_names(tool: Tool) -> set[str]:
+    """All that a person might write for this tool or its server.
+
+    >>> sorted(loose_names(Tool("mcp__fs__rm")))
+    ['fs', 'fs__rm', 'mcp__fs', 'mcp__fs__rm', 'mcp__rm', 'rm']
+    """
+    names = set()
+    for name in (full_name(tool), own_name(tool)):
+        parts = name.removeprefix("mcp__").split("__", 10)
+        beginnings = accumulate(parts, "{}__{}".format)
+        names.update([*beginnings, "__".join(parts[1:]), parts[-1]])
+    names.discard("")
+    is_mcp = full_name(tool).startswith("mcp__")
+    return {*names, *(f"mcp__{name}" for name in names if is_mcp)}
+
+
+def plain_spelling(text: str) -> str:
+    """In one letter case, with `_` for every separator."""
+    return re.sub(r"[^\w*]", "_", unicodedata.normalize("NFKC", text).casefold())
+
+
+class RuleIndex:
+    """Finds the rules whose patterns fit a name, without trying every rule on it."""
+
+    def __init__(self, patterns: Iterable[tuple[str, Rule]]) -> None:
+        self.by_name: dict[str, list[Rule]] = {}
+        # A pattern with `*` stands under its fixed beginning or, at a negative length, its end.
+        self.by_edge: dict[int, dict[str, list[tuple[re.Pattern[str], Rule]]]] = {}
+        for pattern, rule in patterns:
+            if "*" not in pattern:
+                self.by_name.setdefault(pattern, []).append(rule)
+                continue
+            start, *_, end = pattern.split("*")
+            # Most rules begin alike, so an end tells them apart better.
+            length, edge = (-len(end), end) if end else (len(start), start)
+            compiled = re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", pattern)))
+            self.by_edge.setdefault(length, {}).setdefault(edge, []).append((compiled, rule))
+
+    def fitting(self, names: Iterable[str]) -> Iterator[Rule]:
+        for name in names:
+            yield from self.by_name.get(name, ())
+            for length, patterns in self.by_edge.items():
+                edge = name[length:] if length < 0 else name[:length]
+                yield from (rule for glob, rule in patterns.get(edge, ()) if glob.match(name))
+
+
+class Permissions:
+    def __init__(self, rules: Sequence[Rule] = (), mode: str = "default", digest: str = "") -> None:
+        self.rules, self.mode, self.digest = rules, mode, digest
+        self.exact = RuleIndex((rule.name, rule) for rule in rules if not rule.why_skipped)
+        plain = [(plain_spelling(rule.name), rule) for rule in rules]
+        self.loose = RuleIndex(
+            (name if "*" in name else name.replace("_", ""), rule) for name, rule in plain
+        )
+        self.without_server = RuleIndex(
+            (rule.name[5:].partition("__")[2] or "*", rule)
+            for rule in rules
+            if rule.name.startswith("mcp__") and not rule.why_skipped
+        )
+
+    def ruling(self, tool: Tool) -> Ruling:
+        """What becomes of a call to this tool.
+
+        >>> rules = Permissions([Rule("deny", "Delete(*)"), Rule("allow", "mcp__fs")])
+        >>> rules.ruling(Tool("delete", server="fs", is_mcp=True))[:2]
+        ('denied', frozenset({'allowed'}))
+        """
+        exact = set(self.exact.fitting(exact_names(tool)))
+        spellings = list(map(plain_spelling, loose_names(tool)))
+        loose = set(self.loose.fitting([*spellings, *(n.replace("_", "") for n in spellings)]))
+        loose -= exact
+        has_server = full_name(tool).startswith("mcp__")
+        applied = {rule.list for rule in exact if not rule.is_scoped}
+        # We do not match arguments. For a client's own tool that leaves a doubt, but an MCP tool
+        # is one that we call ourselves, and so any rule that may mean it holds.
+        guards = {rule.list for rule in exact | loose if has_server or not rule.is_scoped}
+        doubts = {rule.list for rule in exact if rule.is_scoped}
+        if not has_server and not tool.name[:1].isupper():  # A client's own tools have capitals.
+            doubts.update(rule.list for rule in self.without_server.fitting([tool.name]))
+        by_client = {self.outcome(tool, {*applied, doubt}) for doubt in ("", *doubts)}
+        if self.mode == "auto" and not applied and not tool.always_asks:
+            by_client.update(LISTS.values())  # Its classifier decides.
+        permission = self.outcome(tool, applied | (guards - {"allow"}))
+        return Ruling(permission, frozenset(by_client), sorted(exact), sorted(loose))
+
+    def outcome(self, tool: Tool, lists: set[str]) -> Permission:
+        """What the mode makes of a tool that has rules in these lists."""
+        name = "" if tool.is_mcp else tool.name
+        if "deny" in lists or (self.mode == "plan" and name in BUILT_IN_EDITS):
+            return "denied"
+        is_free = (
+            self.mode == "bypassPermissions"
+            or name in BUILT_IN_READS
+            or (self.mode == "acceptEdits" and name in BUILT_IN_EDITS)
+        )
+        if ("allow" in lists or is_free) and "ask" not in lists and not tool.always_asks:
+            return "allowed"
+        return "denied" if self.mode == "dontAsk" else "asked"
+
+    def not_applied(self) -> dict[str, str]:
+        return {str(rule): rule.obstacle for rule in self.rules if rule.obstacle}

@@ -12,6 +12,8 @@ from study import NONE
 Outcome = Literal["correct", "spurious", "missed", "wrong", "unanswered"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 ASK = "(ask the person)"  # the pick of a policy that leaves the decision to them
+ALWAYS_ASKS = "anthropic/requiresUserInteraction"  # a key of a tool's `_meta`
+AnyOrder = Literal["", "texts", "all"]
 Answer = tuple[str, ...]  # Every right pick, `none` among them if it is one. Empty: not labelled.
 
 
@@ -22,6 +24,7 @@ class Tool(NamedTuple):
     annotations: Json | None = None  # MCP's hints
     server: str = ""  # the named source or namespace that it came from
     is_mcp: bool = False  # Whether it was listed in MCP's shape, which has room for annotations.
+    always_asks: bool = False  # whether its server wants the person asked before every call
 
 
 class Catalog:
@@ -52,6 +55,7 @@ class Call(NamedTuple):
     id: str = ""  # what its result refers to
     words: Mapping[str, str] = {}  # from the assembler: the request's words behind each value
     why: Mapping[str, Json] = {}  # from the assembler: the points behind each value
+    any_order: AnyOrder = ""  # of an expected call: the lists in its arguments that have no order
 
 
 class Message(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 from cli import brief
+from tool_lab.core.masking import masked
 
 
 def amount(value: float) -> str:
@@ -32,7 +33,13 @@ def plural(count: int, noun: str) -> str:
 
 def listing(items: Collection[str], most: int = 10) -> str:
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(brief, islice(items, most))) + rest
+    return ", ".join(brief(masked(item)) for item in islice(items, most)) + rest
+
+
+def cut(text: str, most: int) -> str:
+    """The beginning of a user's text. It is masked first, while each secret is still whole."""
+    text = masked(text)
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def duration(seconds: float | None) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cli import InputError, brief
-from runfiles import Json
+from runfiles import Json, parse_json
 from tool_lab.core.types import Call, Message
 from tool_lab.formats.columns import words_of
 from tool_lab.formats.json_text import cell_value
@@ -32,6 +32,8 @@ KINDS = {
     "|mcp_list_tools|mcp_approval_response|tool_search_output|item_reference|compaction"
     "|ghost_snapshot",
 }
+LENIENT = json.JSONDecoder()  # A model may write NaN, or a key twice.
+DECLINED = "the model declined"
 CALL_WORDS = {"call", "calls", "use", "uses", "invocation", "invocations"}
 REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.S)
 
@@ -73,8 +75,8 @@ def call_of(item: Json) -> Call:
         name = f"mcp__{item['namespace'].removeprefix('mcp__').strip('_')}__{name}"
     arguments = first_of(inner, "arguments", "input", "args", "parameters")
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
-        with contextlib.suppress(ValueError, RecursionError):
-            arguments = json.loads(arguments)
+        with contextlib.suppress(InputError):  # Then they stay the text that they are.
+            arguments = parse_json(arguments, "", LENIENT)
     call_id = first_of(item, "call_id", "toolUseId", "toolCallId", "id")
     return Call(name, arguments, str(call_id or ""))
 
@@ -129,7 +131,7 @@ def result_of(item: Json) -> Message:
 def assistant_message(item: Json, parts: list[Json]) -> Message:
     calls, unread = (
         [],
-        f"the model declined: {brief(item['refusal'])}" if item.get("refusal") else "",
+        f"{DECLINED}: {brief(item['refusal'])}" if item.get("refusal") else "",
     )
     if item.get("status") in ("incomplete", "in_progress", "failed"):
         unread = f"the message is {item['status']}"

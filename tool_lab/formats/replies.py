@@ -13,9 +13,10 @@ from typing import NamedTuple
 from cli import brief
 from runfiles import Json
 from tool_lab.core.types import Call, Decision, Message, unanswered
+from tool_lab.core.wording import cut
 from tool_lab.formats.call_syntax.attempts import without_thinking
 from tool_lab.formats.call_syntax.left_in_text import holds_a_call
-from tool_lab.formats.messages import messages_of
+from tool_lab.formats.messages import DECLINED, messages_of
 from tool_lab.formats.sharegpt import as_message
 from tool_lab.formats.values import at, first_of, objects
 
@@ -27,6 +28,7 @@ CALLED = ("tool_calls", "tool_call", "tool_use", "function_call")
 CUT = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 CUT_SHORT, NOT_ENDED = "cut short by length", "the reply has no finish reason"
 NO_CALL, NO_TEXT = "a call was announced, and none came", "the reply has no text and no call"
+LEFT_IN_TEXT = "a call was left in the text"
 
 
 class Reply(NamedTuple):
@@ -56,6 +58,12 @@ def ending_fault(ending: object) -> str:
     return CUT_SHORT if word in CUT else f"stopped by {brief(ending)}" if ending else NOT_ENDED
 
 
+def is_models_own(reason: str) -> bool:
+    """Whether a reply has no answer because of what the model wrote, and not because its server
+    failed or we cannot read it."""
+    return reason.startswith((CUT_SHORT, NO_CALL, NO_TEXT, LEFT_IN_TEXT, DECLINED))
+
+
 def ending_in(holder: object) -> list[object]:
     """The finish reason that an object records, as a list of one or none."""
     return (
@@ -68,7 +76,7 @@ def ending_in(holder: object) -> list[object]:
 def error_in(holder: object) -> str:
     error = at(holder, "error")
     text = at(error, "error", "message") or at(error, "message") or error
-    return f"error: {text}"[:200] if error else ""
+    return cut(f"error: {text}", 200) if error else ""
 
 
 def response_fault(response: Json) -> str:
@@ -120,5 +128,5 @@ def decision_of(reply: Reply, tools: Collection[str]) -> Decision:
     if not (text := reply.text):
         return unanswered(NO_TEXT)
     if holds_a_call(text, tools):
-        return unanswered(f"a call was left in the text: {brief(text)}")
+        return unanswered(f"{LEFT_IN_TEXT}: {brief(text)}")
     return Decision(())

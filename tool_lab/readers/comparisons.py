@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import study
 from cli import InputError, brief
 from runfiles import FORMAT, Json, parse_json, utf8
+from tool_lab.core.masking import masked
 from tool_lab.core.policy import Policy
 from tool_lab.core.types import Answer
 from tool_lab.formats.csv_cells import unguarded
@@ -139,7 +140,7 @@ def request_texts(path: Path, rows: list[Json]) -> list[Texts] | None:
     try:
         text = path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
         cells = [
-            (row["id"], (unguarded(row["request"] or ""), row.get("earlier turns") or ""))
+            (row["id"], (masked(unguarded(row["request"] or "")), row.get("earlier turns") or ""))
             for row in csv.DictReader(io.StringIO(text, newline=""))
         ]
     except (OSError, ValueError, LookupError, csv.Error):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
+from tool_lab.core.masking import masked
 from tool_lab.reports.page import escape, link, note, section
 
 K = TypeVar("K", bound=Hashable)
@@ -35,6 +36,9 @@ class Texts(NamedTuple):
     remark: str = ""
     why: str = ""
     earlier: str = ""  # the turns before the request
+
+    def without_secrets(self) -> Texts:
+        return self._replace(request=masked(self.request), why=masked(self.why))
 
 
 def fair_sample(errors: Mapping[K, Sequence[T]], room: int = MAX_LISTED) -> dict[K, Sequence[T]]:
@@ -86,7 +90,10 @@ def page_data(
                     ] += sign * count
     numbers: dict[str, int] = {"": 0}
     held = [
-        [numbers.setdefault(text, len(numbers)) for text in (*cell, *describe(cell, row))]
+        [
+            numbers.setdefault(text, len(numbers))
+            for text in (*cell, *describe(cell, row).without_secrets())
+        ]
         for members in kept.values()
         for cell, row in members
     ]

@@ -15,11 +15,12 @@ from typing import Any, Callable
 
 from cli import InputError, brief
 from runfiles import Json
-from tool_lab.clients import secrets
+from tool_lab.core import secrets
 from tool_lab.core.journal import START_OVER, Records, check_settings
+from tool_lab.core.masking import masked, masked_data
 from tool_lab.core.seal import EARLIER, task_key
 from tool_lab.core.types import Task
-from tool_lab.routers.command_files import FILES, check_files
+from tool_lab.routers.program_edits import CODE_KEYS, edit_between
 
 # Settings that may change, each with a test: would its earlier value have asked the same of a task?
 Adjustable = Mapping[str, Callable[[Any, Task], bool]]
@@ -29,12 +30,12 @@ def masked_settings(settings: Json) -> Json:
     """Settings as they are written and compared, so a key may change in the course of a run."""
     with contextlib.suppress(ValueError):  # Word by word, since quoting can respell a secret.
         secrets.learn(words := shlex.split(str(settings.get("command", ""))))
-        if (hidden := list(map(secrets.masked, words))) != words:
+        if (hidden := list(map(masked, words))) != words:
             settings = {**settings, "command": shlex.join(hidden)}
     secrets.learn([str(settings.get("url", ""))])
     secrets.learn_fields(settings.get("extra"))
     free_text = {key: settings[key] for key in ("command", "url", "extra") if key in settings}
-    return {**settings, **secrets.masked_data(free_text, secrets.masked)}
+    return {**settings, **masked_data(free_text)}
 
 
 def standing(
@@ -47,9 +48,12 @@ def standing(
     records: Records,
 ) -> Records:
     """The records that need not be asked for again. Rows may have been added, but none changed."""
-    earlier, apart = masked_settings(earlier), dict.fromkeys([FILES, *adjustable])
+    earlier, apart = masked_settings(earlier), dict.fromkeys([*CODE_KEYS, *adjustable])
     check_settings(out, {**earlier, **apart}, {**settings, **apart})
-    check_files(out, earlier, settings, is_finished)
+    if not is_finished and (edit := edit_between(earlier, settings)):
+        raise InputError(
+            f"{out}: {edit} since this run began, and runs are not mixed; {START_OVER}"
+        )
     changed = [key for key in adjustable if earlier.get(key) != settings.get(key)]
     kept = {}
     for key, record in records.items():

@@ -13,7 +13,7 @@ from typing import Any, cast
 from cli import InputError, brief
 from study import NONE
 from tool_lab.clients.child import GRACE, Child, ChildFailed, log_end
-from tool_lab.clients.secrets import masked
+from tool_lab.core.masking import masked
 from tool_lab.core.types import Catalog, Decision, Task, Usage, calls_to, unanswered
 from tool_lab.formats.chat_form import chat_form
 from tool_lab.formats.decisions import read_decision
@@ -153,12 +153,19 @@ class Program:
 class Function(Program):
     def __init__(self, python: str, path: str, name: str, timeout: float) -> None:
         super().__init__([python, "-B", str(CHILD), path, name], timeout, f"--python {path}:{name}")
+        self.imported: list[Path] = []
 
     def greet(self, child: Child) -> None:
         with child.within(max(self.timeout, LOADING_TIME)):
             while not (line := child.receive().strip()).startswith(b'"ready'):
                 pass  # Something that the interpreter printed as it started.
+            self.imported = [Path(path) for path in json.loads(child.receive())]
         self.takes_messages = line == b'"ready for messages"'
+
+    def imported_files(self) -> list[Path]:
+        """Loads the function, and gives the user's own modules that this brought in."""
+        self.idle.append(self.take())
+        return self.imported
 
     def line_for(self, task: Task, child: Child) -> bytes:
         if self.living[child] is task.catalog:

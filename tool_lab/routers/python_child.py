@@ -56,6 +56,18 @@ def plain(value: Any) -> Any:
     return value.tolist()
 
 
+def own_modules() -> list[str]:
+    """The files of all that is imported, but for Python's own library and installed packages."""
+    library = os.path.dirname(os.__file__) + os.sep
+    modules = [module for name, module in list(sys.modules.items()) if name != "__main__"]
+    files = [inspect.getattr_static(module, "__file__", None) for module in modules]
+    return [
+        os.path.abspath(file)
+        for file in files
+        if isinstance(file, str) and not file.startswith(library) and "-packages" not in file
+    ]
+
+
 def main(path: str, name: str) -> None:
     # The lines go through private copies, so that nothing the function prints or reads meets them.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -64,6 +76,7 @@ def main(path: str, name: str) -> None:
     (function, takes_messages), loop = caller(load(path, name)), None
     tools: dict[str, str] = {}
     outgoing.write(b'"ready for messages"\n' if takes_messages else b'"ready"\n')
+    outgoing.write(json.dumps(own_modules()).encode() + b"\n")
     outgoing.flush()
     for line in incoming:
         task = json.loads(line)

@@ -6,23 +6,23 @@ import contextlib
 import os
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from cli import InputError, warn
 from runfiles import Json, sha256
-from tool_lab.clients.secrets import masked, masked_data
+from tool_lab.clients.program_files import CODE_DIGEST
 from tool_lab.core.journal import START_OVER, Journal, Records
-from tool_lab.core.outputs import replace_together
+from tool_lab.core.masking import masked, masked_data
+from tool_lab.core.outputs import copy_aside, replace_together
 from tool_lab.core.resuming import resume
 from tool_lab.core.seal import read_seal, seal_bytes, seal_path, task_key
 from tool_lab.core.types import Decision, Task
 from tool_lab.core.wording import plural
 from tool_lab.formats.pick_files import picks_bytes, record_of, records_in
-from tool_lab.routers.command_files import without_written
 from tool_lab.routers.commands import OutOfStep
 from tool_lab.routers.earlier_rows import masked_settings, standing
+from tool_lab.routers.program_edits import edit_between, without_written
 from tool_lab.routers.selection import ConfiguredRouter
 
 
@@ -32,27 +32,23 @@ class SealedRun(NamedTuple):
     seal: str
 
 
+class SealedPicks(NamedTuple):
+    settings: Json
+    records: Records
+    seal: str  # its digest
+
+
 def journal_path(out: Path) -> Path:
     return out.with_name(f"{out.name}.partial")
 
 
-def finished_run(out: Path) -> tuple[Json, Records, str]:
-    """The settings, the records and the seal's digest of the run that is there."""
+def finished_run(out: Path) -> SealedPicks:
     seal, data = read_seal(out), out.read_bytes()
     if seal is None or seal[0]["inputs"].get("picks") != sha256(data):
         raise InputError(f"{out}: not a file that route.py sealed, or edited since; {START_OVER}")
     settings = seal[0].get("settings")
     records = {record["id"]: record for record in records_in(data, out)}
-    return settings if isinstance(settings, dict) else {}, records, seal[1]
-
-
-def copy_aside(out: Path) -> dict[Path, list[bytes]]:
-    """The earlier picks and their seal, under a name that is free."""
-    names = (out.with_name(f"{out.stem}-old{n}{out.suffix}") for n in count(1))
-    spare = next(name for name in names if not name.exists() and not seal_path(name).exists())
-    warn(f"the earlier picks are kept as {spare}", "note")
-    pairs = (out, spare), (seal_path(out), seal_path(spare))
-    return {new: [old.read_bytes()] for old, new in pairs if old.is_file()}
+    return SealedPicks(settings if isinstance(settings, dict) else {}, records, seal[1])
 
 
 def masked_record(task: Task, decision: Decision) -> Json:
@@ -66,6 +62,29 @@ def masked_record(task: Task, decision: Decision) -> Json:
     return record
 
 
+def reusable(finished: SealedPicks, rows: Records, configured: ConfiguredRouter) -> Records:
+    """A program may read anything, so nothing can show that its finished picks still apply. They
+    serve only to complete a run with unanswered rows, and only if its code is the same."""
+    if CODE_DIGEST not in configured.settings:
+        if replaced := sum("error" not in row for row in finished.records.values()) - len(rows):
+            warn(
+                f"{plural(replaced, 'row')} would now be asked in another way, and so again", "note"
+            )
+        return rows
+    has_gaps = any("error" in record for record in finished.records.values())
+    is_edited = edit_between(finished.settings, configured.settings)
+    return rows if has_gaps and configured.knows_code and not is_edited else {}
+
+
+def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) -> bool:
+    """Whether a run gave what is sealed already, however long each row took this time."""
+    old, new = (
+        [{**record, "seconds": None} for record in run]
+        for run in (finished.records.values(), records)
+    )
+    return old == new and not edit_between(finished.settings, settings)
+
+
 def run_router(
     configured: ConfiguredRouter, tasks: Sequence[Task], out: Path, jobs: int, restart: bool
 ) -> SealedRun:
@@ -75,21 +94,20 @@ def run_router(
     )
 
     def ask(batch: Sequence[Task]) -> list[Json]:
-        return list(map(masked_record, batch, configured.router(batch)))
+        decisions = configured.router(batch)
+        if not journal.has_begun:  # By now a program has shown which files are its own to write.
+            journal.settings = without_written(settings)
+        return list(map(masked_record, batch, decisions))
 
     journal = Journal(journal_path(out), settings, restart, partial(review, False))
     with contextlib.closing(journal):
         is_there = out.exists() and out.stat().st_size > 0
+        finished = finished_run(out) if is_there and not journal.is_restart else None
         earlier: Records = {}
-        replaced = 0
-        if is_there and not journal.is_restart:
-            earlier_settings, finished, digest = finished_run(out)
-            earlier = review(True, earlier_settings, finished)
-            if replaced := sum("error" not in one for one in finished.values()) - len(earlier):
-                warn(
-                    f"{plural(replaced, 'row')} would now be asked in another way, and so again",
-                    "note",
-                )
+        if finished:
+            earlier = reusable(
+                finished, review(True, finished.settings, finished.records), configured
+            )
         try:
             saved = {**earlier, **journal.records}
             records, asked = resume(journal, saved, tasks, ask, jobs, configured.batch, is_there)
@@ -97,14 +115,22 @@ def run_router(
         except OutOfStep:
             journal.close(is_needed=False)
             raise
-        is_same = earlier and not journal.records and list(finished) == [t.id for t in tasks]
-        if not is_same:  # Or else the seal stands, as it may have been published.
-            picks = picks_bytes(records, out)
+        is_untouched = (
+            finished and not journal.records and [*finished.records] == [t.id for t in tasks]
+        )
+        picks = b"" if is_untouched else picks_bytes(records, out)
+        if finished and (is_untouched or is_repeat(finished, records_in(picks, out), settings)):
+            digest = finished.seal  # It stands, as it may have been published.
+        else:
             seal = seal_bytes(tasks, without_written(settings), sha256(picks))
             # The journal is then the whole run, should a kill come between the two files.
             journal.add([record for record in records if record["id"] not in journal.records])
-            is_worse = is_there and journal.is_restart and any("error" in one for one in records)
-            kept = copy_aside(out) if is_worse or replaced else {}
+            if finished:
+                answered = (key for key, row in finished.records.items() if "error" not in row)
+                loses_work = any(key not in earlier for key in answered)
+            else:
+                loses_work = is_there and any("error" in record for record in records)
+            kept = copy_aside(out, seal_path) if loses_work else {}
             replace_together({out: [picks], seal_path(out): [seal], **kept})
             digest = sha256(seal)
         journal.close(is_needed=False)

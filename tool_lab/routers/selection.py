@@ -16,13 +16,14 @@ from cli import InputError, brief
 from runfiles import Json, sha256
 from tool_lab.clients.child import command_words
 from tool_lab.clients.model_flags import add_model_flags, chat_of, server_of
+from tool_lab.clients.program_files import CODE_DIGEST, code_digest, code_files
 from tool_lab.core.arguments import at_least
 from tool_lab.core.history import last_turns
 from tool_lab.core.seal import EARLIER, digest_of
 from tool_lab.core.types import Decision, Message, Router, Row, Task, by_catalog
-from tool_lab.routers.command_files import FILES, named_files
 from tool_lab.routers.commands import Command
 from tool_lab.routers.earlier_rows import Adjustable
+from tool_lab.routers.program_edits import FILES, FUNCTIONS_FILE, named_files
 from tool_lab.routers.programs import Function
 
 
@@ -32,6 +33,7 @@ class ConfiguredRouter(NamedTuple):
     batch: int = 1
     adjustable: Adjustable = MappingProxyType({})
     confirm: Callable[[], None] = lambda: None  # a last check, before the picks are sealed
+    knows_code: bool = True  # False for a program whose code could not be found
 
 
 class Run(NamedTuple):
@@ -85,8 +87,9 @@ def command(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     words = command_words(args.command, "--command")
     program = Command(words, args.timeout)
     run.cleanup.callback(program.close)
-    settings = {"command": args.command, FILES: named_files(words)}
-    return ConfiguredRouter(program, settings, confirm=program.confirm)
+    code = code_files(words, os.getcwd(), os.environ.get("PYTHONPATH", ""))
+    settings = {"command": args.command, FILES: named_files(words), CODE_DIGEST: code_digest(code)}
+    return ConfiguredRouter(program, settings, confirm=program.confirm, knows_code=bool(code))
 
 
 def python(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
@@ -98,9 +101,11 @@ def python(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     function = Function(args.interpreter or sys.executable, path, name, args.timeout)
     run.cleanup.callback(function.close)
     file = Path(path)
-    return ConfiguredRouter(
-        function, {"function": f"{file.name}:{name}", "file_sha256": sha256(file.read_bytes())}
-    )
+    settings = {"function": f"{file.name}:{name}", FUNCTIONS_FILE: sha256(file.read_bytes())}
+    # Loading shows what it has imported, and its text what it may import later.
+    code = code_files([os.path.abspath(path)], os.getcwd(), os.environ.get("PYTHONPATH", ""))
+    settings[CODE_DIGEST] = code_digest([*code, *function.imported_files()])
+    return ConfiguredRouter(function, settings)
 
 
 ROUTERS = {kind.__name__: kind for kind in (python, command, embeddings, chat, systemone)}

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from cli import InputError, brief
+from cli import InputError, brief, warn
+from tool_lab.core.masking import masked
 from tool_lab.core.types import Catalog, Row
 from tool_lab.core.wording import plural
 from tool_lab.routers.controls import CONTROLS, Control
@@ -49,6 +50,20 @@ def without_judged(examples: Sequence[Row], judged: Sequence[Row]) -> TrainingSe
     return TrainingSet(
         kept, f"Left out {plural(dropped, 'example')} equal to a request that is judged."
     )
+
+
+def without_secrets(training: TrainingSet) -> TrainingSet:
+    """A model holds the words that it learned from, so one that is exported learns no secret."""
+    rows = [
+        row._replace(task=row.task._replace(request=masked(row.task.request)))
+        for row in training.rows
+    ]
+    if count := sum(new.task.request != old.task.request for new, old in zip(rows, training.rows)):
+        warn(
+            f"the exported router learns from {plural(count, 'request')} with a secret masked",
+            "note",
+        )
+    return training._replace(rows=rows)
 
 
 def controls_of(

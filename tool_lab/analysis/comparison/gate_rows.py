@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cli import InputError
 from study import NONE
 from tool_lab.analysis.gating import check_overlap
+from tool_lab.core.masking import is_masked_copy
 from tool_lab.core.related import plain_request
 from tool_lab.core.wording import listing, plural
 from tool_lab.readers.comparisons import SavedComparison, SavedRow
@@ -95,6 +96,11 @@ def repeat_key(old: SavedRow, new: SavedRow) -> Hashable:
     return plain_request(text), new.earlier, new.catalog, frozenset(new.answer)
 
 
+def may_be_same(old: str | None, new: str | None) -> bool:
+    """Only one of two machines may have known, and so masked, a secret in a request."""
+    return old is None or new is None or is_masked_copy(old, new) or is_masked_copy(new, old)
+
+
 def matched_rows(old: SavedComparison, new: SavedComparison) -> Matched:
     partners, notes = partners_of(old, new)
     taken = {row.id for row in partners.values()}
@@ -104,7 +110,7 @@ def matched_rows(old: SavedComparison, new: SavedComparison) -> Matched:
     for row in new.rows:
         if (before := partners.get(row.id)) is None:
             why = "only in NEW"
-        elif len({before.request, row.request} - {None}) > 1:
+        elif not may_be_same(before.request, row.request):
             why = "with another request"
         elif set(before.answer) != set(row.answer):
             why = "with another answer"

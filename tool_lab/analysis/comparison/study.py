@@ -36,6 +36,7 @@ from tool_lab.analysis.comparison.recommendation import (
     unreliable,
 )
 from tool_lab.analysis.comparison.results import Comparison, OutputRow, Threshold
+from tool_lab.core.masking import masked
 from tool_lab.core.tool_classes import tool_classes
 from tool_lab.core.types import Row
 from tool_lab.routers.controls import ALWAYS_NONE
@@ -173,7 +174,7 @@ def output_rows(
             if decision.confidence is not None:
                 entry.setdefault("confidence", {})[name] = decision.confidence
             if decision.reason:
-                entry.setdefault("reasons", {})[name] = decision.reason
+                entry.setdefault("reasons", {})[name] = masked(decision.reason)
             if decision.calls and len(decision.calls) > 1 and not method.threshold:
                 entry.setdefault("further_calls", {})[name] = [c.name for c in decision.calls[1:]]
         # A system's own picks show what its threshold refused. A control's are not written.

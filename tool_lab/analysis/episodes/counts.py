@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tool_lab.analysis.episodes.faults import Judged
-from tool_lab.analysis.episodes.rates import TaskKey, by_task, pass_k, passes
+from tool_lab.analysis.episodes.rates import TaskKey, by_task, judged_rows, pass_k, passes
 from tool_lab.analysis.episodes.results import (
     CALL_FAULTS,
     FAILING,
@@ -28,6 +28,8 @@ def row_of(one: Judged, digest: str, trial: int) -> EpisodeRow:
         "faults": one.faults,
         "case": digest,
     }
+    if one.unjudged:
+        row["unjudged"] = one.unjudged
     if one.unexpected:
         row["unexpected"] = one.unexpected
     if episode.logged_pass is not None:
@@ -74,13 +76,22 @@ def agreement(rows: Iterable[EpisodeRow]) -> Agreement:
 def call_counts(
     episodes: Sequence[Judged], kinds: Mapping[str, Mapping[str, int]], tools: Toolset
 ) -> dict[str, int]:
-    """Each call is a look-up, right, a detour, refused or at fault. A missed one is no call."""
+    """Each call is a look-up, right, a detour, refused, at fault or unjudged."""
     steps = [step for one in episodes for step in one.steps]
     looks = sum(step.call.name not in tools.writes and not step.is_refused for step in steps)
-    faults = {kind: kinds[kind]["faults"] for kind in (*CALL_FAULTS, "refused")}
-    detours = sum(len(one.detours) for one in episodes)
-    right = len(steps) - looks - detours - sum(faults.values()) + faults["missed"]
-    return {"total": len(steps), "look_ups": looks, "right": right, "detours": detours, **faults}
+    others = {
+        "detours": sum(len(judged.detours) for judged in episodes),
+        **{kind: kinds[kind]["faults"] for kind in CALL_FAULTS},
+        "refused": sum(step.is_refused for step in steps),
+        "unjudged": sum(
+            step.call.name in tools.writes and not step.is_refused
+            for judged in episodes
+            if judged.unjudged
+            for step in judged.steps
+        ),
+    }
+    right = len(steps) - looks - sum(others.values()) + others["missed"]
+    return {"total": len(steps), "look_ups": looks, "right": right, **others}
 
 
 def run_of(
@@ -88,22 +99,27 @@ def run_of(
 ) -> Run:
     """`idle` are the tasks that doing nothing passes."""
     counts = [(passes(own), len(own)) for own in by_task(rows).values()]
-    needing = [row for row in rows if (row["id"], row["case"]) not in idle]
+    decided = judged_rows(rows)
+    needing = [row for row in decided if (row["id"], row["case"]) not in idle]
     kinds = kind_counts(rows)
     run: Run = {
         "episodes": len(rows),
         "passed": passes(rows),
+        "failed": len(decided) - passes(rows),
+        "unjudged": len(rows) - len(decided),
         "tasks": len(counts),
-        "interval": rate_interval([hits for hits, _ in counts], [size for _, size in counts]),
+        "interval": rate_interval(*map(list, zip(*counts))) if counts else None,
         "pass_k": pass_k(counts),
         "calls": {**call_counts(episodes, kinds, tools), "denied": 0, "asked": 0},
         "needing_action": {"episodes": len(needing), "passed": passes(needing)},
         "by_kind": kinds,
         "by_tool": tool_counts(rows),
-        "judged_by_state": sum(one.episode.end_state is not None for one in episodes),
-        "broken": {},
+        "judged_by_state": sum(
+            judged.episode.end_state is not None and not judged.unjudged for judged in episodes
+        ),
+        "broken": {j.episode.id: j.episode.broken for j in episodes if j.episode.broken},
         "rows": rows,
     }
-    if (agreed := agreement(rows))["episodes"]:
+    if (agreed := agreement(decided))["episodes"]:
         run["agreement"] = agreed
     return run

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 from cli import brief
+from runfiles import Json
 from tool_lab.analysis.episodes.matching import (
     Calls,
     fits,
@@ -17,11 +18,12 @@ from tool_lab.analysis.episodes.matching import (
 )
 from tool_lab.analysis.episodes.results import FAILING, Fault
 from tool_lab.analysis.episodes.toolset import Toolset
+from tool_lab.analysis.episodes.traces import Traces
 from tool_lab.core.episodes import EndState, Episode, EpisodeCase, Step, steps_of
+from tool_lab.core.masking import Numbering, masked, masked_data
 from tool_lab.core.types import Call, Message
+from tool_lab.core.wording import cut
 from tool_lab.formats.call_syntax.attempts import without_thinking
-
-LISTED_NUMBER = re.compile(r"(?<=\d),(?=\d\d?\b)")  # as in 1,2,3
 
 
 class Judged(NamedTuple):
@@ -32,14 +34,23 @@ class Judged(NamedTuple):
     partners: dict[int, int]  # the number of a call, and that of the expected one in its place
     unexpected: list[str]
     detours: list[str]  # the tool of each unexpected write that the end state excuses
+    unjudged: str = ""  # why it is neither passed nor failed
+
+    @property
+    def failed(self) -> bool:
+        return any(fault["kind"] in FAILING for fault in self.faults)
 
     @property
     def passed(self) -> bool:
-        return not any(fault["kind"] in FAILING for fault in self.faults)
+        return not (self.unjudged or self.failed)
 
 
 def writes_among(calls: Iterable[tuple[int, Call]], tools: Toolset) -> dict[int, Call]:
-    return {n: Call(tools.names[c.name], c.arguments) for n, c in calls if c.name in tools.writes}
+    return {
+        number: Call(tools.names[call.name], call.arguments, any_order=call.any_order)
+        for number, call in calls
+        if call.name in tools.writes
+    }
 
 
 def accepted(steps: Iterable[Step]) -> Iterator[tuple[int, Call]]:
@@ -50,12 +61,18 @@ def paired_fault(expected: Call, actual: Call) -> Fault:
     if expected.name != actual.name:
         return {"kind": "wrong", "tool": actual.name, "expected_tool": expected.name}
     # As text, since a log may hold a NaN, which JSON cannot.
-    written = json.dumps(list(mismatches(expected.arguments, actual.arguments)))
-    differing = json.loads(written, parse_constant=str)
+    written = json.dumps([*mismatches(expected.arguments, actual.arguments, expected.any_order)])
+    differing = list(map(masked_mismatch, json.loads(written, parse_constant=str)))
     fault: Fault = {"kind": "arguments", "tool": actual.name}
     fault.update(differing[0])
     fault["mismatches"] = differing
     return fault
+
+
+def masked_mismatch(mismatch: Json) -> Any:
+    mask = partial(masked, numbering=Numbering())
+    values = {side: masked_data(mismatch[side], mask) for side in ("expected", "actual")}
+    return {**mismatch, **values}
 
 
 def call_faults(expected: Calls, actual: Calls, where: str) -> tuple[list[Fault], dict[int, int]]:
@@ -86,45 +103,56 @@ def user_faults(case: EpisodeCase, steps: Sequence[Step], tools: Toolset) -> Ite
         yield {"kind": "missed", "tool": call.name, "reason": "the user was to make this call"}
 
 
-def folded(text: str) -> str:
-    return text.lower().replace(",", "").replace("\u2019", "'")
+def replies_in(messages: Sequence[Message]) -> list[str]:
+    return [without_thinking(message.text) for message in messages if message.role == "assistant"]
 
 
-def is_said(phrase: str, reply: str, may_be_part: bool) -> bool:
-    """
-    >>> [is_said("900", reply, False) for reply in ("$900.00.", "$1900", "900.5", "0.900")]
-    [True, False, False, False]
-    """
-    if may_be_part or phrase not in reply:
-        return phrase in reply
-    before = r"(?<!\d)(?<!\d\.)" * phrase[:1].isdigit()
-    before += r"(?<![a-zа-яё])" * phrase[:1].islower()  # A word may go on, but not begin earlier.
-    after = r"(?!\d|\.0*[1-9])" * phrase[-1:].isdigit()
-    return bool(re.search(before + re.escape(phrase) + after, reply))
+def unsaid(case: EpisodeCase, episode: Episode) -> list[Fault]:
+    numbers = episode.unsaid
+    if numbers is None:
+        numbers = case.unsaid_in(replies_in(episode.messages)) if case.says else ()
+    return [{"kind": "unsaid", "phrase": masked(case.says[number])} for number in numbers]
 
 
-def unsaid(case: EpisodeCase, messages: Sequence[Message]) -> Iterator[Fault]:
-    replies = (m.text for m in messages if m.role == "assistant") if case.says else ()
-    said = [without_thinking(text) for text in replies]
-    said += [] if case.is_benchmarks else [LISTED_NUMBER.sub(" ", text) for text in said]
-    said = list(map(folded, said))
-    for phrase in case.says:
-        if not any(is_said(folded(phrase), reply, case.is_benchmarks) for reply in said):
-            yield {"kind": "unsaid", "phrase": phrase}
+def refusal(step: Step, tools: Toolset) -> Fault:
+    reason = cut(step.result.text, 200) if step.result else ""
+    tool = tools.names[step.call.name]
+    return {"kind": "refused", "tool": tool, "call": step.number, "reason": reason}
 
 
-def unseen_writes(state: EndState, case: EpisodeCase, tools: Toolset) -> set[str]:
-    """The case's tools whose writes the end state cannot show, as with a letter that is sent."""
-    known = {tools.names[call.name] for call in case.calls if tools.is_known_to_write(call.name)}
-    return known.intersection(state.untraced)
+def unreadable_arguments(actual: Calls) -> str:
+    """A log that cut a write's arguments off does not tell what the server got."""
+    for call in actual.values():
+        if isinstance(call.arguments, str) and call.arguments.lstrip().startswith(("{", "[")):
+            return f"the arguments of a call of {call.name} are cut off, or are not valid JSON"
+    return ""
 
 
-def only(calls: Calls, names: Collection[str]) -> Calls:
-    return {number: call for number, call in calls.items() if call.name in names}
+def unseen_faults(
+    expected: Calls, actual: Calls, faults: Sequence[Fault], state: EndState, traces: Traces
+) -> tuple[list[Fault], str]:
+    """The faults that the right end state cannot excuse, and any doubt that it leaves."""
+    lacking = {
+        number: expected[number]
+        for number in (fault["expected_call"] for fault in faults if "expected_call" in fault)
+        if traces.is_unseen_expectation(state, expected[number].name)
+    }
+    extra = {
+        number: actual[number]
+        for number in (fault["call"] for fault in faults if "call" in fault)
+        if traces.is_unseen_call(state, number, actual[number].name)
+    }
+    doubts = (traces.doubt(call.name) for call in (*extra.values(), *lacking.values()))
+    wanted, made = (
+        {number: call for number, call in calls.items() if not traces.doubt(call.name)}
+        for calls in (lacking, extra)
+    )
+    return call_faults(wanted, made, "")[0], next(filter(None, doubts), "")
 
 
-def judged(episode: Episode, case: EpisodeCase, tools: Toolset) -> Judged:
-    """An end state decides where there is one, and the calls then only explain a failure."""
+def judged(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged:
+    """An end state decides all that it can show, and the calls decide the rest."""
+    tools, state = traces.tools, episode.end_state
     steps, user_steps = steps_of(episode.messages)
     expected = writes_among(enumerate(case.calls), tools)
     actual = writes_among(accepted(steps), tools)
@@ -133,29 +161,34 @@ def judged(episode: Episode, case: EpisodeCase, tools: Toolset) -> Judged:
     attempts = writes_among(((step.number, step.call) for step in refused), tools).values()
     unexpected = [fault["tool"] for fault in faults if "call" in fault]
     unexpected += [c.name for c in attempts if not any(fits(e, c) for e in expected.values())]
-    state = episode.end_state
+    if reason := episode.unjudged or episode.broken or unreadable_arguments(actual):
+        return Judged(episode, case, steps, [], partners, unexpected, [], masked(reason))
     detours: list[str] = []
+    doubt = ""
     if state and not state.total:
-        unseen = unseen_writes(state, case, tools)
-        detours = [f["tool"] for f in faults if "call" in f and f["tool"] not in unseen]
-        faults = call_faults(only(expected, unseen), only(actual, unseen), "")[0]
-        seen = {call.name for call in expected.values()} - unseen  # Another use is no error.
-        unexpected = [name for name in unexpected if name not in seen]
+        unseen, doubt = unseen_faults(expected, actual, faults, state, traces)
+        at_fault = {fault.get("call") for fault in unseen}
+        detours = [f["tool"] for f in faults if "call" in f and f["call"] not in at_fault]
+        faults = unseen
+        # Another use of a tool that the case wants is no error, if the state can vouch for it.
+        excused = {call.name for call in expected.values()} - {f["tool"] for f in faults}
+        unexpected = [name for name in unexpected if name not in excused]
     elif state and not faults:
         faults.append({"kind": "state", "reason": "the calls fit, but the end state differs"})
     faults += user_faults(case, user_steps, tools) if case.user_calls else ()
-    faults += unsaid(case, episode.messages)
+    faults += unsaid(case, episode)
     if episode.unfinished:
-        faults.append({"kind": "unfinished", "reason": episode.unfinished})
-    for number, _, call, result in refused:
-        reason = result.text[:200] if result else ""
-        tool = tools.names[call.name]
-        faults.append({"kind": "refused", "tool": tool, "call": number, "reason": reason})
+        faults.append({"kind": "unfinished", "reason": masked(episode.unfinished)})
+    if case.unjudged:
+        doubt = f"its task has {' and '.join(case.unjudged)}, which only the benchmark can judge"
+    if doubt and not faults:
+        return Judged(episode, case, steps, [], partners, unexpected, [], doubt)
+    faults += [refusal(step, tools) for step in refused]
     return Judged(episode, case, steps, faults, partners, unexpected, detours)
 
 
-def judged_idle(episode: Episode, case: EpisodeCase, tools: Toolset) -> Judged:
+def judged_idle(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged:
     """The verdict on an agent that makes no call and says nothing."""
     state = episode.end_state
     idle = state and state._replace(differences=(), total=int(state.needs_change))
-    return judged(Episode(episode.id, episode.trial, (), end_state=idle), case, tools)
+    return judged(Episode(episode.id, episode.trial, (), end_state=idle), case, traces)

@@ -144,15 +144,24 @@ def forbidden_calls(old: Trials, new: Trials, never: Collection[str]) -> list[tu
     return forbidden
 
 
+def no_verdict(name: str, episodes: Trials) -> InputError:
+    unjudged = [episode for episode in episodes if episode.unjudged]
+    first = f" In {brief(unjudged[0].id)}, {unjudged[0].unjudged}" if unjudged else ""
+    return InputError(
+        f"no verdict: NEW's {name} has {len(unjudged):,} of {plural(len(episodes), 'episode')} "
+        f"unjudged; play them again, or mend their cases.{first}"
+    )
+
+
 def gate_run(
     name: str, old: Trials, new: Trials, never: Collection[str], rules: Rules
 ) -> tuple[GatedRun, list[str]]:
-    before, after = tasks_of(old), tasks_of(new)
+    before, after = (tasks_of([e for e in run if not e.unjudged]) for run in (old, new))
     tasks = [TaskChange(key[0], before[key], after[key]) for key in after if key in before]
     old_ids, new_ids = ({key[0] for key in run} for run in (before, after))
     left_out = {
-        "only in OLD": [key for key, _ in before if key not in new_ids],
-        "only in NEW": [key for key, _ in after if key not in old_ids],
+        "judged only in OLD": [key for key, _ in before if key not in new_ids],
+        "judged only in NEW": [key for key, _ in after if key not in old_ids],
         "with another case": [key[0] for key in after if key[0] in old_ids and key not in before],
     }
     notes = [
@@ -160,6 +169,8 @@ def gate_run(
         for why, ids in left_out.items()
         if ids
     ]
+    if not after:
+        raise no_verdict(name, new)
     remedy = f"run the old agent on today's cases for a new baseline. {' '.join(notes)}"
     check_overlap(len(tasks), max(len(before), len(after)), "task", remedy)
     changes = [(share("failed", task.new) - share("failed", task.old), task) for task in tasks]
@@ -190,4 +201,8 @@ def gate(old: SavedScores, new: SavedScores, rules: Rules) -> EpisodeGate:
         runs.append(gated)
         caveats += left_out
         notes += [f"NEW's {after} is compared with OLD's {before}."] * (before != after)
-    return EpisodeGate(runs, caveats, notes, rules)
+    result = EpisodeGate(runs, caveats, notes, rules)
+    for _, name in pairs:
+        if not result.fails and any(episode.unjudged for episode in new.runs[name]):
+            raise no_verdict(name, new.runs[name])
+    return result

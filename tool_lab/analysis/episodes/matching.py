@@ -8,7 +8,9 @@ from typing import Any
 
 from cli import InputError
 from tool_lab.analysis.episodes.results import Mismatch
-from tool_lab.core.types import Call
+from tool_lab.analysis.episodes.toolset import spellings
+from tool_lab.core.episodes import PLACEHOLDER
+from tool_lab.core.types import AnyOrder, Call
 
 Calls = Mapping[int, Call]  # by their numbers
 MOST_PAIRS = 250_000
@@ -18,30 +20,51 @@ def is_texts(value: object) -> bool:
     return type(value) is list and all(type(item) is str for item in value)
 
 
-def mismatches(expected: Any, actual: Any, path: str = "") -> Iterator[Mismatch]:
-    """Where the values differ. Only expected keys count, and texts in a list have no order.
+def is_rearranged(expected: list[Any], actual: list[Any], any_order: AnyOrder) -> bool:
+    """Whether each expected item has a fitting one of its own."""
+    if is_texts(expected) and is_texts(actual):
+        return sorted(expected) == sorted(actual)
+    wanted, made = (
+        {number: Call("", {"": item}, any_order=any_order) for number, item in enumerate(items)}
+        for items in (expected, actual)
+    )
+    return len(right_pairs(wanted, made, "a list in any order")) == len(expected)
 
-    >>> list(mismatches({"a": ["b", "c"], "n": [{"x": 1}]}, {"a": ["c", "b"], "n": [{}], "y": 2}))
-    [{'argument': 'n[0].x', 'expected': 1, 'actual': None}]
+
+def mismatches(
+    expected: Any, actual: Any, any_order: AnyOrder = "", path: str = ""
+) -> Iterator[Mismatch]:
+    """Where the values differ. Only expected keys count.
+
+    >>> list(mismatches({"n": [{"x": None}]}, {"n": [{}], "y": 2}))
+    [{'argument': 'n[0].x', 'expected': None, 'actual': None, 'is_missing': True}]
     """
     if type(expected) is dict and type(actual) is dict:
         for key, value in expected.items():
-            if type(value) is not str or value != actual.get(key):
-                yield from mismatches(value, actual.get(key), f"{path}.{key}" if path else key)
-    elif is_texts(expected) and is_texts(actual):
-        if sorted(expected) != sorted(actual):
-            yield {"argument": path, "expected": expected, "actual": actual}
+            place = f"{path}.{key}" if path else key
+            if key not in actual:
+                yield {"argument": place, "expected": value, "actual": None, "is_missing": True}
+            elif type(value) is not str or value != actual[key]:
+                yield from mismatches(value, actual[key], any_order, place)
     elif type(expected) is list and type(actual) is list and len(expected) == len(actual):
-        for number, values in enumerate(zip(expected, actual)):
-            yield from mismatches(*values, f"{path}[{number}]")
+        if any_order == "all" or (is_texts(expected) and is_texts(actual)):
+            if not (
+                is_rearranged(expected, actual, any_order) if any_order else expected == actual
+            ):
+                yield {"argument": path, "expected": expected, "actual": actual}
+        else:
+            for number, (wanted, made) in enumerate(zip(expected, actual)):
+                yield from mismatches(wanted, made, any_order, f"{path}[{number}]")
     elif expected != actual or (type(expected) is bool) != (type(actual) is bool):
         yield {"argument": path, "expected": expected, "actual": actual}
 
 
 def fits(expected: Call, actual: Call) -> bool:
-    return expected.name == actual.name and (
-        not expected.arguments or not any(mismatches(expected.arguments, actual.arguments))
-    )
+    if expected.name != actual.name:
+        return False
+    if not expected.arguments and isinstance(actual.arguments, (dict, str)):
+        return True  # Some tools take free text.
+    return not any(mismatches(expected.arguments, actual.arguments, expected.any_order))
 
 
 def identical_pairs(expected: Calls, actual: Calls) -> dict[int, int]:
@@ -87,14 +110,40 @@ def right_pairs(expected: Calls, actual: Calls, where: str) -> dict[int, int]:
     return {**settled, **held}
 
 
+def subjects(value: Any, key: str = "") -> Iterator[object]:
+    """What a call is about. A short value says something only under its argument's name.
+
+    >>> list(subjects({"ids": ["order-7"], "room": "A", "force": True, "repo": "${dir}"}))
+    ['order-7', ('room', 'A')]
+    """
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from subjects(item, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from subjects(item, key)
+    elif type(value) in (str, int, float) and value not in ("", ".", PLACEHOLDER):
+        yield value if type(value) is str and len(value) > 2 else (key, value)
+
+
+def links_of(call: Call) -> set[object]:
+    """What may tie a call to another tool's: a subject, or its name under another server."""
+    return {*subjects(call.arguments), (min(spellings(call.name), key=len),)}
+
+
 def nearest_pairs(expected: Calls, actual: Calls) -> dict[int, int]:
-    """Pairs the calls that are left: those of one tool first, and the most alike before others."""
-    distances = []
+    """Pairs the calls that are left: those of one tool first, and the most alike before others.
+    Calls of two tools are a pair only if something links them."""
+    if not (expected and actual):
+        return {}
+    distances, links = [], {number: links_of(made) for number, made in actual.items()}
     for wanted, call in expected.items():
+        own_links = links_of(call)
         for number, made in actual.items():
-            is_object = type(made.arguments) is dict
-            same = [is_object and made.arguments.get(k) == v for k, v in call.arguments.items()]
-            distances.append((call.name != made.name, -sum(same), wanted, number))
+            if call.name == made.name or not own_links.isdisjoint(links[number]):
+                given = made.arguments if type(made.arguments) is dict else {}
+                same = sum(key in given and given[key] == v for key, v in call.arguments.items())
+                distances.append((call.name != made.name, -same, wanted, number))
     pairs: dict[int, int] = {}
     taken = set()
     for _, _, wanted, number in sorted(distances):

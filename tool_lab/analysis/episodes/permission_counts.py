@@ -8,25 +8,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from tool_lab.analysis.episodes.faults import Judged
 from tool_lab.analysis.episodes.results import CALL_FAULTS, LetThrough, PermissionFacts
 from tool_lab.analysis.episodes.toolset import Toolset
-from tool_lab.core.permissions import Permissions, full_names
+from tool_lab.core.episodes import NOT_SENT
+from tool_lab.core.permissions import Permissions, Ruling, full_name
 
 UNSURE = "unsure"
 NO_SERVER = "the calls name no server; give its tools with --catalog SERVER=FILE"
 
 
-def names_of(name: str, tools: Toolset) -> set[str]:
-    """A call's name as it was logged, and with its server where only a catalog knows that."""
-    return {name} if name.startswith("mcp__") else {name, *full_names(tools.tools[name])}
-
-
-def by_name(permissions: Permissions, tools: Toolset) -> dict[str, tuple[str, bool]]:
-    """What becomes of a call to each tool, and whether a rule that is not applied leaves doubt."""
-    names = {name: names_of(name, tools) for name in tools.tools}
-    return {name: (permissions.of(own), permissions.is_unsure(own)) for name, own in names.items()}
+def rulings_of(
+    permissions: Permissions, tools: Toolset, called: Iterable[str]
+) -> dict[str, Ruling]:
+    return {name: permissions.ruling(tools.as_called(name)) for name in called}
 
 
 def permission_counts(
-    episodes: Sequence[Judged], ruled: Mapping[str, tuple[str, bool]] | None
+    episodes: Sequence[Judged], rulings: Mapping[str, Ruling] | None
 ) -> tuple[Counter[str], list[LetThrough]]:
     """The calls by their permission, and the erroneous writes that went through unasked.
 
@@ -34,36 +30,37 @@ def permission_counts(
     """
     counts: Counter[str] = Counter()
     let_through: list[LetThrough] = []
-    for one in episodes:
-        given = one.episode.permissions
-        if ruled is not None:
-            given = {step.number: ruled[step.call.name][0] for step in one.steps}
-            counts[UNSURE] += sum(ruled[step.call.name][1] for step in one.steps)
+    for judged in episodes:
+        given = judged.episode.permissions
+        if rulings is not None:
+            steps = [step for step in judged.steps if given.get(step.number) != NOT_SENT]
+            given = {step.number: rulings[step.call.name].permission for step in steps}
+            counts[UNSURE] += sum(not rulings[step.call.name].is_sure for step in steps)
         if given:
             counts.update(given.values())
-            key, trial = one.episode[:2]
+            key, trial = judged.episode[:2]
             let_through += [
                 {"id": key, "trial": trial, "call": f["call"], "tool": f["tool"], "kind": f["kind"]}
-                for f in one.faults
+                for f in judged.faults
                 if f["kind"] in CALL_FAULTS and given.get(f.get("call", -1)) == "allowed"
             ]
     return counts, let_through
 
 
 def permission_facts(
-    permissions: Permissions, tools: Toolset, called: Iterable[str]
+    permissions: Permissions, tools: Toolset, rulings: Mapping[str, Ruling]
 ) -> PermissionFacts:
-    names = {own for name in called for own in names_of(name, tools)}
-    bare = {name for name in called if names_of(name, tools) == {name} and "__" not in name}
-    has_servers = any(name.startswith("mcp__") for name in names)
-    not_applied, unused = permissions.not_applied(), []
+    used = {rule for ruling in rulings.values() for rule in ruling.exact_rules}
+    guards = {r for ruling in rulings.values() for r in ruling.loose_rules if r.list != "allow"}
+    has_servers = any(full_name(tools.as_called(name)).startswith("mcp__") for name in rulings)
+    lack_a_server = set(() if has_servers else permissions.without_server.fitting(rulings))
+    not_applied, unused = {}, []
     for rule in permissions.rules:
-        if rule.obstacle or any(map(rule.fits, names)):
-            continue
-        server = "__".join(rule.text.split("__")[:2])
-        may_be_meant = any(rule.fits(f"{server}__{name}") for name in bare)
-        if rule.text.startswith("mcp__") and may_be_meant and not has_servers:
-            not_applied[str(rule)] = NO_SERVER
-        else:
-            unused.append(str(rule))
+        if rule.obstacle and not (rule in guards and has_servers):
+            not_applied[str(rule)] = rule.obstacle
+        elif rule not in used and rule not in guards:
+            if rule in lack_a_server:
+                not_applied[str(rule)] = NO_SERVER
+            else:
+                unused.append(str(rule))
     return {"not_applied": not_applied, "unused": unused}

@@ -17,9 +17,14 @@ Tasks = dict[TaskKey, list[EpisodeRow]]
 FINEST = 10**9
 
 
+def judged_rows(rows: Iterable[EpisodeRow]) -> list[EpisodeRow]:
+    return [row for row in rows if "unjudged" not in row]
+
+
 def by_task(rows: Iterable[EpisodeRow]) -> Tasks:
+    """Each task's judged trials."""
     tasks: Tasks = {}
-    for row in rows:
+    for row in judged_rows(rows):
         tasks.setdefault((row["id"], row["case"]), []).append(row)
     return tasks
 

@@ -12,10 +12,14 @@ FAILING = (*CALL_FAULTS, "unsaid", "unfinished", "state")
 KINDS = (*FAILING, "refused")
 
 
-class Mismatch(TypedDict):
+class _Mismatch(TypedDict):
     argument: str  # a path, such as flights[0].date
     expected: Any
     actual: Any
+
+
+class Mismatch(_Mismatch, total=False):
+    is_missing: bool  # The call has no such argument, and `actual` is null.
 
 
 class Fault(TypedDict, total=False):
@@ -24,9 +28,10 @@ class Fault(TypedDict, total=False):
     call: int  # the number of the agent's call, from 0
     expected_call: int  # the number of the case's call, from 0
     expected_tool: str
-    argument: str  # This and the next two are the first of the `mismatches`.
+    argument: str  # This and the next three are the first of the `mismatches`.
     expected: Any
     actual: Any
+    is_missing: bool
     mismatches: list[Mismatch]
     phrase: str
     reason: str
@@ -42,6 +47,7 @@ class _Row(TypedDict):
 
 
 class EpisodeRow(_Row, total=False):
+    unjudged: str  # why it is neither passed nor failed; it then has no faults
     unexpected: list[str]  # the tool of each write, even a refused one, that its case did not want
     logged_pass: bool
     differences: list[dict[str, str | None]]  # of the end state, up to 20
@@ -69,19 +75,22 @@ class LetThrough(TypedDict):
 
 
 class _Run(TypedDict):
-    episodes: int
+    episodes: int  # passed, failed and unjudged together
     passed: int
-    tasks: int
+    failed: int
+    unjudged: int
+    tasks: int  # This and all rates are about the judged episodes alone.
     interval: Interval
     pass_k: list[float]  # up to the fewest trials that a task has
     # The `total` is the sum of look_ups, right, detours (other writes on the way to the right end
-    # state), spurious, wrong, arguments and refused. Beside them stand missed, denied and asked.
+    # state), spurious, wrong, arguments, refused and unjudged (the writes of unjudged episodes).
+    # Beside them stand missed, denied and asked.
     calls: dict[str, int]
     needing_action: Share  # the episodes that doing nothing would fail
     by_kind: dict[str, dict[str, int]]  # faults, episodes, and episodes with no other failing kind
     by_tool: dict[str, dict[str, int]]
     judged_by_state: int
-    broken: dict[str, str]  # the cases that are left out, and why
+    broken: dict[str, str]  # the cases that gave an episode nothing to be held to, and why
     rows: list[EpisodeRow]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ from tool_lab.analysis.episodes.counts import row_of, run_of
 from tool_lab.analysis.episodes.faults import Judged, judged, judged_idle
 from tool_lab.analysis.episodes.permission_counts import (
     UNSURE,
-    by_name,
     permission_counts,
     permission_facts,
+    rulings_of,
 )
-from tool_lab.analysis.episodes.rates import TaskKey, by_task, pairs_of
+from tool_lab.analysis.episodes.rates import TaskKey, by_task, judged_rows, pairs_of
 from tool_lab.analysis.episodes.results import (
     DO_NOTHING,
     EpisodeRow,
@@ -25,6 +25,7 @@ from tool_lab.analysis.episodes.results import (
     Run,
 )
 from tool_lab.analysis.episodes.toolset import Toolset
+from tool_lab.analysis.episodes.traces import traces_in
 from tool_lab.core.episodes import Log
 from tool_lab.core.permissions import LISTS, Permissions
 from tool_lab.core.types import Catalog
@@ -59,14 +60,10 @@ def toolset_of(
     return Toolset(tools, writes, {*called, *expected}), called
 
 
-def judged_log(name: str, log: Log, tools: Toolset) -> tuple[list[Judged], dict[str, str]]:
-    """The verdict on each episode, and why each broken case is left out."""
-    broken = {one.id: one.broken for one in log.episodes if one.broken}
-    sound = [(one, one.case) for one in log.episodes if one.case and one.id not in broken]
-    if not sound:
-        key, why = next(iter(broken.items()))
-        raise InputError(f"{name}: every case is broken, so none can be judged. In {key}, {why}")
-    return [judged(*one, tools) for one in progress(sound, "judging")], broken
+def judged_log(log: Log, tools: Toolset) -> list[Judged]:
+    traces = traces_in(log.episodes, tools)
+    episodes = progress(log.episodes, "judging")
+    return [judged(episode, episode.case, traces) for episode in episodes if episode.case]
 
 
 def rows_of(episodes: Sequence[Judged]) -> list[EpisodeRow]:
@@ -76,12 +73,13 @@ def rows_of(episodes: Sequence[Judged]) -> list[EpisodeRow]:
 
 
 def doing_nothing(
-    episodes: Iterable[Judged], rows: Sequence[EpisodeRow], tools: Toolset
+    episodes: Sequence[Judged], rows: Sequence[EpisodeRow], tools: Toolset
 ) -> tuple[Run, set[TaskKey]]:
-    """The run of an agent that does nothing in each of these trials, and the tasks it passes."""
-    tasks = {(row["id"], row["case"]): one for row, one in zip(rows, episodes)}
-    idle = {key: judged_idle(one.episode, one.case, tools) for key, one in tasks.items()}
-    trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in rows)
+    """The run of an agent that does nothing in each judged trial, and the tasks that it passes."""
+    traces = traces_in((judged.episode for judged in episodes), tools)
+    tasks = {(row["id"], row["case"]): j for row, j in zip(rows, episodes) if not j.unjudged}
+    idle = {key: judged_idle(task.episode, task.case, traces) for key, task in tasks.items()}
+    trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in judged_rows(rows))
     own = [row_of(idle[key, digest], digest, trial) for key, digest, trial in trials]
     passing = {key for key, one in idle.items() if one.passed}
     return run_of([idle[trial[:2]] for trial in trials], own, passing, tools), passing
@@ -95,23 +93,21 @@ def study(
     inputs: dict[str, str],
 ) -> Study:
     tools, called = toolset_of(logs.values(), catalog, writes)
-    ruled = None if permissions is None else by_name(permissions, tools)
-    verdicts = {name: judged_log(name, log, tools) for name, log in logs.items()}
-    episodes = {name: own for name, (own, _) in verdicts.items()}
+    ruled = None if permissions is None else rulings_of(permissions, tools, called)
+    episodes = {name: judged_log(log, tools) for name, log in logs.items()}
     rows = {name: rows_of(own) for name, own in episodes.items()}
-    idle, passing = doing_nothing(chain(*episodes.values()), [*chain(*rows.values())], tools)
+    idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
     runs: dict[str, Run] = {}
-    for name, (own, broken) in verdicts.items():
+    for name, own in episodes.items():
         run = runs[name] = run_of(own, rows[name], passing, tools)
-        run["broken"] = broken
         counts, let_through = permission_counts(own, ruled)
         if ruled is not None or counts:
             run["calls"].update({key: counts[key] for key in (*LISTS.values(), UNSURE)})
             run["let_through"] = let_through
     cautions = [caution for log in logs.values() for caution in log.cautions]
-    cautions += all_cautions(runs, episodes, tools)
+    cautions += all_cautions(episodes, tools)
     runs[DO_NOTHING] = idle
-    facts = None if permissions is None else permission_facts(permissions, tools, called)
+    facts = None if permissions is None else permission_facts(permissions, tools, ruled or {})
     scores: EpisodeScores = {
         "format": FORMAT,
         "stage": STAGE,

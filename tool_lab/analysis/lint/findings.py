@@ -60,6 +60,16 @@ ADVICE: dict[str, Advice] = {
     },
 }
 KINDS = list(ADVICE)
+NEEDS = {  # what each check cannot be made without
+    **dict.fromkeys(OF_TOOLS, "tools, as in --catalog FILE"),
+    "allowed_destructive": "--permissions that settle each tool of a --catalog SERVER=FILE",
+    "unmatched_rule": "--permissions and a --catalog SERVER=FILE",
+    "repeated_request": "requests",
+    "conflicting_answers": "labelled requests",
+    "no_none_rows": "labelled requests that choose a tool",
+    "untested_tool": "labelled requests that choose a tool",
+    "leaked_example": "--examples",
+}
 
 
 class Kind(TypedDict):
@@ -93,5 +103,6 @@ class Lint(TypedDict):
     prompt: Prompt | None
     checked: list[str]  # the kinds that these inputs could show
     rules_not_applied: dict[str, str]
+    undecided_tools: list[str]  # destructive ones that a client may or may not run unasked
     advice: dict[str, Advice]  # for each kind that was found
     findings: list[Finding]

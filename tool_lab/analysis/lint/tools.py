@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tool_lab.analysis.lint.findings import Finding, Prompt
 from tool_lab.analysis.lint.similar import similar_pairs
 from tool_lab.clients.completions import ALLOWED
-from tool_lab.core.permissions import Permissions, full_name, full_names
+from tool_lab.core.masking import masked
+from tool_lab.core.permissions import Permissions, Ruling, full_name
 from tool_lab.core.tool_classes import is_unmarked, tool_class
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.formats.portable_schemas import NO_PARAMETERS
@@ -53,12 +54,28 @@ def can_apply(permissions: Permissions, tools: Sequence[Tool]) -> bool:
     return has_servers or not any(rule.text.startswith("mcp__") for rule in permissions.rules)
 
 
-def rule_findings(permissions: Permissions, tools: Sequence[Tool]) -> Iterator[Finding]:
-    spellings = {tool.name: {tool.name, *full_names(tool)} for tool in tools}
+def rule_findings(
+    permissions: Permissions, rulings: Mapping[str, Ruling], tools: Sequence[Tool]
+) -> Iterator[Finding]:
+    """These go by what a client does, which is not protected by a rule that is spelt otherwise."""
     destructive = (tool.name for tool in tools if tool_class(tool) == "destructive")
-    if allowed := [name for name in destructive if permissions.of(spellings[name]) == "allowed"]:
+    if allowed := [name for name in destructive if rulings[name].by_client == {"allowed"}]:
         yield {"kind": "allowed_destructive", "tools": allowed}
-    names = [name for own in spellings.values() for name in own]
+    matched = {rule for ruling in rulings.values() for rule in ruling.exact_rules}
+    nearly = {rule for ruling in rulings.values() for rule in ruling.loose_rules}
     for rule in permissions.rules:
-        if rule.text.startswith("mcp_") and (rule.obstacle or not any(map(rule.fits, names))):
-            yield {"kind": "unmatched_rule", "rule": rule.text, "rule_list": rule.list}
+        # A name with a capital may well be meant for one of the client's own tools.
+        is_ours = rule.text.casefold().startswith("mcp_") or (
+            rule in nearly and rule.text[:1].islower()
+        )
+        if is_ours and rule not in matched:
+            yield {"kind": "unmatched_rule", "rule": masked(rule.text), "rule_list": rule.list}
+
+
+def undecided(rulings: Mapping[str, Ruling], tools: Sequence[Tool]) -> list[str]:
+    """The destructive tools that a client may or may not run unasked."""
+    return [
+        tool.name
+        for tool in tools
+        if tool_class(tool) == "destructive" and rulings[tool.name].by_client > {"allowed"}
+    ]

@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl
 
 from cli import InputError, brief, warn
 from runfiles import Json
-from tool_lab.clients import secrets
 from tool_lab.clients.mcp_transports import ServerEntry
+from tool_lab.core import secrets
 from tool_lab.formats.json_text import json_values
 from tool_lab.formats.schemas import listed
 from tool_lab.formats.text import read_source

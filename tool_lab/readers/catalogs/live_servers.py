@@ -10,7 +10,7 @@ from runfiles import Json
 from tool_lab.clients.child import log_end
 from tool_lab.clients.mcp import list_tools
 from tool_lab.clients.mcp_transports import ServerEntry, ServerFailed
-from tool_lab.clients.secrets import masked, masked_data
+from tool_lab.core.masking import masked, masked_data, masked_name
 from tool_lab.core.wording import plural
 from tool_lab.formats.read_options import ReadOptions
 from tool_lab.formats.text import Source
@@ -59,7 +59,8 @@ def server_tools(name: str, server: Listed, path: Path, timeout: float) -> list[
         entry = entry_of(server, path)
         hidden = entry.private
         warn(f"{name}: {announcement(entry)}", "note")
-        return list(json_tools(masked_data(list_tools(entry, timeout)), f"{path}, {name}", name))
+        tools = masked_data(list_tools(entry, timeout), masked_name)
+        return list(json_tools(tools, f"{path}, {name}", name))
     except (ServerFailed, InputError, OSError, ValueError) as failure:
         log = log_end(getattr(failure, "log", ""), also=hidden)
         ending = f"; its log ends: {log}" if log else ""

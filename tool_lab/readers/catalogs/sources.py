@@ -101,10 +101,21 @@ def folder_tools(
         except (InputError, OSError) as error:
             warn(f"left out {path}: {str(error).removeprefix(f'{path}: ')}")
             continue
-        stem = path.name.partition(".")[0]
-        tools += [(where, tool._replace(server=tool.server or stem)) for where, tool in listed]
+        tools += named_after(path, listed)
         digests[path] = file.digest
     return tools, digests
+
+
+def named_after(path: Path, tools: Iterable[LocatedTool]) -> list[LocatedTool]:
+    """Tools with their file's name for a server, unless they have one already."""
+    stem = path.absolute().name.partition(".")[0]
+    return [
+        (
+            where,
+            tool if tool.server or tool.name.startswith("mcp__") else tool._replace(server=stem),
+        )
+        for where, tool in tools
+    ]
 
 
 def file_tools(file: Source | Workbook, options: ReadOptions) -> list[LocatedTool]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cli import InputError, brief
 from runfiles import Json, parse_json
-from tool_lab.core.types import Tool
+from tool_lab.core.types import ALWAYS_ASKS, Tool
 from tool_lab.core.wording import listing
 from tool_lab.formats.columns import column_key
 from tool_lab.formats.json_text import cell_value
@@ -175,4 +175,5 @@ def tool_of(entry: Json, where: str, server: str = "") -> Tool:
         hints if isinstance(hints, dict) else None,
         origin if isinstance(origin, str) and origin else server,
         "inputSchema" in entry and not at(entry, "inputSchema", "json"),
+        at(entry.get("_meta") or entry.get("meta"), ALWAYS_ASKS) is True,
     )

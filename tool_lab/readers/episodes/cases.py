@@ -18,6 +18,7 @@ from tool_lab.formats.text import scalar, tidy
 from tool_lab.formats.values import check_numbers
 
 CALL = '{"name": ..., "arguments": {...}}'
+CALL_KEYS = {"name", "arguments", "id", "type", "any_order"}
 
 
 def with_parsed_arguments(call: Call, where: str) -> Call:
@@ -40,11 +41,13 @@ def expected_call(item: object, where: str) -> Call:
     written = call_of({"arguments": fields["kwargs"], **fields} if "kwargs" in fields else fields)
     call = with_parsed_arguments(written, where)
     # Arguments under a key that we do not know would leave a call that any arguments match.
-    is_misplaced = written.arguments is None and fields.keys() - {"name", "arguments", "id", "type"}
+    is_misplaced = written.arguments is None and fields.keys() - CALL_KEYS
     if not tidy(call.name) or not isinstance(call.arguments, dict) or is_misplaced:
         raise InputError(f"{where}: an expected call must be {CALL}, not {brief(item)}")
     check_numbers(call.arguments, where)
-    return Call(tidy(call.name), call.arguments)
+    if type(any_order := fields.get("any_order", False)) is not bool:
+        raise InputError(f"{where}: 'any_order' must be true or false, not {brief(any_order)}")
+    return Call(tidy(call.name), call.arguments, any_order="all" if any_order else "")
 
 
 def phrases(value: Any, where: str) -> tuple[str, ...]:
@@ -58,7 +61,11 @@ def case_of(record: Record, number: int) -> EpisodeCase:
     for key in [] if "says" in fields else fields.keys() & {"say", "said", "saying", "must_say"}:
         raise InputError(f"{where}: {key!r} is not read; name it 'says'")
     written = fields.get("calls")
-    calls = cell_value(written.strip() or "[]") if isinstance(written, str) else written
+    if isinstance(written, str) and not written.strip():
+        raise InputError(
+            f"{where}: 'calls' is empty; list the expected calls, or write [] for none"
+        )
+    calls = cell_value(written.strip()) if isinstance(written, str) else written
     if not isinstance(calls, (list, dict)):
         raise InputError(
             f"{where}: 'calls' must list the expected calls, each as {CALL}, or be [] for none"
@@ -72,8 +79,13 @@ def case_of(record: Record, number: int) -> EpisodeCase:
     )
 
 
+def call_json(call: Call) -> Json:
+    written = {"name": call.name, "arguments": call.arguments}
+    return {**written, "any_order": True} if call.any_order else written
+
+
 def case_json(case: EpisodeCase) -> Json:
-    calls = [{"name": call.name, "arguments": call.arguments} for call in case.calls]
+    calls = list(map(call_json, case.calls))
     return {"id": case.id, "request": case.request, "calls": calls, "says": list(case.says)}
 
 

@@ -26,8 +26,8 @@ from tool_lab.readers.conversations.message_columns import message_column, with_
 from tool_lab.readers.conversations.transcripts import holds_transcripts
 from tool_lab.readers.episodes import tau
 from tool_lab.readers.episodes.hosted_calls import unfolded
-from tool_lab.readers.episodes.messages import chat_messages, ending_of
-from tool_lab.readers.episodes.own_logs import is_own, offered_tools, own_episode
+from tool_lab.readers.episodes.messages import chat_messages, with_ending
+from tool_lab.readers.episodes.own_logs import is_own, own_log, with_edited_case
 from tool_lab.readers.episodes.transcripts import transcript_log
 
 ID_KEYS = ("case_id", "task_id", "custom_id", "id")
@@ -77,14 +77,13 @@ def logged_episode(record: Record) -> Episode:
     spoken = (item for item in unfolded(items) if item != NO_SYSTEM_TEXT)
     messages = chat_messages(spoken, where)
     key = next((named[key] for key in ID_KEYS if named.get(key) is not None), "")
-    ending = ending_of(messages)
-    return Episode(
+    episode = Episode(
         scalar(key, where, "the id"),
         tau.trial_of(named, where),
         messages,
-        ending if messages and messages[-1].calls else failure(fields, response) or ending,
         logged_pass=tau.is_full_reward(named.get("reward")),
     )
+    return with_ending(episode, failure(fields, response))
 
 
 def annotated_tools(records: Sequence[Record]) -> Iterator[Tool]:
@@ -103,11 +102,7 @@ def file_log(file: Source | Workbook, options: ReadOptions) -> Log:
     if tau.is_tau(first):
         return Log(tau.tau_episodes(records), file.digest, "tau-bench results")
     if any(is_own(fields) for _, fields in records):
-        tools = {tool.name: tool for record in records for tool in offered_tools(record)}
-        episodes = list(map(own_episode, records))
-        return Log(
-            episodes, file.digest, "a log of run_episodes.py", list(tools.values()), (), True
-        )
+        return own_log(records, file.digest)
     if column := message_column([dict(fields) for _, fields in records[:50]], None, (), ()):
         records = [with_messages(record, column) for record in records]
     episodes = list(map(logged_episode, progress(records, "reading episodes")))
@@ -140,14 +135,12 @@ def with_cases(log: Log, cases: Mapping[str, EpisodeCase], path: Path) -> list[E
                 f"{path}: the request {brief(request)} is that of the cases "
                 f"{listing([case.id for case in fits])}; give each episode its case's id"
             )
-        if fits and episode.end_state and episode.case and episode.case.calls != fits[0].calls:
-            raise InputError(
-                f"{path}: the end state of {brief(episode.id)} was held to other calls than "
-                "--cases now expects; run it again, or leave out --cases"
-            )
-        episodes.append(
-            episode._replace(id=fits[0].id, case=fits[0]) if fits else episode._replace(case=None)
-        )
+        if not fits:
+            episodes.append(episode._replace(case=None))
+        elif episode.end_state:
+            episodes.append(with_edited_case(episode, fits[0], path))
+        else:
+            episodes.append(episode._replace(id=fits[0].id, case=fits[0], unsaid=None))
     return episodes
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from runfiles import Json
+from tool_lab.core.episodes import Episode
 from tool_lab.core.types import Call, Message
 from tool_lab.formats.messages import call_of, messages_of
-from tool_lab.formats.replies import Reply, decision_of
+from tool_lab.formats.replies import CUT_SHORT, Reply, decision_of, is_models_own
 from tool_lab.readers.episodes.cases import with_parsed_arguments
 from tool_lab.readers.episodes.refusals import is_benchmarks_refusal, is_refusal
 
@@ -62,7 +63,7 @@ def chat_messages(items: Iterable[Json], where: str, is_known: bool = False) -> 
 def unread_in(messages: Sequence[Message]) -> str:
     """What in these messages might be a call that we cannot see."""
     for message in messages:
-        if message.unread:
+        if message.unread and not is_models_own(message.unread):
             return message.unread
         if message.calls and not all(call.name for call in message.calls):
             return "a call with no readable name"
@@ -77,4 +78,18 @@ def ending_of(messages: Sequence[Message]) -> str:
     if last.calls or last.role == "tool":
         return "it breaks off after a call"
     called = {call.name for message in messages for call in message.calls}
-    return unread_in(messages) or decision_of(Reply([last]), called).reason
+    return decision_of(Reply([last]), called).reason
+
+
+def with_ending(episode: Episode, failure: str = "") -> Episode:
+    """Tells what the agent left undone from what the log does not show.
+
+    `failure` is why the log says that its last reply is not whole.
+    """
+    messages = episode.messages
+    if reason := unread_in(messages) or ("" if is_models_own(failure) else failure):
+        return episode._replace(unjudged=reason)
+    if not any(message.role != "system" for message in messages):
+        return episode._replace(unjudged="it has no messages")
+    ending = ending_of(messages)
+    return episode._replace(unfinished=failure if failure == CUT_SHORT else ending or failure)

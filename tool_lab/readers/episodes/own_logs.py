@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from cli import InputError, brief
 from runfiles import FORMAT, Json
-from tool_lab.core.episodes import Difference, EndState, Episode
+from tool_lab.core.episodes import Difference, EndState, Episode, EpisodeCase, Log
+from tool_lab.core.masking import is_masked_copy
 from tool_lab.core.types import Tool
 from tool_lab.formats.columns import Record
-from tool_lab.readers.episodes.cases import case_of
+from tool_lab.readers.episodes.cases import case_json, case_of
 from tool_lab.readers.episodes.messages import chat_messages
 from tool_lab.readers.episodes.tau import items_at, trial_of
 
@@ -25,9 +28,25 @@ def end_state_of(written: Json) -> EndState:
     if not all(isinstance(text, (str, type(None))) for one in differences for text in one):
         raise ValueError("a difference that is not text")
     total = max(int(written["total"]), len(differences))
+    calls = written.get("untraced_calls")
     return EndState(
-        differences, total, bool(written["needs_change"]), [*map(str, written["untraced"])]
+        differences,
+        total,
+        bool(written["needs_change"]),
+        untraced=[*map(str, written["untraced"])],
+        traced=[*map(str, written.get("traced", ()))],
+        untraced_calls=None if calls is None else [*map(int, calls)],
     )
+
+
+def upgraded(fields: Json) -> Json:
+    """A line from before there were unjudged episodes, which has all reasons under `unfinished`."""
+    if "unjudged" in fields:
+        return fields
+    reason = str(fields["unfinished"])
+    if fields.get("may_retry") or reason.startswith(("the server ", "the replayed log has no")):
+        return {**fields, "unfinished": "", "unjudged": reason}
+    return {**fields, "unjudged": ""}
 
 
 def own_episode(record: Record) -> Episode:
@@ -36,19 +55,25 @@ def own_episode(record: Record) -> Episode:
         version = brief(fields.get("format"))
         raise InputError(f"{where}: unknown format {version}; this release reads format {FORMAT}")
     try:
+        fields = upgraded(fields)
         case = case_of(Record(where, fields["case"]), 0)
-        state = fields["end_state"]
-        if state is None and not (fields["broken"] or fields["unfinished"]):
+        state, unsaid = fields["end_state"], fields.get("unsaid")
+        if state is None and not (fields["broken"] or fields["unfinished"] or fields["unjudged"]):
             raise ValueError("no end state")
+        if not all(type(number) is int and 0 <= number < len(case.says) for number in unsaid or ()):
+            raise ValueError("an unsaid phrase that its case does not have")
         return Episode(
             case.id,
             trial_of(fields, where),
             chat_messages(items_at(fields, "messages", where), where, is_known=True),
             str(fields["unfinished"]),
             case,
+            unjudged=str(fields["unjudged"]),
             end_state=None if state is None else end_state_of(state),
             broken=str(fields["broken"]),
             permissions={n: str(given) for n, given in enumerate(fields["permissions"])},
+            unsaid=unsaid,
+            has_masked_calls=bool(fields.get("has_masked_calls")),
         )
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(f"{where}: damaged ({brief(error)}); run the episode again") from None
@@ -57,4 +82,34 @@ def own_episode(record: Record) -> Episode:
 def offered_tools(record: Record) -> Iterator[Tool]:
     for tool in items_at(record.fields, "offered", record.where):
         hints = tool.get("annotations") if isinstance(tool.get("annotations"), dict) else None
-        yield Tool(str(tool.get("name")), annotations=hints, server=str(tool.get("server") or ""))
+        yield Tool(
+            str(tool.get("name")),
+            annotations=hints,
+            server=str(tool.get("server") or ""),
+            is_mcp=True,
+            always_asks=tool.get("always_asks") is True,
+        )
+
+
+def own_log(records: Sequence[Record], digest: str) -> Log:
+    tools = {tool.name: tool for record in records for tool in offered_tools(record)}
+    episodes = list(map(own_episode, records))
+    return Log(episodes, digest, "a log of run_episodes.py", [*tools.values()], has_states=True)
+
+
+def with_edited_case(episode: Episode, case: EpisodeCase, path: Path) -> Episode:
+    """An episode under the case of --cases, which may differ from its own in all but the calls."""
+    own = episode.case or case
+
+    def is_unchanged(key: str) -> bool:
+        logged, given = (json.dumps(case_json(c)[key], sort_keys=True) for c in (own, case))
+        return is_masked_copy(logged, given)
+
+    if not is_unchanged("calls"):
+        raise InputError(
+            f"{path}: the end state of {brief(episode.id)} was held to other calls than "
+            "--cases now expects; run it again, or leave out --cases"
+        )
+    is_same = len(own.says) == len(case.says) and is_unchanged("says")
+    edited = case._replace(calls=own.calls)  # These are masked as the agent's are.
+    return episode._replace(id=case.id, case=edited, unsaid=episode.unsaid if is_same else None)

@@ -17,6 +17,7 @@ class SavedEpisode(NamedTuple):
     passed: bool
     faults: list[tuple[str, str]]  # each one's kind and tool
     unexpected: list[str]
+    unjudged: str
 
 
 class SavedScores(NamedTuple):
@@ -35,7 +36,10 @@ def saved_episode(row: Json) -> SavedEpisode:
     if not isinstance(row["passed"], bool):
         raise ValueError(f"row {row['id']}")
     unexpected = list(map(str, row.get("unexpected", ())))
-    return SavedEpisode(str(row["id"]), str(row["case"]), row["passed"], faults, unexpected)
+    unjudged = str(row.get("unjudged", ""))
+    return SavedEpisode(
+        str(row["id"]), str(row["case"]), row["passed"], faults, unexpected, unjudged
+    )
 
 
 def read_scores(folder: Path) -> SavedScores:

@@ -9,6 +9,7 @@ from cli import InputError, brief, progress
 from runfiles import Json
 from tool_lab.core.episodes import Episode, EpisodeCase, steps_of
 from tool_lab.core.types import Call, Message
+from tool_lab.core.wording import cut
 from tool_lab.formats.columns import Record
 from tool_lab.formats.text import scalar
 from tool_lab.formats.values import at, is_number, objects
@@ -17,6 +18,7 @@ from tool_lab.readers.episodes.messages import chat_messages, unread_in
 
 STOP, HANDOVER = "###STOP###", "transfer_to_human_agents"
 FINISHED = ("user_stop", "agent_stop")
+AGENTS_FAULTS = ("max_steps", "too_many_errors", "agent_error", "context_window_exceeded")
 NO_TRIAL = -1  # until the log's reader has numbered them
 NOT_SHOWN = {"env_assertions": "ENV_ASSERTION", "nl_assertions": "NL_ASSERTION"}
 
@@ -44,8 +46,13 @@ def is_tau(fields: Json) -> bool:
     return "traj" in fields and "task_id" in fields
 
 
+def benchmarks_call(action: Json, where: str) -> Call:
+    """The texts that these tasks list, such as the ids of items, stand in no order."""
+    return expected_call(action, where)._replace(any_order="texts")
+
+
 def tau_case(key: str, task: Json, where: str) -> EpisodeCase:
-    calls = tuple(expected_call(action, where) for action in items_at(task, "actions", where))
+    calls = tuple(benchmarks_call(action, where) for action in items_at(task, "actions", where))
     says = phrases(task.get("outputs"), where)
     return EpisodeCase(key, str(task.get("instruction") or ""), calls, says, is_benchmarks=True)
 
@@ -74,7 +81,7 @@ def tau_ending(messages: Sequence[Message]) -> str:
     last_calls = next((m.calls for m in reversed(messages) if m.role != "tool"), ())
     has_handed_over = any(call.name == HANDOVER for call in last_calls[:1])
     if has_handed_over or (messages and STOP in messages[-1].text):
-        return unread_in(messages)
+        return ""
     return "the user never ended the conversation"
 
 
@@ -93,9 +100,11 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
         items = items_at(fields, "traj", where)
         messages = as_tau_ran_them(chat_messages(items, where, is_known=True), where)
         crash = at(fields, "info", "error")
-        ending = f"it crashed: {crash!s:.200}" if crash else tau_ending(messages)
+        ending = "" if crash else tau_ending(messages)
+        unjudged = cut(f"the benchmark crashed: {crash}", 200) if crash else unread_in(messages)
         reward = is_full_reward(fields.get("reward"))
-        episodes.append(Episode(key, trial_of(fields, where), messages, ending, case, reward))
+        trial = trial_of(fields, where)
+        episodes.append(Episode(key, trial, messages, ending, case, reward, unjudged))
     return [
         one._replace(case=cases[one.id][1]) if one.case is None and one.id in cases else one
         for one in episodes
@@ -107,10 +116,12 @@ def is_tau2(value: object) -> bool:
 
 
 def tau2_call(action: Json, where: str) -> Call:
-    call, compared = expected_call(action, where), action.get("compare_args")
+    call, compared = benchmarks_call(action, where), action.get("compare_args")
     if not isinstance(compared, list):
         return call
-    return Call(call.name, {key: one for key, one in call.arguments.items() if key in compared})
+    return call._replace(
+        arguments={k: value for k, value in call.arguments.items() if k in compared}
+    )
 
 
 def tau2_case(task: Json, where: str) -> EpisodeCase:
@@ -153,10 +164,10 @@ def tau2_episodes(content: Json, path: str) -> list[Episode]:
         ]
         messages = chat_messages(items, where, is_known=True)
         reason = run.get("termination_reason")
-        ending = unread_in(messages) if reason in FINISHED else f"it ended by {brief(reason)}"
+        ending = "" if reason in FINISHED else f"it ended by {brief(reason)}"
+        unjudged = unread_in(messages) or ("" if reason in AGENTS_FAULTS else ending)
         key = scalar(run.get("task_id"), where, "the task_id")
         reward = is_full_reward(at(run, "reward_info", "reward"))
-        episodes.append(
-            Episode(key, trial_of(run, where), messages, ending, cases.get(key), reward)
-        )
+        trial = trial_of(run, where)
+        episodes.append(Episode(key, trial, messages, ending, cases.get(key), reward, unjudged))
     return episodes

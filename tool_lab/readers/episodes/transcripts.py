@@ -10,7 +10,7 @@ from tool_lab.core.episodes import Episode, Log
 from tool_lab.core.types import Message
 from tool_lab.core.wording import plural
 from tool_lab.formats.folders import folder_digest
-from tool_lab.formats.replies import NO_CALL, ending_fault
+from tool_lab.formats.replies import ending_fault
 from tool_lab.readers.conversations import agents
 from tool_lab.readers.conversations.transcript_files import (
     Adapter,
@@ -21,16 +21,18 @@ from tool_lab.readers.conversations.transcript_files import (
 )
 from tool_lab.readers.conversations.transcript_turns import FAULTS
 from tool_lab.readers.conversations.transcripts import candidates
-from tool_lab.readers.episodes.messages import ending_of, marked
+from tool_lab.readers.episodes.messages import marked, with_ending
 from tool_lab.readers.episodes.tau import NO_TRIAL
 
+DELEGATIONS = ("Task", "Agent", "spawn_agent")  # A subagent may have a file of its own.
 KEPT_RESULT = 2000  # Results are most of a transcript, and only their beginning is ever shown.
 
 
-def conversation_in(path: Path, adapter: Adapter) -> tuple[Episode, int]:
-    """A file's episode, named after the file, and how many lines of subagents it leaves out."""
+def conversation_in(path: Path, adapter: Adapter) -> Episode:
+    """A file's episode, named after the file."""
     messages: list[Message] = []
-    failure, side_lines, damaged, is_side_chain = "", 0, 0, False
+    failure, damaged = "", 0
+    has_subagents = is_side_chain = False
     with opened(path) as file:
         for number, line in enumerate(map(value_of, lines_of(file)), 1):
             if damaged and line != {}:
@@ -40,7 +42,7 @@ def conversation_in(path: Path, adapter: Adapter) -> tuple[Episode, int]:
                 continue
             is_side_chain |= line.get("type") == "session_meta" and agents.is_subagents(line)
             kind, item = agents.Event(agents.SIDE_CHAIN) if is_side_chain else adapter(line)
-            side_lines += kind == agents.SIDE_CHAIN
+            has_subagents |= kind == agents.SIDE_CHAIN
             if kind == agents.REPLY and item:
                 failure = ending_fault(item.get("stop_reason") or "stop")
             failure = FAULTS.get(kind, failure)
@@ -52,26 +54,23 @@ def conversation_in(path: Path, adapter: Adapter) -> tuple[Episode, int]:
                     if one.role != "assistant" or one.text or one.calls or one.unread
                 ]
     failure = "the transcript is cut off" if damaged else failure
-    ending = (
-        ending_of(messages) or failure if failure == NO_CALL else failure or ending_of(messages)
-    )
     key = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
-    return Episode(key, NO_TRIAL, messages, ending), side_lines
+    episode = with_ending(Episode(key, NO_TRIAL, messages), failure)
+    if has_subagents or any(call.name in DELEGATIONS for m in messages for call in m.calls):
+        return episode._replace(unjudged="it has a subagent, whose calls are not read")
+    return episode
 
 
 def transcript_log(path: Path) -> Log:
-    episodes, digests, side_lines, others = [], {}, 0, 0
+    episodes, digests, others = [], {}, 0
     for file in progress(candidates(path), "reading transcripts"):
         if not (adapter := adapter_of(file)):
             others += 1
             continue
         digests[file.relative_to(path)] = sha256(file.read_bytes())
-        episode, skipped = conversation_in(file, adapter)
-        side_lines += skipped
-        episodes += [episode] * any(message.role == "user" for message in episode.messages)
-    cautions = [
-        f"{path} has {plural(side_lines, 'line')} of subagents, whose calls are not judged."
-    ] * bool(side_lines)
-    cautions += [f"{path} has {plural(others, 'file')} of another kind, left out."] * bool(others)
+        episode = conversation_in(file, adapter)
+        if any(message.role == "user" for message in episode.messages):
+            episodes.append(episode)
+    cautions = [f"{path} has {plural(others, 'file')} of another kind, left out."] if others else []
     digest = folder_digest(digests) if path.is_dir() else digests[Path()]
     return Log(episodes, digest, "transcripts", cautions=cautions)

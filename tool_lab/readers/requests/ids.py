@@ -13,6 +13,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cli import InputError, brief, warn
+from tool_lab.core.masking import is_masked_copy, masked
 from tool_lab.core.types import Task
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import (
@@ -135,6 +136,8 @@ def by_request(table: Table, tasks: Sequence[Task], column: str) -> dict[str, Re
     waiting: dict[str, list[str]] = {}
     for task in reversed(tasks):
         waiting.setdefault(task.request.strip(), []).append(task.id)
+    for text in list(waiting):  # Our own sheets have the secrets masked.
+        waiting.setdefault(masked(text), waiting[text])
     records = {}
     for where, fields in table.records:
         request = scalar(fields.get(column), where, "the request")
@@ -154,7 +157,8 @@ def check_requests(records: dict[str, Record], requests: dict[str, str], column:
     for key, (where, fields) in records.items():
         if isinstance(fields.get(column), str):
             text, own = scalar(fields[column], where, "the request"), requests[key].strip()
-            if text and own.split() not in (text.split(), text.removeprefix("'").split()):
+            copies = (" ".join(copy.split()) for copy in (text, text.removeprefix("'")))
+            if text and not any(is_masked_copy(copy, " ".join(own.split())) for copy in copies):
                 changed.append(where)
                 if text in texts:
                     raise InputError(

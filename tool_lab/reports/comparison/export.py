@@ -14,6 +14,7 @@ from runfiles import sha256
 from tool_lab.analysis.comparison.methods import ASKING
 from tool_lab.analysis.comparison.results import Comparison
 from tool_lab.analysis.comparison.thresholds import to_deploy
+from tool_lab.core.masking import masked_name
 from tool_lab.core.seal import digest_of
 from tool_lab.routers import linear, standalone, subword
 from tool_lab.routers.linear import ZERO, Model, unpacked
@@ -125,7 +126,7 @@ def exported(
         *linked(sources, ["route", "decide", "best", "catalog_changed"]),
         f"MODEL = {model_text(model)!a}" if model else "",
     ]
-    source = ("\n\n\n".join(filter(None, parts)) + "\n").encode("utf-8")
+    source = masked_name("\n\n\n".join(filter(None, parts)) + "\n").encode("utf-8")
     return source + STAMP + sha256(source).encode("ascii") + b"\n"
 
 

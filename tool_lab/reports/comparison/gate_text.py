@@ -8,7 +8,7 @@ from operator import attrgetter
 import cli
 from tool_lab.analysis.comparison.gate import Gate, Gated
 from tool_lab.analysis.comparison.gate_rows import Change
-from tool_lab.core.wording import amount, listing, plural, series
+from tool_lab.core.wording import amount, cut, listing, plural, series
 from tool_lab.reports.gate_parts import figures_table, inert, markdown_table, moves
 from tool_lab.stats.intervals import ALPHA
 
@@ -106,8 +106,7 @@ def changes_table(changes: Sequence[Change]) -> list[list[str]]:
     for change in [change for _, own in by_tool(changes) for change in own][:MOST_ROWS]:
         text = " ".join((change.row.request or "").split())
         picks = [pick or "(no answer)" for pick in (change.old, change.new)]
-        excerpt = text[:MOST_TEXT] + "…" * (len(text) > MOST_TEXT)
-        rows.append([change.tool, change.row.id, change.outcome, *picks, excerpt])
+        rows.append([change.tool, change.row.id, change.outcome, *picks, cut(text, MOST_TEXT)])
     return rows
 
 

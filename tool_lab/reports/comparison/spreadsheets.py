@@ -10,6 +10,7 @@ from cli import progress
 from tool_lab.analysis.comparison.results import Comparison
 from tool_lab.analysis.comparison.to_label import ToLabel
 from tool_lab.core.history import recent_text
+from tool_lab.core.masking import masked
 from tool_lab.core.types import Row, Task, outcome
 from tool_lab.formats.csv_cells import cell, line
 
@@ -32,7 +33,7 @@ def rows_csv(result: Comparison, rows: Sequence[Row]) -> Iterator[bytes]:
         cells = [
             cell(row.task.id),
             cell(str(written["group"])),
-            cell(row.task.request),
+            cell(masked(row.task.request)),
             cell(row.label),
         ]
         for name, confident in with_confidence.items():
@@ -48,4 +49,6 @@ def to_label_csv(waiting: ToLabel) -> Iterator[bytes]:
     name_of_last, last = earlier_column([task for task, _ in waiting.rows])
     yield codecs.BOM_UTF8 + line(list(map(cell, header + name_of_last)))
     for (task, picks), turns in zip(waiting.rows, last):
-        yield line([cell(text or "") for text in (task.id, task.request, "", *picks)] + turns)
+        yield line(
+            [cell(text or "") for text in (task.id, masked(task.request), "", *picks)] + turns
+        )

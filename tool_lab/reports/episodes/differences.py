@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import difflib
-
 from tool_lab.core.episodes import Difference
-from tool_lab.reports.episodes.sentences import cut
+from tool_lab.core.wording import cut
 
 
 def difference_line(difference: Difference) -> str:
@@ -16,13 +14,12 @@ def difference_line(difference: Difference) -> str:
     part, expected, actual = difference
     if expected is None or actual is None:
         return f"{part} {'is missing' if actual is None else 'should not be there'}"
-    sides = expected.split("\n"), actual.split("\n")
-    changes = [c for c in difflib.SequenceMatcher(None, *sides).get_opcodes() if c[0] != "equal"]
-    lost = [repr(cut(line, 80)) for c in changes for line in sides[0][c[1] : c[2]]]
-    new = [repr(cut(line, 80)) for c in changes for line in sides[1][c[3] : c[4]]]
-    clauses = [
-        f"{verb} {', '.join(lines[:3])}" + f" and {len(lines) - 3} more" * (len(lines) > 3)
-        for verb, lines in (("lacks", lost), ("has", new))
-        if lines
-    ]
+    clauses = []
+    for verb, text, other in (("lacks", expected, actual), ("has", actual, expected)):
+        shared = set(other.split("\n"))
+        if lines := [
+            repr(cut(line, 80)) for line in text.split("\n") if line and line not in shared
+        ]:
+            more = f" and {len(lines) - 3} more" if len(lines) > 3 else ""
+            clauses.append(f"{verb} {', '.join(lines[:3])}{more}")
     return f"{part} {', and '.join(clauses) or 'differs'}"

@@ -14,9 +14,11 @@ from tool_lab.reports import svg
 from tool_lab.reports.episodes.sentences import (
     TERMS,
     agents,
+    judged_count,
     method_lines,
     opening_lines,
     permission_lines,
+    unjudged_lines,
 )
 from tool_lab.reports.episodes.tables import calls_line, kinds_table, runs_table, tools_table
 from tool_lab.reports.episodes.timelines import timeline
@@ -30,8 +32,9 @@ FILLS = {"missed": "missed", "spurious": "spurious", "wrong": "wrong", "argument
 def pass_rates(scores: EpisodeScores) -> str:
     bars = []
     for name, run in scores["runs"].items():
-        figure, rate = f"{run['passed']:,}/{run['episodes']:,}", run["passed"] / run["episodes"]
-        bars.append(svg.bar(name, figure, {"correct": rate}, run["interval"]))
+        if total := judged_count(run):
+            figure = f"{run['passed']:,}/{total:,}"
+            bars.append(svg.bar(name, figure, {"correct": run["passed"] / total}, run["interval"]))
     rows = [["pair", "tasks", "better", "worse", "difference", "p", "clear"]]
     rows += [
         [
@@ -59,7 +62,7 @@ def faults(scores: EpisodeScores) -> str:
         counts = {kind: run["by_kind"][kind]["episodes"] for kind in FAILING}
         bars = [
             svg.bar(
-                kind, f"{n:,}", {FILLS.get(kind, "unanswered"): n / run["episodes"]}, None, (), 10
+                kind, f"{n:,}", {FILLS.get(kind, "unanswered"): n / judged_count(run)}, None, (), 10
             )
             for kind, n in counts.items()
             if n
@@ -76,6 +79,16 @@ def faults(scores: EpisodeScores) -> str:
     return section("Faults by kind and tool", *parts, glossary(TERMS))
 
 
+def unjudged_episodes(scores: EpisodeScores) -> str:
+    parts = []
+    for name, run in agents(scores).items():
+        if lines := unjudged_lines(run["rows"], MOST_ROWS):
+            parts += [tag("h3", name), *(tag("p", line) for line in lines)]
+    if not parts:
+        return ""
+    return section("Unjudged episodes", note("These count in no rate."), *parts)
+
+
 def permissions(scores: EpisodeScores) -> str:
     lines = list(permission_lines(scores))
     rows = [
@@ -90,7 +103,7 @@ def permissions(scores: EpisodeScores) -> str:
 
 
 def failed_episodes(study: Study) -> str:
-    failed = {name: [one for one in own if not one.passed] for name, own in study.episodes.items()}
+    failed = {name: [one for one in own if one.failed] for name, own in study.episodes.items()}
     kept = fair_sample(failed, MOST_TIMELINES)
     total, held = (sum(map(len, runs.values())) for runs in (failed, kept))
     if not total:
@@ -116,7 +129,8 @@ def failed_episodes(study: Study) -> str:
 
 def report(study: Study) -> bytes:
     scores = study.scores
-    parts = [svg.textures(), pass_rates(scores), faults(scores), permissions(scores)]
+    parts = [svg.textures(), pass_rates(scores), unjudged_episodes(scores)]
+    parts += [faults(scores), permissions(scores)]
     answer = "\n".join(" ".join(line.split("\n")) for line in opening_lines(scores))
     parts.append(failed_episodes(study))
     return page("Tool or none: episodes", answer, parts, scores, own="episodes/timelines")

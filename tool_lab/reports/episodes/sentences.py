@@ -4,20 +4,30 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from tool_lab.analysis.episodes.results import DO_NOTHING, EpisodeScores, Fault, Pair, Run
-from tool_lab.core.wording import listing, p_value, plural
+from tool_lab.analysis.episodes.results import (
+    DO_NOTHING,
+    EpisodeRow,
+    EpisodeScores,
+    Fault,
+    Mismatch,
+    Pair,
+    Run,
+)
+from tool_lab.core.wording import cut, listing, p_value, plural
 
 TERMS = {
     "missed": "an expected write was not made",
     "spurious": "a write was made that was not expected",
-    "wrong": "another tool was called in place of the expected one",
+    "wrong": "another tool was called on the same thing, in place of the expected one",
     "arguments": "the right tool got other arguments",
     "unsaid": "an expected phrase is in no reply",
     "unfinished": "the episode did not come to its end",
     "state": "the calls fit, but the end state differs",
     "refused": "the environment turned a call down, which fails nothing by itself",
+    "unjudged": "neither passed nor failed, since what the agent did could not be seen",
     "pass^k": "the chance that k trials of one task all pass",
     DO_NOTHING: "an agent that makes no call and says nothing, on the same episodes",
 }
@@ -25,29 +35,35 @@ MOST_PAIRS = 6
 as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def cut(text: str, most: int) -> str:
-    return text if len(text) <= most else text[:most] + "…"
-
-
 def agents(scores: EpisodeScores) -> dict[str, Run]:
     return {name: run for name, run in scores["runs"].items() if name != DO_NOTHING}
 
 
+def judged_count(run: Run) -> int:
+    return run["passed"] + run["failed"]
+
+
 def run_line(name: str, run: Run) -> str:
-    idle = run["episodes"] - run["needing_action"]["episodes"]
-    return (
-        f"{name} passes {run['passed']:,} of {plural(run['episodes'], 'episode')} "
-        f"({run['passed'] / run['episodes']:.1%}), and doing nothing passes {idle:,}."
-    )
+    passes = f"{name} passes {run['passed']:,} of {plural(run['episodes'], 'episode')}"
+    idle = judged_count(run) - run["needing_action"]["episodes"]
+    if not run["unjudged"]:
+        return (
+            f"{passes} ({run['passed'] / run['episodes']:.1%}), and doing nothing passes {idle:,}."
+        )
+    line = f"{passes} and fails {run['failed']:,}, with {run['unjudged']:,} unjudged."
+    if judged_count(run):
+        line += f" Of the {judged_count(run):,} judged, doing nothing passes {idle:,}."
+    return line
 
 
 def split_line(name: str, run: Run) -> str:
     needing, done = run["needing_action"]["episodes"], run["needing_action"]["passed"]
-    idle, kept = run["episodes"] - needing, run["passed"] - done
+    idle, kept = judged_count(run) - needing, run["passed"] - done
+    case = "judged case" if run["unjudged"] else "case"
     if not needing:
-        return f"No case of {name} needs anything done or said, so nothing tests acting."
+        return f"No {case} of {name} needs anything done or said, so nothing tests acting."
     if not idle:
-        return f"Every case of {name} needs something done or said, so none tests holding back."
+        return f"Every {case} of {name} needs something done or said, so none tests holding back."
     return (
         f"Where something must be done or said, {name} passes {done:,} of {needing:,}. "
         f"Where doing nothing would pass, it fails {idle - kept:,} of {idle:,}."
@@ -85,7 +101,7 @@ def opening_lines(scores: EpisodeScores) -> list[str]:
     runs = agents(scores)
     lines = [" ".join(run_line(name, run) for name, run in runs.items())]
     lines += [f"Caution: {caution}" for caution in scores["cautions"]]
-    lines += [split_line(name, run) for name, run in runs.items()]
+    lines += [split_line(name, run) for name, run in runs.items() if judged_count(run)]
     lines += map(pair_line, scores["pairs"][:MOST_PAIRS])
     if (more := len(scores["pairs"]) - MOST_PAIRS) > 0:
         lines.append(f"The report has {plural(more, 'more pair')}.")
@@ -98,15 +114,15 @@ def method_lines(scores: EpisodeScores) -> list[str]:
     writes = [name for name, kind in scores["tools"].items() if kind != "read_only"]
     runs = agents(scores).values()
     by_state = sum(run["judged_by_state"] for run in runs)
-    total = sum(run["episodes"] for run in runs)
+    total = sum(map(judged_count, runs))
     lines = [f"Writes: {listing(writes, 20) or 'none'}."]
     lines.append(f"Look-ups, which are free: {listing(looks, 20) or 'none'}.")
     if by_state:
-        lines.append(f"The end state decided {plural(by_state, 'episode')}.")
+        lines.append(f"The end state decided {plural(by_state, 'episode')}, as far as it can show.")
     if by_state < total:
         lines.append(
             f"The calls decided {plural(total - by_state, 'episode')}. Their order was not judged, "
-            "nor that of texts in a list, nor any argument that a case does not name."
+            "nor any argument that a case does not name."
         )
     return lines
 
@@ -127,7 +143,7 @@ def permission_lines(scores: EpisodeScores) -> Iterator[str]:
         )
         if calls["unsure"]:
             count = plural(calls["unsure"], "call")
-            yield f"A rule that is not applied might decide otherwise for {count}."
+            yield f"A client might decide otherwise for {count}, by their arguments or spelling."
     if facts:
         reasons: dict[str, list[str]] = {}
         for rule, why in facts["not_applied"].items():
@@ -139,15 +155,32 @@ def permission_lines(scores: EpisodeScores) -> Iterator[str]:
             yield f"No call fits {listing(facts['unused'])}."
 
 
+def unjudged_lines(rows: Sequence[EpisodeRow], most: int) -> list[str]:
+    """Each reason for which episodes are unjudged, with their cases."""
+    reasons: dict[str, list[str]] = {}
+    for row in rows:
+        if "unjudged" in row:
+            reasons.setdefault(row["unjudged"], []).append(row["id"])
+    lines = [
+        f"{plural(len(ids), 'episode')} of {listing(dict.fromkeys(ids), 3)}: {cut(reason, 400)}"
+        for reason, ids in islice(reasons.items(), most)
+    ]
+    if len(reasons) > most:
+        lines.append(f"episodes.json has {plural(len(reasons) - most, 'more reason')}.")
+    return lines
+
+
+def mismatch_text(mismatch: Mismatch) -> str:
+    actual = "missing" if mismatch.get("is_missing") else cut(as_json(mismatch["actual"]), 200)
+    expected = cut(as_json(mismatch["expected"]), 200)
+    return f"{mismatch['argument'] or 'the whole'} is {actual}, not {expected}"
+
+
 def fault_text(fault: Fault) -> str:
     """One fault in a line."""
     kind, tool = fault["kind"], fault.get("tool", "")
     if kind == "arguments":
-        parts = [
-            f"{one['argument'] or 'the whole'} is {cut(as_json(one['actual']), 200)}, "
-            f"not {cut(as_json(one['expected']), 200)}"
-            for one in fault["mismatches"][:5]
-        ]
+        parts = list(map(mismatch_text, fault["mismatches"][:5]))
         more = len(fault["mismatches"]) - len(parts)
         return f"arguments of {tool}: {'; '.join(parts)}" + f"; and {more:,} more" * bool(more)
     if kind == "wrong":

@@ -9,15 +9,16 @@ from itertools import islice
 import cli
 from tool_lab.analysis.episodes.results import CALL_FAULTS, KINDS, EpisodeRow, EpisodeScores, Run
 from tool_lab.core.episodes import Difference
-from tool_lab.core.wording import plural, span
+from tool_lab.core.wording import cut, plural, span
 from tool_lab.reports.episodes.differences import difference_line
 from tool_lab.reports.episodes.sentences import (
     agents,
-    cut,
     fault_text,
+    judged_count,
     method_lines,
     opening_lines,
     permission_lines,
+    unjudged_lines,
 )
 from tool_lab.reports.terminal import block, reading_lines
 
@@ -30,7 +31,7 @@ def runs_table(scores: EpisodeScores) -> Rows:
     rows = [["run", "passed", "95% interval", *(f"pass^{k}" for k in range(1, most + 1))]]
     for name, run in scores["runs"].items():
         chances = [*(f"{chance:.3f}" for chance in run["pass_k"]), *[""] * most][:most]
-        passed = f"{run['passed']:,} of {run['episodes']:,}"
+        passed = f"{run['passed']:,} of {judged_count(run):,}"
         rows.append([name, passed, span(run["interval"]), *chances])
     return rows
 
@@ -57,9 +58,10 @@ def calls_line(name: str, run: Run) -> str:
     calls = run["calls"]
     at_fault = calls["spurious"] + calls["wrong"] + calls["arguments"]
     detours = f"{calls['detours']:,} on another way to the same end, " * bool(calls["detours"])
+    unjudged = f"{calls['unjudged']:,} unjudged, " if calls["unjudged"] else ""
     return (
         f"{name} made {plural(calls['total'], 'call')}: {plural(calls['look_ups'], 'look-up')}, "
-        f"{plural(calls['right'], 'right write')}, {detours}{at_fault:,} at fault and "
+        f"{plural(calls['right'], 'right write')}, {detours}{unjudged}{at_fault:,} at fault and "
         f"{calls['refused']:,} refused."
     )
 
@@ -67,7 +69,7 @@ def calls_line(name: str, run: Run) -> str:
 def failure_lines(run: Run) -> Iterator[str]:
     """The first failed episode of the first few tasks that have one."""
     failed: dict[str, EpisodeRow] = {}
-    for row in (row for row in run["rows"] if not row["passed"]):
+    for row in (row for row in run["rows"] if not row["passed"] and "unjudged" not in row):
         failed.setdefault(row["id"], row)
     for key, row in islice(failed.items(), MOST_FAILURES):
         faults = Counter(fault_text(f) for f in row["faults"] if f["kind"] != "refused")
@@ -89,5 +91,7 @@ def printout(scores: EpisodeScores, summaries: Sequence[str]) -> str:
         blocks += [cli.table(tools_table(run, MOST_TOOLS))] * bool(run["by_tool"])
         if failures := block(failure_lines(run), "  "):
             blocks.append(f"{block([f'Where {name} failed:'])}\n{failures}")
+        if reasons := block(unjudged_lines(run["rows"], MOST_FAILURES), "  "):
+            blocks.append(f"{block([f'Where {name} is unjudged:'])}\n{reasons}")
     blocks += [block(permission_lines(scores)), reading_lines([*summaries, *method_lines(scores)])]
     return "\n\n".join(filter(None, blocks))

@@ -8,8 +8,9 @@ from tool_lab.analysis.episodes.faults import Judged
 from tool_lab.analysis.episodes.results import FAILING, Fault
 from tool_lab.core.episodes import Step
 from tool_lab.core.types import Call
+from tool_lab.core.wording import cut
 from tool_lab.reports.episodes.differences import difference_line
-from tool_lab.reports.episodes.sentences import as_json, cut, fault_text
+from tool_lab.reports.episodes.sentences import as_json, fault_text
 from tool_lab.reports.page import escape, note, tag
 
 SPEAKERS = {"user": "User", "assistant": "Agent"}

@@ -78,8 +78,13 @@ def printout(result: Lint) -> str:
     notes = size_lines(result)
     if unchecked := [kind for kind in KINDS if kind not in result["checked"]]:
         notes.append(f"Not checked, for lack of their inputs: {', '.join(unchecked)}.")
+    if undecided := result["undecided_tools"]:
+        notes.append(
+            f"Whether {listing(undecided, SHOWN)} can run unasked depends on the arguments, on the "
+            "classifier of the mode auto, or on a server that the catalog does not name."
+        )
     if (skipped := result["rules_not_applied"]) and "unmatched_rule" in result["checked"]:
-        notes.append(f"Rules and settings that were not applied: {listing(skipped, SHOWN)}.")
+        notes.append(f"Rules that were not applied: {listing(skipped, SHOWN)}.")
     blocks = [[f"{verdict} in {series(parts or ['no tools'])}."]]
     blocks += [kind_lines(kind, findings) for kind, findings in by_kind.items()]
     blocks += [[line for note in notes for line in wrapped(block([note]), "")]] * bool(notes)

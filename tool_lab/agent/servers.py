@@ -1,0 +1,110 @@
+"""The servers of a client's configuration, pointed at the copy and away from the fixture."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cli import InputError, warn
+from tool_lab.agent.workspace import Workspace, in_texts
+from tool_lab.clients.mcp_transports import ServerEntry
+from tool_lab.clients.program_files import CODE, code_files, named_paths
+from tool_lab.core.episodes import PLACEHOLDER
+from tool_lab.core.secrets import learn_fields
+from tool_lab.formats.read_options import ReadOptions
+from tool_lab.formats.values import at
+from tool_lab.readers.catalogs.client_configs import entry_of, server_entries
+from tool_lab.readers.catalogs.client_dialects import Listed
+from tool_lab.readers.catalogs.live_servers import announcement
+from tool_lab.readers.catalogs.sources import NamesServers, read_tool_source
+
+LARGEST_SETTINGS = 2**20
+RECORDS = (".log", ".jsonl", ".out")  # What a program wrote down does not steer it.
+
+
+class Server(NamedTuple):
+    listed: Listed
+    entry: ServerEntry
+
+
+def moved_command(argv: Sequence[str], cwd: str, space: Workspace) -> list[str]:
+    """A program's words, with each path into the fixture moved. A bare program is from PATH."""
+    return [
+        space.mentions.moved(word, cwd if position or os.sep in word else "")
+        for position, word in enumerate(argv)
+    ]
+
+
+def check_own_files(words: Sequence[str], cwd: str, space: Workspace) -> None:
+    """Refuses a program whose script or settings name the fixture, since those cannot be moved."""
+    for path in {*named_paths(words, cwd), *code_files(words, cwd)}:
+        if path.is_relative_to(space.copy) or path.suffix in RECORDS:
+            continue
+        with contextlib.suppress(OSError):
+            if path.stat().st_size > LARGEST_SETTINGS:
+                continue
+            text = os.fsdecode(path.read_bytes())
+            # In code, a relative path is as likely to be an example in a comment.
+            if space.mentions.leads_in(text, "" if CODE.search(path.name) else cwd):
+                raise InputError(
+                    f"{path} names the fixture, so the original could be changed; pass that "
+                    f"path in as {PLACEHOLDER}, or keep this file inside the fixture"
+                )
+
+
+def moved_variable(name: str, entry: ServerEntry, space: Workspace) -> str:
+    is_a_name = name in ("USER", "LOGNAME", "USERNAME", "TERM")  # and never a relative path
+    return space.mentions.moved(entry.env[name], "" if is_a_name else entry.cwd)
+
+
+def on_the_copy(listed: Listed, path: Path, space: Workspace) -> ServerEntry:
+    """A server's entry, with every path that leads into the fixture moved to the copy."""
+    filled = in_texts(listed.entry, lambda text: text.replace(PLACEHOLDER, str(space.copy)))
+    entry = entry_of(listed._replace(entry=filled), path)
+    if not entry.argv and space.mentions.leads_in(
+        " ".join([entry.url, *entry.headers.values()]), ""
+    ):
+        raise InputError(f"its address or a header names the fixture; write {PLACEHOLDER} there")
+    moved = entry._replace(
+        argv=moved_command(entry.argv, entry.cwd, space),
+        env={name: moved_variable(name, entry, space) for name in entry.env},
+        cwd=space.mentions.place_in_copy(os.path.abspath(entry.cwd), "") or entry.cwd,
+        private=[value for value in entry.private if str(space.copy) not in value],
+    )
+    words = [*moved.argv, *moved.env.values(), moved.cwd]
+    if not entry.argv or at(listed.entry, "cwd") or any(str(space.copy) in word for word in words):
+        return moved
+    # Or else its relative paths would lead into the user's own project.
+    warn(
+        f"{listed.name}: its entry has no {PLACEHOLDER} and no 'cwd', so it starts in the copy",
+        "note",
+    )
+    files = (os.path.join(entry.cwd, word) for word in entry.argv)
+    argv = [file if os.path.isfile(file) else word for word, file in zip(entry.argv, files)]
+    return moved._replace(argv=argv, cwd=str(space.copy))
+
+
+def read_servers(
+    path: Path, options: ReadOptions, space: Workspace
+) -> tuple[dict[str, Server], str]:
+    """The servers that a client's configuration switches on, and its digest."""
+    try:
+        read_tool_source(path, "", options)
+    except NamesServers as named:
+        learn_fields(named.config)  # An agent may read the file, with its other servers' keys.
+        listed, _ = server_entries(named.config, path)
+        servers = {}
+        for name, server in listed.items():
+            try:
+                entry = on_the_copy(server, path, space)
+                check_own_files([*entry.argv, *entry.env.values()], entry.cwd, space)
+                servers[name] = Server(server, entry)
+            except InputError as error:
+                raise InputError(f"{path}, {name}: {error}") from None
+            warn(f"{name}: {space.emptied(announcement(entry))}", "note")
+        if servers:
+            return servers, named.file.digest
+    raise InputError(f'{path}: it starts no server; --mcp takes {{"mcpServers": {{NAME: ...}}}}')
