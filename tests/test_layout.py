@@ -33,6 +33,8 @@ def roots(path):
 
 
 def is_standard(name):
+    if name in ("msvcrt", "termios", "fcntl"):  # Each is there on some systems only.
+        return True
     spec = importlib.util.find_spec(name)
     if spec is None or not spec.has_location:
         return spec is not None and spec.origin in ("built-in", "frozen")

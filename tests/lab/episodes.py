@@ -12,9 +12,13 @@ def expects(key, *calls, request="Do it.", **more):
     return {"id": key, "request": request, "calls": listed, **more}
 
 
+def as_text(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
 def calling(*calls, key="c", text=None):
     made = [
-        {"id": key, "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
+        {"id": key, "type": "function", "function": {"name": name, "arguments": as_text(given)}}
         for name, given in calls
     ]
     return {"role": "assistant", "content": text, "tool_calls": made}
@@ -35,6 +39,9 @@ def episode(key, *calls, reply="Done.", **more):
 
 
 def kinds(row):
+    if "unjudged" in row:
+        assert (row["passed"], row["faults"]) == (False, [])
+        return ["unjudged"]
     return sorted(fault["kind"] for fault in row["faults"])
 
 

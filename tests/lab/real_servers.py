@@ -169,4 +169,4 @@ class McpTest(RunCase):
         self.run_cases([expects("a", put("b.txt", "new"), request="Write b.txt")], *flags)
         [line] = read_jsonl(self.log)
         self.assertEqual((line["messages"][1]["role"], line["may_retry"]), ("assistant", False))
-        self.assertEqual((self.result["passed"], self.sent()), (0, ["put"]))
+        self.assertEqual((self.result["unjudged"], self.sent()), (1, []))

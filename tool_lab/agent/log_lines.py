@@ -9,10 +9,10 @@ from functools import partial
 from runfiles import FORMAT, Json
 from tool_lab.agent.episodes import Played
 from tool_lab.agent.expected import Rig
-from tool_lab.analysis.episodes.faults import replies_in
 from tool_lab.core.episodes import EpisodeCase
 from tool_lab.core.masking import Numbering, masked, masked_data, masked_name
 from tool_lab.core.types import Message
+from tool_lab.formats.replies import replies_in
 from tool_lab.readers.episodes.cases import case_json
 from tool_lab.readers.episodes.own_logs import STAGE
 

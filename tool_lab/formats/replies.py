@@ -44,6 +44,11 @@ class Reply(NamedTuple):
         return "\n".join(text for text in said if text and not text.startswith("<think>"))
 
 
+def replies_in(messages: Sequence[Message]) -> list[str]:
+    """All that the user was told."""
+    return [without_thinking(message.text) for message in messages if message.role == "assistant"]
+
+
 def ending_fault(ending: object) -> str:
     """Why a reply that ended in this way is no refusal, or "".
 

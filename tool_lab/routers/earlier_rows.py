@@ -20,7 +20,7 @@ from tool_lab.core.journal import START_OVER, Records, check_settings
 from tool_lab.core.masking import masked, masked_data
 from tool_lab.core.seal import EARLIER, task_key
 from tool_lab.core.types import Task
-from tool_lab.routers.program_edits import CODE_KEYS, edit_between
+from tool_lab.routers.program_edits import CODE_KEYS
 
 # Settings that may change, each with a test: would its earlier value have asked the same of a task?
 Adjustable = Mapping[str, Callable[[Any, Task], bool]]
@@ -43,17 +43,12 @@ def standing(
     tasks: Mapping[str, Task],
     settings: Json,
     adjustable: Adjustable,
-    is_finished: bool,
     earlier: Json,
     records: Records,
 ) -> Records:
     """The records that need not be asked for again. Rows may have been added, but none changed."""
     earlier, apart = masked_settings(earlier), dict.fromkeys([*CODE_KEYS, *adjustable])
     check_settings(out, {**earlier, **apart}, {**settings, **apart})
-    if not is_finished and (edit := edit_between(earlier, settings)):
-        raise InputError(
-            f"{out}: {edit} since this run began, and runs are not mixed; {START_OVER}"
-        )
     changed = [key for key in adjustable if earlier.get(key) != settings.get(key)]
     kept = {}
     for key, record in records.items():

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from runfiles import Json
 from tool_lab.clients.program_files import CODE_DIGEST, file_digest, is_code, possible_paths
@@ -32,13 +33,14 @@ def without_written(settings: Json) -> Json:
     return {**settings, FILES: {p: d for p, d in files if is_code(p) or file_digest(p) == d}}
 
 
-def edit_between(earlier: Json, now: Json) -> str:
-    """What shows that the program may have changed, or ""."""
-    if CODE_DIGEST not in now:
-        return ""
-    if CODE_DIGEST not in earlier:
-        return "the router's code was not recorded"
+def edit_between(earlier: Json, now: Json, code: Iterable[Path], saved: Path) -> str:
+    """What shows that the program has changed since the picks in `saved` were made, or ""."""
     before, files = earlier.get(FILES) or {}, now.get(FILES, {})
-    if changed := [path for path, digest in files.items() if before.get(path, digest) != digest]:
-        return f"{listing(changed)} changed"
-    return "" if earlier[CODE_DIGEST] == now[CODE_DIGEST] else "the router's code changed"
+    changed = [path for path, digest in files.items() if before.get(path, digest) != digest]
+    if CODE_DIGEST not in earlier:  # Then only the files' times can tell of what it imports.
+        times = {str(path): path.stat().st_mtime for path in code if path.exists()}
+        changed += [path for path, time in times.items() if time > saved.stat().st_mtime]
+    if changed:
+        return f"{listing(dict.fromkeys(changed))} changed"
+    is_same = all(earlier.get(key) in (None, now.get(key)) for key in (FUNCTIONS_FILE, CODE_DIGEST))
+    return "" if is_same else "the router's code changed"

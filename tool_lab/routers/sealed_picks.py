@@ -62,18 +62,20 @@ def masked_record(task: Task, decision: Decision) -> Json:
     return record
 
 
-def reusable(finished: SealedPicks, rows: Records, configured: ConfiguredRouter) -> Records:
+def reusable(
+    finished: SealedPicks, rows: Records, configured: ConfiguredRouter, out: Path
+) -> Records:
     """A program may read anything, so nothing can show that its finished picks still apply. They
     serve only to complete a run with unanswered rows, and only if its code is the same."""
-    if CODE_DIGEST not in configured.settings:
+    if CODE_DIGEST not in (settings := configured.settings):
         if replaced := sum("error" not in row for row in finished.records.values()) - len(rows):
             warn(
                 f"{plural(replaced, 'row')} would now be asked in another way, and so again", "note"
             )
         return rows
     has_gaps = any("error" in record for record in finished.records.values())
-    is_edited = edit_between(finished.settings, configured.settings)
-    return rows if has_gaps and configured.knows_code and not is_edited else {}
+    is_edited = edit_between(finished.settings, settings, configured.code, out)
+    return rows if has_gaps and configured.code and not is_edited else {}
 
 
 def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) -> bool:
@@ -82,7 +84,7 @@ def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) ->
         [{**record, "seconds": None} for record in run]
         for run in (finished.records.values(), records)
     )
-    return old == new and not edit_between(finished.settings, settings)
+    return old == new and finished.settings == without_written(settings)
 
 
 def run_router(
@@ -99,15 +101,22 @@ def run_router(
             journal.settings = without_written(settings)
         return list(map(masked_record, batch, decisions))
 
-    journal = Journal(journal_path(out), settings, restart, partial(review, False))
+    def unfinished_work(earlier: Json, records: Records) -> Records:
+        rows = review(earlier, records)
+        if edit := edit_between(earlier, settings, configured.code, journal_path(out)):
+            raise InputError(
+                f"{out}: {edit} since this run began, and runs are not mixed; {START_OVER}"
+            )
+        return rows
+
+    journal = Journal(journal_path(out), settings, restart, unfinished_work)
     with contextlib.closing(journal):
         is_there = out.exists() and out.stat().st_size > 0
         finished = finished_run(out) if is_there and not journal.is_restart else None
         earlier: Records = {}
         if finished:
-            earlier = reusable(
-                finished, review(True, finished.settings, finished.records), configured
-            )
+            rows = review(finished.settings, finished.records)
+            earlier = reusable(finished, rows, configured, out)
         try:
             saved = {**earlier, **journal.records}
             records, asked = resume(journal, saved, tasks, ask, jobs, configured.batch, is_there)

@@ -6,7 +6,7 @@ import argparse
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -33,7 +33,7 @@ class ConfiguredRouter(NamedTuple):
     batch: int = 1
     adjustable: Adjustable = MappingProxyType({})
     confirm: Callable[[], None] = lambda: None  # a last check, before the picks are sealed
-    knows_code: bool = True  # False for a program whose code could not be found
+    code: Collection[Path] = ()  # of a program, as far as it can be found
 
 
 class Run(NamedTuple):
@@ -89,7 +89,7 @@ def command(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     run.cleanup.callback(program.close)
     code = code_files(words, os.getcwd(), os.environ.get("PYTHONPATH", ""))
     settings = {"command": args.command, FILES: named_files(words), CODE_DIGEST: code_digest(code)}
-    return ConfiguredRouter(program, settings, confirm=program.confirm, knows_code=bool(code))
+    return ConfiguredRouter(program, settings, confirm=program.confirm, code=code)
 
 
 def python(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
@@ -104,8 +104,8 @@ def python(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     settings = {"function": f"{file.name}:{name}", FUNCTIONS_FILE: sha256(file.read_bytes())}
     # Loading shows what it has imported, and its text what it may import later.
     code = code_files([os.path.abspath(path)], os.getcwd(), os.environ.get("PYTHONPATH", ""))
-    settings[CODE_DIGEST] = code_digest([*code, *function.imported_files()])
-    return ConfiguredRouter(function, settings)
+    code.update(function.imported_files())
+    return ConfiguredRouter(function, {**settings, CODE_DIGEST: code_digest(code)}, code=code)
 
 
 ROUTERS = {kind.__name__: kind for kind in (python, command, embeddings, chat, systemone)}

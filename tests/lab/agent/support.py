@@ -7,7 +7,7 @@ import sys
 import tempfile
 from unittest import mock
 
-from tests.lab.episodes import EpisodesCase, episode, expects
+from tests.lab.episodes import EpisodesCase, episode, expects, kinds
 from tests.support import call, read_jsonl
 from tool_lab import run_episodes
 
@@ -25,6 +25,8 @@ TOOLS = {
     "env": lambda name: os.environ[name],
     "die": lambda: os._exit(3),
     "hang": lambda: time.sleep(60),
+    "new": lambda: put(str(time.time_ns())),
+    "sign": lambda: None,
 }
 for line in sys.stdin:
     message = json.loads(line)
@@ -32,8 +34,11 @@ for line in sys.stdin:
     if message["method"] == "initialize":
         reply = {"result": {"protocolVersion": "2025-11-25"}}
     elif message["method"] == "tools/list":
-        hints = [{"name": n, "annotations": {"readOnlyHint": n == "get"}} for n in TOOLS]
-        reply = {"result": {"tools": hints}}
+        hints = lambda n: {"readOnlyHint": n in ("get", "env"), "openWorldHint": n != "git"}
+        is_bare = "BARE" in os.environ
+        tools = [{"name": n, "annotations": {} if is_bare else hints(n)} for n in TOOLS]
+        tools[-1]["_meta"] = {"anthropic/requiresUserInteraction": True}
+        reply = {"result": {"tools": tools}}
     elif message["method"] == "tools/call":
         name, arguments = message["params"]["name"], message["params"]["arguments"]
         with open(seen, "a") as file:
@@ -95,17 +100,23 @@ class RunCase(EpisodesCase):
         self.assertEqual(list(self.scratch.iterdir()), [])
         return self.ran
 
-    def run_cases(self, cases, *args):
+    def rules(self, **lists):
+        return "--permissions", self.write("rules.json", json.dumps({"permissions": lists}))
+
+    def run_cases(self, cases, *args, code=0):
         """Each row of the scores, by its id."""
-        self.succeeds(self.start(cases, *args))
+        self.assertEqual(self.start(cases, *args).code, code, self.ran.out + self.ran.err)
         self.result = self.scored(self.log)
         return {row["id"]: row for row in self.result["rows"]}
 
-    def replay(self, table, *args, approve=("--approve", "yes")):
+    def replay(self, table, *args, approve=("--approve", "yes"), code=0):
         """`table` has each id's expected calls, and those to make."""
         log = self.lines("log.jsonl", [episode(key, *made) for key, (_, made) in table.items()])
         cases = [expects(key, *wanted) for key, (wanted, _) in table.items()]
-        return self.run_cases(cases, "--replay", log, "--restart", *approve, *args)
+        return self.run_cases(cases, "--replay", log, "--restart", *approve, *args, code=code)
+
+    def verdicts(self, table, *args, **more):
+        return {key: kinds(row) for key, row in self.replay(table, *args, **more).items()}
 
     def passing(self, table, *args, **more):
         return [key for key, row in self.replay(table, *args, **more).items() if row["passed"]]

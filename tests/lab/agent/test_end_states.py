@@ -1,11 +1,11 @@
-"""run_episodes.py: the copy, and what is there afterwards."""
+"""run_episodes.py: what is there after an episode."""
 
 import shlex
 import subprocess
 import sys
 
-from tests.lab.agent.support import RunCase, get, put
-from tests.lab.episodes import episode, expects, kinds
+from tests.lab.agent.support import SERVER, RunCase, get, put
+from tests.lab.episodes import expects, kinds
 from tests.support import read_jsonl, snapshot
 
 NEW = put("b.txt", "new")
@@ -17,6 +17,7 @@ def git(words):
 
 class EndStatesTest(RunCase):
     def test_files(self):
+        (self.fixture / "a.txt").chmod(0o644)
         long = "same\n" * 1000
         rows = self.replay(
             {
@@ -24,7 +25,7 @@ class EndStatesTest(RunCase):
                 "undone": ([], [put("a.txt"), put("a.txt", "one\n")]),
                 "too much": ([NEW], [NEW, put("a.txt", "two\n")]),
                 "order": ([put("b.txt"), NEW], [NEW, put("b.txt")]),
-                "mode": ([], [("chmod", {"path": "a.txt", "mode": 0o555})]),
+                "mode": ([], [("chmod", {"path": "a.txt", "mode": 0o664})]),
                 "long": ([put("b.txt", f"{long}x")], [put("b.txt", f"{long}y")]),
                 "large": ([put("b.txt", f"{long * 20}x")], [put("b.txt", f"{long * 20}y")]),
                 "many": ([], [put(f"{n}.txt") for n in range(23)]),
@@ -39,7 +40,7 @@ class EndStatesTest(RunCase):
             ("unexpected" in rows["another way"], rows["undone"]["unexpected"]),
             (False, ["put"] * 2),
         )
-        difference = {"part": "a.txt", "expected": "one\n", "actual": "two\n"}
+        difference = {"part": "a.txt", "expected": "one", "actual": "two"}
         self.assertEqual(
             (kinds(rows["too much"]), rows["too much"]["differences"]), (["spurious"], [difference])
         )
@@ -50,10 +51,11 @@ class EndStatesTest(RunCase):
             "a.txt lacks 'one', and has 'two'",
             "lacks 'x', and has 'y'",
             "b.txt is missing",
+            "a.txt lacks '(mode 644)', and has '(mode 664)'",
         ):
             self.assertIn(text, self.ran.out)
             self.assertIn(text, self.report())
-        self.assertIn("as expected in 2 and differs in 7", self.ran.out)
+        self.assertIn("9 episodes: 2 passed, 7 failed and 0 unjudged.", self.ran.out)
         self.assertEqual(self.scores["runs"]["do_nothing"]["passed"], 3)
         self.assertEqual(snapshot(self.fixture), {"a.txt": b"one\n"})
 
@@ -83,24 +85,44 @@ class EndStatesTest(RunCase):
             "state.py", "import sys; print(open(sys.argv[1]).read(), open('a.txt').read())"
         )
         state = "--state", shlex.join([sys.executable, str(script), "${dir}/a.txt"])
-        table = {"aside": ([], [NEW]), "seen": ([], [put("a.txt")])}
-        self.assertEqual(self.passing(table, *state), ["aside"])
+        table = {
+            "undone": ([], [put("a.txt"), put("a.txt", "one\n")]),
+            "seen": ([], [put("a.txt")]),
+        }
+        self.assertEqual(self.verdicts(table, *state), {"undone": [], "seen": ["spurious"]})
+        self.assertEqual(self.verdicts({"aside": ([], [NEW])}, *state), {"aside": ["spurious"]})
         ran = self.start(
             [expects("a")], "--rules", "--restart", "--state", f"{sys.executable} -c 1/0"
         )
         self.assertEqual(ran.code, 2)
         self.assertIn("ZeroDivisionError", ran.err)
 
-    def test_broken_cases_are_left_out(self):
-        stamp = ("stamp", {})
+    def test_broken_cases_are_unjudged(self):
         table = {"fails": ([get("no.txt")], []), "unknown": ([NEW, ("fax", {})], [])}
-        table.update(unsteady=([stamp], [stamp]), dies=([("die", {})], []), sound=([], []))
-        self.assertEqual(list(self.replay(table)), ["sound"])
-        reasons = self.result["broken"]
-        for key, cause in zip(table, ("get failed", "'fax'", "another time each time", "code 3")):
-            self.assertIn(cause, reasons[key])
-        self.assertIn("Caution: ran has 4 broken cases", self.last.out)
+        table.update(dies=([("die", {})], []), sound=([], []))
+        self.assertEqual(self.passing(table, code=1), ["sound"])
+        for row, cause in zip(self.result["rows"], ("get failed", "'fax'", "code 3")):
+            self.assertIn(cause, row["unjudged"])
+            self.assertEqual(self.result["broken"][row["id"]], row["unjudged"])
+        self.assertIn("1 of 4 episodes and fails 0, with 3 unjudged", self.last.out.split("\n")[0])
         self.assertNotIn("put", self.sent())
+
+    def test_a_state_that_differs_by_chance_is_nobodys_fault(self):
+        stamp, new = ("stamp", {}), ("new", {})
+        table = {
+            "time": ([stamp], [stamp]),
+            "another way": ([stamp, NEW], [NEW, get("a.txt"), stamp]),
+            "name": ([new], [new]),
+            "idle": ([stamp], []),
+            "harm": ([stamp], [stamp, put("a.txt")]),
+            "harm beside a name": ([new], [new, put("a.txt")]),
+            "extra": ([stamp], [stamp, NEW]),
+        }
+        verdicts = list(self.verdicts(table).values())
+        self.assertEqual(verdicts, [["unjudged"]] * 3 + [["missed"]] + [["spurious"]] * 3)
+        rows = self.result["rows"]
+        self.assertIn("another time each time", rows[0]["unjudged"])
+        self.assertEqual([part["part"] for part in rows[4]["differences"]], ["a.txt"])
 
     def test_writes_that_leave_no_trace_are_judged_as_calls(self):
         post = ("post", {"to": "x"})
@@ -111,51 +133,57 @@ class EndStatesTest(RunCase):
         self.assertEqual(self.passing(table), ["sent", "both"])
         self.assertEqual((self.result["calls"]["right"], self.result["calls"]["detours"]), (6, 1))
         self.assertEqual(self.scores["runs"]["do_nothing"]["passed"], 0)
-        self.assertEqual(len(self.scores["cautions"]), 1)
-        self.assertIn("calls of 'post' left no trace", self.last.out)
-        self.assertEqual(self.passing({"unasked": ([NEW], [NEW, post])}), ["unasked"])
-        self.assertIn("1 write by other tools than the case's: 'post'", self.last.out)
+        self.assertEqual(
+            self.verdicts({"unasked": ([NEW], [NEW, post])}), {"unasked": ["spurious"]}
+        )
+        self.assertEqual(self.verdicts({"twice": ([post], [post, post])}), {"twice": ["spurious"]})
 
-    def test_a_server_that_is_not_told_of_the_copy_starts_in_it(self):
-        self.configure(".")
-        self.assertEqual(self.passing({"a": ([NEW], [NEW]), "b": ([], [NEW])}), ["a"])
-        self.assertFalse((self.tmp / "b.txt").exists())
-        self.configure(env={"FOLDER": "./fixture"})
-        self.replay({"a": ([], [("env", {"name": "FOLDER"})])})
-        self.assertEqual(read_jsonl(self.log)[0]["messages"][2]["content"], "${dir}")
+    def test_a_call_with_no_trace_that_may_have_done_nothing(self):
+        same = put("a.txt", "one\n")
+        table = {"repeat": ([NEW], [NEW, NEW]), "more": ([NEW], [NEW, same]), "less": ([same], [])}
+        table["failed anyway"] = [NEW], [NEW, same, ("post", {"to": "x"})]
+        self.assertEqual(
+            list(self.verdicts(table).values()), [[], ["unjudged"], ["unjudged"], ["spurious"]]
+        )
+        self.assertIn("openWorldHint", self.last.out)
 
-    def test_no_path_leads_back_to_the_fixture(self):
-        (self.fixture / "link").symlink_to(self.fixture / "a.txt")
+    def test_tools_that_say_nothing_of_themselves(self):
+        self.configure(env={"BARE": "1"})
+        post = ("post", {"to": "x"})
         table = {
-            "named": ([put("${dir}/a.txt", "${dir}")], [put(f"{self.fixture}/link", "${dir}")])
+            "looks": ([NEW], [get("a.txt"), NEW]),
+            "posts": ([], [post]),
+            "right": ([post], [post]),
         }
-        for root, config in [
-            (str(self.fixture), "mcp.json"),
-            ("fixture", "mcp.json"),
-            (".", "fixture/.mcp.json"),
-        ]:
-            self.configure(root, config=config)
-            self.assertEqual(self.passing({**table, "plain": ([NEW], [NEW])}), ["named", "plain"])
-            self.assertEqual(self.scores["cautions"], [])
-            self.assertEqual((self.fixture / "a.txt").read_text(), "one\n")
-            self.assertNotIn(str(self.tmp), self.log.read_text().partition('"case"')[0])
-        self.assertIn("${dir}/link", str(read_jsonl(self.log)[0]["messages"]))
+        self.assertEqual(list(self.verdicts(table).values()), [["unjudged"], ["unjudged"], []])
+        self.assertIn("--writes", self.ran.out)
+        rows = self.scored(self.log, "--writes", "put,post")["rows"]
+        self.assertEqual(list(map(kinds, rows)), [[], ["spurious"], []])
 
-    def test_a_changed_fixture_stops_the_run(self):
-        log = self.lines("log.jsonl", [episode("a", put("../../../fixture/a.txt", "x"))])
-        ran = self.start([expects("a")], "--replay", log, "--approve", "yes")
-        self.assertEqual(ran.code, 2)
-        self.assertIn("the fixture itself changed", ran.err)
+    def test_a_closed_tool_whose_server_the_state_never_shows(self):
+        self.repository()
+        table = {"unseen": ([], [git("status")])}
+        self.assertEqual(self.verdicts(table), {"unseen": ["spurious"]})
+        table["seen"] = [NEW], [NEW]
+        self.assertEqual(self.passing(table), ["unseen", "seen"])
 
-    def test_places_that_are_refused(self):
-        cases = [expects("a")]
-        self.log = self.tmp / "cases.jsonl"
-        self.refuses(self.start(cases, "--rules", "--restart"), "not a whole log")
-        self.log = self.fixture / "ran.jsonl"
-        self.refuses(self.start(cases, "--rules"), "inside the fixture")
-        self.log, self.config = self.tmp / "ran.jsonl", self.write("tools.json", '{"a": "b"}')
-        self.refuses(self.start(cases, "--rules"), "starts no server")
-        self.fixture = self.tmp
-        self.refuses(self.start(cases, "--rules"), "temporary files")
-        self.fixture = self.config
-        self.refuses(self.start(cases, "--rules"), "must name a folder")
+    def test_a_server_that_saves_only_as_it_ends(self):
+        late = (
+            "import atexit\nTOOLS['put'] = lambda **given: atexit.register(put, **given) and ''\n"
+        )
+        self.write("server.py", SERVER.replace("for line in", f"{late}for line in"))
+        table = {"same": ([NEW], [NEW]), "twice": ([NEW], [NEW, NEW]), "idle": ([NEW], [])}
+        self.assertEqual(list(self.verdicts(table).values()), [[], ["unjudged"], ["missed"]])
+
+    def test_a_log_that_has_no_traces_of_its_calls(self):
+        """As the release before wrote it, with an outage under `unfinished`."""
+        post = ("post", {"to": "x"})
+        table = {"way": ([NEW], [put("b.txt"), NEW]), "post": ([], [post]), "down": ([], [])}
+        self.replay(table)
+        lines = read_jsonl(self.log)
+        for line in lines:
+            del line["unjudged"], line["unsaid"], line["has_masked_calls"]
+            del line["end_state"]["traced"], line["end_state"]["untraced_calls"]
+        lines[2].update(unfinished="HTTP 503", may_retry=True)
+        rows = self.scored(self.lines("old.jsonl", lines))["rows"]
+        self.assertEqual(list(map(kinds, rows)), [[], ["spurious"], ["unjudged"]])

@@ -17,9 +17,6 @@ NEW, POST = put("b.txt", "new"), ("post", {"to": "x"})
 
 
 class PermissionTest(RunCase):
-    def rules(self, **lists):
-        return "--permissions", self.write("rules.json", json.dumps({"permissions": lists}))
-
     def test_what_is_sent(self):
         table = {"a": ([], [get("a.txt"), NEW, ("MCP__FILES__POST", POST[1])])}
         for lists, approve, sent, counts in [
@@ -51,7 +48,33 @@ class PermissionTest(RunCase):
         self.replay({"a": ([POST, NEW], []), "b": ([], [])}, *flags)
         self.assertEqual((self.sent(), list(self.result["broken"])), ([], ["a"]))
         self.assertIn("`deny mcp__files__pots` fits no tool", self.ran.err)
-        self.assertIn("`deny mcp__files__get(a)` is not applied", self.ran.err)
+        self.assertIn("`deny mcp__files__get(a)` may mean mcp__files__get", self.ran.err)
+
+    def test_a_deny_rule_that_may_mean_a_call(self):
+        for rule in ("put(*)", "Put", "mcp__FILES__put", "mcp__files__put(b.txt)", "files", "p*"):
+            self.replay({"a": ([], [NEW])}, *self.rules(allow=["mcp__files"], deny=[rule]))
+            self.assertEqual((self.sent(), self.result["calls"]["denied"]), ([], 1), rule)
+            self.assertIn(f"`deny {rule}` may mean mcp__files__", self.ran.err)
+
+    def test_modes_and_tools_that_always_ask(self):
+        table = {"a": ([], [NEW, ("sign", {})])}
+        for rules, approve, sent in [
+            ({"defaultMode": "dontAsk"}, "yes", []),
+            ({"defaultMode": "bypassPermissions"}, "no", ["put"]),
+            ({"allow": ["mcp__files"], "additionalDirectories": ["x"]}, "no", ["put"]),
+        ]:
+            self.write("seen", "")
+            self.replay(table, *self.rules(**rules), approve=("--approve", approve))
+            self.assertEqual(self.sent(), sent)
+            again = self.scored(self.log, *self.rules(**rules))
+            self.assertEqual(again["calls"], self.result["calls"])
+
+    def test_a_cases_own_calls_need_approval_too(self):
+        flags = self.rules(allow=["mcp__files"], ask=["mcp__files__post"])
+        for approve in ((), ("--approve", "no")):
+            verdicts = self.verdicts({"a": ([NEW, POST], [POST])}, *flags, approve=approve)
+            self.assertEqual((verdicts, self.sent()), ({"a": ["unjudged"]}, []))
+            self.assertIn("the expected call post was not approved", self.ran.out)
 
     def test_two_servers_with_the_same_tools(self):
         self.configure(names=("near", "far"))
@@ -68,15 +91,16 @@ class PermissionTest(RunCase):
         ]
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
+        os.write(ours, b"y\ny\n")  # Typed before any question, these answer none.
         ends = {"stdin": theirs, "stderr": theirs, "stdout": subprocess.DEVNULL}
         with subprocess.Popen([*command, "--replay", log], **ends) as process:
             os.close(theirs)
             shown = b""
-            for number, answer in enumerate([b"y\n", b"\n", b"YES\n"], 1):
+            for number, answer in enumerate([b"n\ny\n", b"\n", b"YES\n"], 1):
                 while shown.count(b"[y/N]") < number:
                     shown += os.read(ours, 4096)
                 os.write(ours, answer)
-        self.assertEqual((process.returncode, self.sent()), (0, ["post", "get"]))
+        self.assertEqual((process.returncode, self.sent()), (0, ["get"]))
         self.assertIn(b'mcp__files__post {"to": "x"}', shown)
         self.assertIn(b"0 of 1 episodes", shown)
         self.assertNotIn(b"\x1b", shown)
@@ -109,21 +133,29 @@ class AgentsTest(RunCase):
         self.assertEqual(thinking, ("Hm.", {"signature": "s"}))
         self.assertNotIn("${dir}", json.dumps(sent))
         self.assertEqual(read_jsonl(self.log)[1]["messages"][1]["content"], "Write ${dir}/b.txt")
-        rows = self.run_cases(cases, *flags, "--restart")
-        self.assertEqual(kinds(rows["a"]), ["missed", "refused", "unsaid"])
+        rows = self.run_cases([expects("a", request="Write b.txt", says="ok")], *flags, "--restart")
+        self.assertEqual(kinds(rows["a"]), ["refused", "unsaid"])
         self.assertIn("did not approve", self.seen[-1][0]["messages"][-1]["content"])
 
     def test_a_model_that_does_not_finish(self):
         for reply, requests, cause in [
             (completion("fax"), 3, "after 3 steps"),
             (completion("put", arguments="{oops"), 3, "after 3 steps"),
+            (
+                completion("put", arguments='{"a":' + "[" * 900 + "]" * 900 + "}"),
+                3,
+                "after 3 steps",
+            ),
             (completion(finish="length"), 1, "cut short"),
         ]:
             flags = *self.chat(lambda _, reply=reply: reply), "--max-steps", "3", "--approve", "yes"
-            for restart in (["--restart"], []):  # The model's own failure stands.
-                rows = self.run_cases([expects("a")], *flags, *restart)
-                self.assertIn(cause, rows["a"]["faults"][0]["reason"])
-                self.assertEqual((len(self.seen), self.sent()), (requests, []))
+            rows = self.run_cases([expects("a")], *flags, "--restart")
+            self.assertIn(cause, rows["a"]["faults"][0]["reason"])
+            self.assertEqual((len(self.seen), self.sent()), (requests, []))
+
+    def test_a_reply_that_the_provider_broke_off_is_unjudged(self):
+        flags = self.chat(lambda _: completion(finish="error"))
+        self.assertEqual(kinds(self.run_cases([expects("a")], *flags, code=1)["a"]), ["unjudged"])
 
     def test_the_assembler_on_the_example(self):
         self.fixture, self.config = (EXAMPLES / "episodes" / name for name in ("notes", "mcp.json"))
@@ -137,33 +169,20 @@ class AgentsTest(RunCase):
         log = self.lines("log.jsonl", [episode("a", NEW, trial=3), cut])
         flags = [expects("a", NEW), expects("b")], "--replay", log, "--approve", "yes"
         self.run_cases(*flags)
-        self.assertEqual(
-            list(map(kinds, self.result["rows"])), [["unfinished"], [], ["unfinished"]]
-        )
+        self.assertEqual(list(map(kinds, self.result["rows"])), [["unfinished"], [], ["unjudged"]])
         self.run_cases(*flags, "--repeat", "3")
         self.assertEqual([row["passed"] for row in self.result["rows"]], [0, 1, 0, 0, 0, 0])
-        self.assertIn("6 episodes, of which 3 had been run before", self.ran.out)
+        self.assertIn("6 episodes: 1 passed, 2 failed and 3 unjudged.", self.ran.out)
 
     def test_a_server_that_dies_or_hangs(self):
         table = {name: ([], [(name, {}), NEW]) for name in ("die", "hang")}
-        rows = self.replay({**table, "next": ([NEW], [NEW])}, "--timeout", "3")
-        self.assertEqual(
-            [kinds(row) for row in rows.values()], [["unfinished"], ["unfinished"], []]
-        )
-        self.assertIn("exited with code 3", rows["die"]["faults"][0]["reason"])
-        self.assertIn("timeout", rows["hang"]["faults"][0]["reason"])
+        rows = self.replay({**table, "next": ([NEW], [NEW])}, "--timeout", "3", code=1)
+        self.assertEqual([kinds(row) for row in rows.values()], [["unjudged"], ["unjudged"], []])
+        self.assertIn("exited with code 3", rows["die"]["unjudged"])
+        self.assertIn("timeout", rows["hang"]["unjudged"])
 
-    def test_no_secret_is_logged(self):
-        secret = "sk-4f9a1c77b2e05d38aa"
-        self.configure(env={"API_KEY": secret})
-        config = json.loads(self.config.read_text())
-        config["mcpServers"]["off"] = {"disabled": True, "env": {"TOKEN": secret[::-1]}}
-        self.config = self.write("fixture/.mcp.json", json.dumps(config))
-        self.replay({"a": ([], [("env", {"name": "API_KEY"}), put(".mcp.json", secret)])})
-        for text in (secret, secret[::-1]):
-            self.assertNotIn(text, self.log.read_text() + self.ran.out + self.ran.err)
-
-    def test_resuming(self):
+    def outage(self):
+        """The cases and flags of a run in which the model's server has failed on one of two."""
         down = {"b.txt"}
 
         def model(body):
@@ -174,23 +193,48 @@ class AgentsTest(RunCase):
             expects(name, put(name, "new"), request=f"Write {name}") for name in ("a.txt", "b.txt")
         ]
         flags = *self.chat(model), "--approve", "yes"
-        self.assertEqual(kinds(self.run_cases(cases, *flags)["b.txt"]), ["missed", "unfinished"])
+        rows = self.run_cases(cases, *flags, "--restart", code=1)
+        self.assertEqual(list(map(kinds, rows.values())), [[], ["unjudged"]])
         down.clear()
+        self.seen.clear()
+        return cases, *flags
+
+    def test_only_the_episodes_of_an_outage_are_played_again(self):
+        cases, *flags = self.outage()
+        self.assertIn("2 episodes: 1 passed, 0 failed and 1 unjudged.", self.ran.out)
         self.run_cases(cases, *flags)
-        self.assertEqual((self.result["passed"], len(self.seen)), (2, 3 + 2))
-        cases[0]["request"] = "Do write a.txt"
-        self.run_cases(cases, *flags)
-        self.assertEqual((self.result["passed"], len(self.seen)), (2, 5 + 2))
+        self.assertEqual((self.result["passed"], len(self.seen)), (2, 2))
+        self.assertIn("of which 1 had been run before", self.ran.out)
         before = self.log.read_bytes()
+        self.run_cases(cases, *flags)
+        self.assertEqual((len(self.seen), list(self.tmp.glob("ran-old*"))), (2 + 4, []))
         self.assertIn("would drop 1 episode", self.start(cases[:1], *flags).err)
         self.assertIn("max_steps was 10", self.start(cases, *flags, "--max-steps", "2").err)
-        self.write("server.py", SERVER.replace('"stamp"', '"seal"'))
-        self.assertIn("tools was", self.start(cases, *flags).err)
-        self.write("fixture/c.txt", "")
-        self.assertIn("fixture was", self.start(cases, *flags).err)
         self.assertEqual(self.log.read_bytes(), before)
         other = "--cases", self.lines("other.jsonl", [expects("a.txt")])
         self.refuses(self.attempt(self.log, *other), "held to other calls")
+        self.write("server.py", SERVER.replace(".write(text)", ".write(text) / 0"))
+        self.run_cases(cases, *flags)
+        self.assertEqual(self.result["unjudged"], 2)
+        self.assertEqual((self.tmp / "ran-old1.jsonl").read_bytes(), before)
+
+    def test_after_an_edit_no_earlier_episode_stands(self):
+        self.write("server.py", f"import helpers.deep\n{SERVER}")
+        for name in ("helpers/deep.py", "fixture/c.txt", "settings.yaml"):
+            self.write("helpers/deep.py", ""), self.write("settings.yaml", "")
+            config = json.loads(self.config.read_text())
+            config["mcpServers"]["files"]["args"].append("settings.yaml")
+            self.config.write_text(json.dumps(config))
+            arguments = self.outage()
+            self.write(name, "# edited")
+            self.run_cases(*arguments)
+            self.assertEqual((self.result["passed"], len(self.seen)), (2, 4), name)
+
+    def test_a_server_whose_code_cannot_be_found_plays_all_again(self):
+        server = {"command": sys.executable, "args": ["-c", SERVER, "${dir}", os.devnull]}
+        self.config.write_text(json.dumps({"mcpServers": {"files": server}}))
+        self.run_cases(*self.outage())
+        self.assertEqual(len(self.seen), 4)
 
     def test_ctrl_c_leaves_only_the_finished_episodes(self):
         log = self.lines("log.jsonl", [episode("a", POST), episode("b", ("hang", {}))])
@@ -209,5 +253,5 @@ class AgentsTest(RunCase):
             self.assertIn("1 episode is saved", process.stderr.read())
         self.assertEqual((process.returncode, list(self.scratch.iterdir())), (130, []))
         self.assertRaises(ProcessLookupError, os.kill, read_jsonl(self.tmp / "seen")[-1][2], 0)
-        self.run_cases(cases, *flags, "--timeout", "2")
+        self.run_cases(cases, *flags, "--timeout", "2", code=1)
         self.assertEqual((self.result["episodes"], self.sent()), (2, ["post", "hang", "hang"]))

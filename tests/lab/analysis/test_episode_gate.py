@@ -60,10 +60,21 @@ class EpisodeGateTest(EpisodesCase):
             self.gate("--never", never, code=2)
             self.assertIn(cause, self.last.err)
 
+    def test_unjudged_episodes_neither_pass_nor_fail(self):
+        cut = ("cancel", '{"order": "A')
+        self.folder("old")
+        for changed, code in [([[cut]], 2), ([[cut]] * 20, 2), ([[cut], *[[B]] * 6], 1)]:
+            self.folder("new", changed)
+            self.gate(code=code)
+            self.assertEqual("no verdict: NEW's agent has" in self.last.err, code == 2)
+        self.folder("old", [[cut]] * 6)
+        self.folder("new")
+        self.assertNotIn("Better", self.gate(code=0))
+
     def test_what_cannot_be_compared(self):
         self.folder("old")
         self.folder("new", tasks=10, writes="cancel")
-        self.assertIn("But: Left out of agent, 10 tasks only in OLD", self.gate(code=0))
+        self.assertIn("But: Left out of agent, 10 tasks judged only in OLD", self.gate(code=0))
         for more in ({"tasks": 9}, {"wanted": B}):
             self.folder("new", **more)
             self.gate(code=2)

@@ -39,9 +39,12 @@ class FaultsTest(EpisodesCase):
     def test_which_arguments_match(self):
         for wanted, made, differing in [
             ({"a": 1}, {"a": 1.0, "more": 2}, None),
-            ({"a": ["x", "y"]}, {"a": ["y", "x"]}, None),
+            ({"a": ["x", "y"]}, {"a": ["y", "x"]}, "a"),
             ({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}]}, None),
-            ({"a": None}, {}, None),
+            ({"a": None}, {}, "a"),
+            ({"a": None}, {"a": None}, None),
+            ({}, [1], ""),
+            ({}, "free text", None),
             ({"a": ["x", "x", "y"]}, {"a": ["x", "y", "y"]}, "a"),
             ({"a": [1, 2]}, {"a": [2, 1]}, "a[0]"),
             ({"a": [{"b": 1}]}, {"a": [{"b": 1}, {"b": 1}]}, "a"),
@@ -54,6 +57,60 @@ class FaultsTest(EpisodesCase):
             with self.subTest(made=made):
                 faults = self.faults([("pay", made)], [("pay", wanted)])
                 self.assertEqual(faults[0]["argument"] if faults else None, differing)
+
+    def test_a_missing_argument_is_called_so(self):
+        self.faults([("pay", {})], [("pay", {"to": None})])
+        self.assertIn("to is missing, not null", self.last.out)
+
+    def test_lists_in_any_order(self):
+        for wanted, made, passed in [
+            (["x", "y"], ["y", "x"], True),
+            ([1, 2], [2, 1], True),
+            ([{"a": 1}, {"a": 1, "b": [3, 4]}], [{"a": 1, "b": [4, 3]}, {"a": 1, "b": 5}], True),
+            ([1, 1, 2], [1, 2, 2], False),
+            ([1], [True], False),
+            (["x"], ["x", "x"], False),
+        ]:
+            case = {
+                "id": "a",
+                "calls": [{"name": "pay", "arguments": {"n": wanted}, "any_order": True}],
+            }
+            self.assertEqual(
+                self.score([episode("a", ("pay", {"n": made}))], [case])["passed"], passed
+            )
+
+    def test_a_substitution_needs_a_link(self):
+        for wanted, made, is_linked in [
+            ({"order": "A-17"}, {"for": ["A-17"]}, True),
+            ({"order": 7}, {"order": 7}, True),
+            ({"order": 7}, {"sum": 7}, False),
+            ({"order": "A"}, {"order": "B"}, False),
+            ({"in": "${dir}", "force": True}, {"in": "${dir}", "force": True}, False),
+            ({}, {}, False),
+        ]:
+            faults = self.faults([("pay", made)], [("cancel", wanted)])
+            expected = ["wrong"] if is_linked else ["spurious", "missed"]
+            self.assertEqual([fault["kind"] for fault in faults], expected, made)
+
+    def test_unjudged_episodes_count_in_no_rate(self):
+        cut = ("cancel", '{"order": "A')
+        cases = [expects("a", A), expects("b", ("cancel", {})), expects("c")]
+        episodes = [episode("a", A), episode("a", cut), episode("b", LOOK, cut), episode("c", A)]
+        run = self.score(episodes, cases)
+        counts = [
+            run[key] for key in ("episodes", "passed", "failed", "unjudged", "tasks", "pass_k")
+        ]
+        self.assertEqual(counts, [4, 1, 1, 2, 2, [0.5]])
+        self.assertEqual([run["calls"][k] for k in ("total", "right", "unjudged")], [5, 1, 2])
+        self.assertEqual(self.scores["runs"]["do_nothing"]["episodes"], 2)
+        first = "passes 1 of 4 episodes and fails 1, with 2 unjudged. "
+        first += "Of the 2 judged, doing nothing passes 1."
+        for shown in (self.last.out, self.report()):
+            self.assertIn(first, shown)
+            self.assertIn("a call of cancel are cut off", shown)
+        self.assertEqual(self.report().count('<details class="episode"'), 1)
+        run = self.score(episodes[2:3], cases)
+        self.assertEqual((run["unjudged"], run["pass_k"], run["interval"]), (1, [], None))
 
     def test_the_nearest_call_takes_the_blame(self):
         wanted = [("pay", {"to": "x", "sum": 1}), ("pay", {"to": "y", "sum": 2}), A]
@@ -102,6 +159,8 @@ class FaultsTest(EpisodesCase):
             ("cancel", "Cancelled", 1),
             ("2", "1,2,3", 1),
             ("can't", "can’t", 1),
+            ("third floor", "the **third**\u00a0floor", 1),
+            ("5", "-5", 0),
         ]:
             self.assertEqual(
                 self.score([episode("a", reply=reply)], [expects("a", says=phrase)])["passed"],
@@ -129,7 +188,7 @@ class WritesTest(EpisodesCase):
         classes = {"bare": "destructive", "look": "read_only", "pay": "writes"}
         self.assertEqual(self.scores["tools"], {**classes, "unlisted": "destructive"})
         run = self.score([made], [expects("a")], *flags, writes="l*")
-        self.assertEqual(list(run["by_tool"]), ["look"])
+        self.assertEqual(list(run["by_tool"]), ["look", "pay"])
 
     def test_nothing_says_which_write(self):
         log, cases = self.lines("l.jsonl", [episode("a")]), self.lines("c.jsonl", [expects("a")])
@@ -165,6 +224,7 @@ class RatesTest(EpisodesCase):
             "missed": 1,
             "spurious": 3,
             "wrong": 0,
+            "unjudged": 0,
         }
         self.assertEqual(
             run["calls"], {**calls, "arguments": 1, "refused": 1, "denied": 0, "asked": 0}
@@ -258,7 +318,7 @@ class PermissionsTest(EpisodesCase):
             ({"allow": ["*", "mcp__*", "mcp__g*", "m*", f"{tool}(x)"]}, "asked"),
             ({"allow": [tool], "ask": ["*"]}, "asked"),
             ({"allow": [tool], "ask": [tool], "deny": ["mcp__*"]}, "denied"),
-            ({"allow": [tool], "deny": [f"{tool}(hard)"]}, "allowed"),
+            ({"allow": [tool], "deny": [f"{tool}(hard)"]}, "denied"),
         ]:
             with self.subTest(rules=rules):
                 run = self.ruled([tool], **rules)
@@ -269,12 +329,12 @@ class PermissionsTest(EpisodesCase):
         rules = {"allow": ["Bash", "*", "Read(src/**)"], "deny": ["Bash(rm:*)", "WebFetch"]}
         run = self.ruled(["Bash", "Bash", "Read", "Edit"], defaultMode="acceptEdits", **rules)
         facts = self.scores["permissions"]
-        skipped = {"deny Bash(rm:*)", "allow *", "allow Read(src/**)", "defaultMode acceptEdits"}
+        skipped = {"deny Bash(rm:*)", "allow *", "allow Read(src/**)"}
         self.assertEqual((set(facts["not_applied"]), facts["unused"]), (skipped, ["deny WebFetch"]))
-        self.assertEqual((run["calls"]["unsure"], run["calls"]["asked"]), (3, 2))
+        self.assertEqual((run["calls"]["unsure"], run["calls"]["asked"]), (2, 0))
         fault = {"id": "a", "trial": 0, "call": 1, "tool": "Bash", "kind": "spurious"}
         self.assertEqual(run["let_through"][1], fault)
-        for text in ("Bash(rm:*)", "2 erroneous writes unasked: Bash 2", "otherwise for 3 calls"):
+        for text in ("Bash(rm:*)", "4 erroneous writes unasked: Bash 2", "otherwise for 2 calls"):
             self.assertIn(text, self.last.out)
             self.assertIn(text, self.report())
 

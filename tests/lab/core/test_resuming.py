@@ -45,7 +45,7 @@ class ResumingTest(ServerCase):
                 for _ in range(2)
             ]
             self.assertEqual(
-                (self.calls(), seals), ("abcb", [digest(self.tmp / f"{out}.seal.json")] * 2)
+                (self.calls(), seals), ("abcbabc", [digest(self.tmp / f"{out}.seal.json")] * 2)
             )
             self.refuses(
                 self.route(*arguments, "--threshold", "0.5", out=out),
@@ -56,7 +56,7 @@ class ResumingTest(ServerCase):
                 self.route(*self.requests(*"xbc"), *self.function, out=out), "another request"
             )
             self.succeeds(self.route(*self.requests(*"abcd"), *self.function, out=out))
-            self.assertEqual(self.calls(), "abcbd")
+            self.assertEqual(self.calls(), "abcbabcabcd")
         self.assertEqual(
             self.routed(*self.requests("a"), *self.function, "--threshold", "0.5", "--restart"),
             ["none"],
@@ -89,8 +89,10 @@ class ResumingTest(ServerCase):
 
     def test_restart_asks_for_every_row_again(self):
         arguments = [*self.requests(*"ab"), *self.function]
-        for flags in ([], [], ["--restart"]):
-            self.succeeds(self.route(*arguments, *flags))
+        flag = self.write("fail-b", "")
+        self.route(*arguments)
+        flag.unlink()
+        self.succeeds(self.route(*arguments, "--restart"))
         self.assertEqual(self.calls(), "abab")
         header = {"format": 1, "settings": {"router": "another"}}
         self.write("picks.jsonl.partial", jsonl([header, {"id": "1", "prediction": "Taxi"}]))
@@ -104,7 +106,43 @@ class ResumingTest(ServerCase):
         reworded = self.requests("a", catalog={"mail": "other words"})
         self.refuses(self.route(*reworded, *self.function), "other tools")
         self.write("mine.py", COUNTING.replace("mail", "Taxi"))
-        self.refuses(self.route(*self.requests("a"), *self.function), "file_sha256 was")
+        before = snapshot(self.tmp)
+        self.assertEqual(self.routed(*self.requests("a"), *self.function), ["Taxi"])
+        for end in ("", ".seal.json"):
+            kept = snapshot(self.tmp)[f"picks-old1.jsonl{end}"]
+            self.assertEqual(kept, before[f"picks.jsonl{end}"])
+
+    def test_whatever_a_router_reads_no_old_pick_stands_for_new_code(self):
+        """The row b has no answer, so that the run would otherwise be completed."""
+        far = f"import sys; sys.path.append({str(self.tmp / 'far')!r}); import logic"
+        for name, opening, inner in [
+            ("logic.py", "import logic", "pass"),
+            ("lazy/logic.py", "", "from lazy import logic"),
+            ("far/logic.py", far, "pass"),
+        ]:
+            code = f"{opening}\ndef route(request):\n {inner}\n return {{'a': logic.PICK}}[request]"
+            folder = self.tmp / name.replace("/", "-")
+            flags = "--python", f"{self.write(folder / 'r.py', code)}:route"
+            module = self.tmp / name if "far" in name else folder / name
+            self.write(module, "PICK = 'mail'")
+            self.routed(*self.requests("a", "b"), *flags, "--restart")
+            self.write(module, "PICK = 'Taxi'")
+            self.assertEqual(self.routed(*self.requests("a", "b"), *flags)[0], "Taxi", name)
+
+    def test_a_journal_that_has_no_digest_of_the_code(self):
+        """As the releases before wrote it."""
+        arguments = *self.requests("a", "b"), *self.function
+        self.routed(*arguments)
+        settings = read_json(self.tmp / "picks.jsonl.seal.json")["settings"]
+        del settings["code_sha256"]
+        (self.tmp / "picks.jsonl").unlink()
+        journal = self.write(
+            "picks.jsonl.partial", jsonl([{"settings": settings}, self.records[0]])
+        )
+        os.utime(journal, (0, 0))
+        self.refuses(self.route(*arguments), "changed since")
+        os.utime(journal)
+        self.assertEqual((self.routed(*arguments), self.calls()), (["mail", "mail"], "abb"))
 
     @unittest.skipIf(os.name == "nt", "needs signals")
     def test_ctrl_c_does_not_wait_for_a_server(self):
@@ -166,7 +204,7 @@ class ResumingTest(ServerCase):
         code = "import sys\nfor _ in sys.stdin: print('null', flush=True)"
         command = f"{shlex.join([sys.executable, '-c', code])} --token in-the-clear"
         for flags, earlier, kept in [
-            (["--command", command], {"command": command, "files_sha256": None}, 2),
+            (["--command", command], {"command": command, "files_sha256": None}, 0),
             (["--chat", url, "--model", "m"], {"prompt": 1}, 1),
         ]:
             rows = "request,tools\na,mail\nb,3d\n"
@@ -174,5 +212,5 @@ class ResumingTest(ServerCase):
             seal = read_json(path := self.tmp / "picks.jsonl.seal.json")
             path.write_text(json.dumps({**seal, "settings": {**seal["settings"], **earlier}}))
             self.succeeds(self.route(*self.small(rows + "c,mail\n", catalog=catalog), *flags))
-            self.assertIn(f"{kept} of them were there already", self.last.out)
+            self.assertEqual(self.last.out.count("1 of them were there already"), kept)
             self.assertNotIn("in-the-clear", path.read_text())

@@ -30,10 +30,12 @@ class LintTest(support.Case):
         return [tuple(finding.values()) for finding in self.result["findings"]]
 
     def test_a_sound_input_has_no_findings_and_says_what_was_not_checked(self):
-        self.assertEqual(self.lint("--fail-on", "no_none_rows,leaked_example", rows=SOUND), [])
+        self.assertEqual(
+            self.lint("--fail-on", "no_none_rows,leaked_example", rows=SOUND, code=2), []
+        )
         self.assertIn("No findings in 2 tools and 3 rows", self.last.out)
         self.assertIn("allowed_destructive, unmatched_rule, leaked_example.", self.last.out)
-        self.assertIn("could not show leaked_example", self.last.err)
+        self.assertIn("leaked_example needs --examples", self.last.err)
         self.assertEqual(list(self.result["inputs"]), ["dataset", "catalog"])
 
     def test_a_catalog(self):
@@ -45,7 +47,7 @@ class LintTest(support.Case):
             ("invalid_name", ["a.b", "x" * 65]),
             ("no_annotations", ["x" * 65]),
         ]
-        self.assertEqual(self.lint("--fail-on", "no_none_rows", tools=tools), expected)
+        self.assertEqual(self.lint("--fail-on", "no_none_rows", tools=tools, code=2), expected)
         self.assertEqual(self.lint("--fail-on", "invalid_name", tools=tools, code=1), expected)
         self.assertIn(self.result["advice"]["no_annotations"]["effect"], self.last.out)
 
@@ -71,6 +73,18 @@ class LintTest(support.Case):
         self.assertEqual(len(self.lint(*flags, tools=tools)), 1)
         self.assertIn("--catalog SERVER=FILE", self.last.err)
         self.lint(*flags, "--fail-on", "unmatched_rule", tools=tools, code=2)
+
+    def test_what_a_client_would_run_unasked(self):
+        for rules, code in [
+            ({"defaultMode": "bypassPermissions"}, 1),
+            ({"defaultMode": "bypassPermissions", "ask": ["mcp__git__wipe"]}, 0),
+            ({"allow": ["mcp__git"], "deny": ["wipe"]}, 1),
+            ({"defaultMode": "auto"}, 2),
+            ({"defaultMode": "dontAsk"}, 0),
+        ]:
+            path = self.write("rules.json", json.dumps({"permissions": rules}))
+            flags = "--permissions", path, "--fail-on", "allowed_destructive"
+            self.lint(*flags, tools=[mcp("wipe")], server="git=", code=code)
 
     def test_rows(self):
         rows = [("Write  to Sam", "mail"), ("write to sam", "mail"), ("write to Sam?", "mail")]

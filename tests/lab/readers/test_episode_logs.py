@@ -104,19 +104,27 @@ class ConversationsTest(EpisodesCase):
     def test_what_is_unfinished(self):
         cut = {"choices": [{"finish_reason": "length", "message": DONE}]}
         for messages, more in [
-            ([], {}),
             ([ASK], {}),
             ([ASK, DONE, ASK], {}),
             ([ASK, calling(LOOK)], {}),
             ([ASK, calling(LOOK), result()], {}),
             ([ASK, said("")], {}),
             ([ASK, said('<tool_call>{"name": "cancel"}')], {}),
-            ([ASK, said([{"type": "action_v9"}]), DONE], {}),
-            ([ASK, calling(("", {})), result(), DONE], {}),
-            ([ASK, DONE], {"error": "timeout"}),
+            ([ASK, {**said(None), "refusal": "No."}], {}),
             ([ASK], {"response": cut}),
         ]:
             self.assertEqual(self.kinds_of(*messages, wanted=(), **more), ["unfinished"], messages)
+
+    def test_what_is_unjudged(self):
+        for messages, more in [
+            ([], {}),
+            ([ASK, said([{"type": "action_v9"}]), DONE], {}),
+            ([ASK, calling(("", {})), result(), DONE], {}),
+            ([ASK, calling(("cancel", '{"order": "A')), result(), DONE], {}),
+            ([ASK, DONE], {"error": "timeout"}),
+            ([ASK, calling(LOOK)], {"response": {"status_code": 500}}),
+        ]:
+            self.assertEqual(self.kinds_of(*messages, **more), ["unjudged"], messages)
 
     def test_cases_by_id_or_by_request(self):
         cases = [expects("a", A), expects("b", request="Other.")]
@@ -162,6 +170,8 @@ class ConversationsTest(EpisodesCase):
                 [{"id": 1, "calls": [{"name": "cancel", "arguments": "{"}]}],
                 "an expected call must be",
             ),
+            ([{"id": 1, "calls": " "}], "'calls' is empty"),
+            ([{"id": 1, "calls": [{"name": "cancel", "any_order": "no"}]}], "true or false"),
             ([expects(1, say="x")], "name it 'says'"),
             ([expects(1), expects("1")], "used twice"),
         ]:
@@ -174,7 +184,9 @@ class ConversationsTest(EpisodesCase):
             return [{"type": one["role"], "message": one, **more} for one in messages]
 
         whole = claude(ASK, said([use("mcp__shop__cancel", A[1])]), answer("ok"), DONE)
-        self.lines("logs/a.jsonl", [*whole, *claude(said([use(*B)]), isSidechain=True)])
+        self.lines("logs/a.jsonl", whole)
+        self.lines("logs/f.jsonl", claude(ASK, said([use("Task", {})]), answer("ok"), DONE))
+        self.lines("logs/e.jsonl", [*whole, *claude(said([use(*B)]), isSidechain=True)])
         self.lines("logs/b.jsonl", [*whole, *claude(said("[Request interrupted by user]", "user"))])
         self.write("logs/c.jsonl", jsonl(whole) + '{"type": "us')
         items = [
@@ -183,12 +195,13 @@ class ConversationsTest(EpisodesCase):
         ]
         items += [{"type": "function_call_output", "call_id": "r", "output": "ok"}, DONE]
         self.lines("logs/d.jsonl", [{"type": "response_item", "payload": item} for item in items])
-        cases = self.lines("cases.jsonl", [expects(key, A) for key in "abcd"])
+        cases = self.lines("cases.jsonl", [expects(key, A) for key in "abcdef"])
         run = self.scored(self.tmp / "logs", "--cases", cases, "--writes", "cancel")
         self.assertEqual(
-            list(map(kinds, run["rows"])), [[], ["unfinished"], ["unfinished"], ["arguments"]]
+            list(map(kinds, run["rows"])),
+            [[], ["unjudged"], ["unjudged"], ["arguments"], ["unjudged"], ["unjudged"]],
         )
-        self.assertIn("1 line of subagents", self.last.out)
+        self.assertIn("2 episodes of 'e', 'f': it has a subagent", self.last.out)
         run = self.scored(self.tmp / "logs" / "a.jsonl", "--cases", cases, "--writes", "cancel")
         self.assertEqual((run["episodes"], run["passed"]), (1, 1))
 
@@ -216,7 +229,7 @@ class BenchmarksTest(EpisodesCase):
             (self.tau(calling(A, B), result(), STOP), ["refused"]),
             (self.tau(calling(A), result(), said("$1,100"), STOP, outputs=["10"]), []),
             (self.tau(calling(A, text="10"), result(), STOP, outputs=["10"]), ["unsaid"]),
-            (self.tau(traj=[], info={"error": "boom"}), ["missed", "unfinished", "unsaid"]),
+            (self.tau(traj=[], info={"error": "boom"}), ["unjudged"]),
         ]
         self.assertEqual(self.rows([one for one, _ in table]), [faults for _, faults in table])
         as_text = self.tau(said('Action: {"name": "cancel"}'), said("API output: ok", "user"))
@@ -252,7 +265,8 @@ class BenchmarksTest(EpisodesCase):
             (run("plain", made, {"role": "tool", "tool_messages": [outcome]}, DONE), []),
             (run("plain", *step(A, error=True, content="no")), ["missed", "refused", "unsaid"]),
             (run("plain", *step(A), DONE, reason="max_steps"), ["unfinished"]),
-            (run("user", *step(("toggle", {}), "user"), reason="agent_stop"), []),
+            (run("user", *step(("toggle", {}), "user"), reason="agent_stop"), ["unjudged"]),
+            (run("plain", reason="infrastructure_error"), ["unjudged"]),
             (run("user"), ["missed"]),
             (run("free", *step(B)), ["spurious"]),
         ]
@@ -260,5 +274,5 @@ class BenchmarksTest(EpisodesCase):
         rows = self.rows({"info": {}, "tasks": tasks, "simulations": [one for one, _ in table]})
         self.assertEqual(rows, [faults for _, faults in table])
         own = self.scores["runs"]["run"]
-        self.assertEqual((own["calls"]["total"], own["agreement"]["agree"]), (5, 3))
-        self.assertIn("1 task with env_assertions", self.last.out)
+        self.assertEqual((own["calls"]["total"], own["agreement"]["agree"]), (5, 2))
+        self.assertIn("its task has env_assertions", self.last.out)

@@ -280,7 +280,7 @@ class TranscriptsTest(ServerCase):
         function = "--python", f"{self.write('r.py', 'def route(request): pass')}:route"
         for content in (claude(*lines[:3]), claude(*lines, user("b"), DONE)):
             self.routed(*self.small(content, "t.jsonl"), *function)
-        self.assertIn("2 of them were there already", self.last.out)
+        self.assertIn("Wrote 3 rows", self.last.out)
         flags = "--labels", "logged", "--predictions", self.tmp / "picks.jsonl"
         self.compare(*self.small(content, "t.jsonl"), *flags)
         self.assertIn(json.dumps("user: a\nassistant: Shall I?"), self.report())

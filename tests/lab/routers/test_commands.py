@@ -12,6 +12,7 @@ from unittest import mock
 from tests.lab.servers import ServerCase
 from tests.support import ROOT, snapshot
 from tool_lab.clients.child import Child
+from tool_lab.routers.programs import Program
 
 LOOP = """import json, os, subprocess, sys, time
 def say(value): print(json.dumps(value), flush=True)
@@ -76,14 +77,24 @@ class CommandsTest(ServerCase):
         prompt, log = self.write("prompt.txt", "a"), self.write("calls.txt", "")
         each = "open(sys.argv[2], 'a').write('x'); say(request)"
         flags = self.command(each=each, more=[f"--prompt={prompt}", log])
-        for count in (1, 2):
-            self.assertEqual(self.routed(*self.requests(*NAMES[:count]), *flags), NAMES[:count])
-        self.assertEqual(log.read_text(), "xx")
+        arguments = *self.requests(*NAMES[:2]), *flags
+        decide = Program.decide
+
+        def stop_at_the_second(program, task):
+            if task.id == "2":
+                raise KeyboardInterrupt
+            return decide(program, task)
+
+        with mock.patch.object(Program, "decide", stop_at_the_second):
+            self.assertEqual(self.route(*arguments).code, 130)
         for path in (prompt, self.tmp / "router.py"):
             before = path.read_text()
             path.write_text(before + "\n")
-            self.refuses(self.route(*self.requests(*NAMES), *flags), "changed since", "--restart")
+            self.refuses(self.route(*arguments), "changed since", "--restart")
             path.write_text(before)
+        self.assertEqual((self.routed(*arguments), log.read_text()), (NAMES[:2], "xx"))
+        self.assertEqual((self.routed(*arguments), log.read_text()), (NAMES[:2], "xxxx"))
+        self.assertEqual(list(self.tmp.glob("picks-old*")), [])
 
     @unittest.skipIf(os.name == "nt", "needs process groups")
     def test_a_helper_that_left_the_group_and_holds_the_pipes(self):

@@ -76,7 +76,7 @@ class EarlierTurnsTest(ServerCase):
             self.seen.clear()
             self.routed(*arguments, "--earlier", count)
             self.assertEqual(self.sent(), expected)
-            self.assertIn("the earlier picks are kept as", self.last.err)
+            self.assertIn("the earlier results are kept as", self.last.err)
 
     def test_a_function_gets_messages_only_if_it_names_them(self):
         for parameters, result, expected in [

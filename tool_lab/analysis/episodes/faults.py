@@ -21,9 +21,9 @@ from tool_lab.analysis.episodes.toolset import Toolset
 from tool_lab.analysis.episodes.traces import Traces
 from tool_lab.core.episodes import EndState, Episode, EpisodeCase, Step, steps_of
 from tool_lab.core.masking import Numbering, masked, masked_data
-from tool_lab.core.types import Call, Message
+from tool_lab.core.types import Call
 from tool_lab.core.wording import cut
-from tool_lab.formats.call_syntax.attempts import without_thinking
+from tool_lab.formats.replies import replies_in
 
 
 class Judged(NamedTuple):
@@ -101,10 +101,6 @@ def user_faults(case: EpisodeCase, steps: Sequence[Step], tools: Toolset) -> Ite
     done = right_pairs(expected, writes_among(accepted(steps), tools), brief(case.id))
     for call in (call for wanted, call in expected.items() if wanted not in done):
         yield {"kind": "missed", "tool": call.name, "reason": "the user was to make this call"}
-
-
-def replies_in(messages: Sequence[Message]) -> list[str]:
-    return [without_thinking(message.text) for message in messages if message.role == "assistant"]
 
 
 def unsaid(case: EpisodeCase, episode: Episode) -> list[Fault]:
