@@ -21,7 +21,8 @@ from tool_lab.core.scripts import script
 PICKING = [picking.baselines, picking.metatool, picking.bfcl, picking.large, picking.scaling]
 MODELS = [models.route, models.learned, models.assembler, embedding.embeddings]
 LOGS = [transcripts.transcripts, episodes.episodes]
-PARTS = {part.__name__: part for part in [*PICKING, picking.growth, lint.lint, *MODELS, *LOGS]}
+LINTING = [lint.lint, lint.rules]
+PARTS = {part.__name__: part for part in [*PICKING, picking.growth, *LINTING, *MODELS, *LOGS]}
 
 
 @script

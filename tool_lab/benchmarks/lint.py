@@ -9,9 +9,10 @@ from runfiles import ROOT
 from study import NONE
 from tool_lab.analysis.lint.similar import SIMILAR, similar_pairs
 from tool_lab.benchmarks.data import large_catalog
-from tool_lab.benchmarks.timing import Bench, measure, race
+from tool_lab.benchmarks.timing import Bench, Command, measure, race
 
 LOOSELY_SIMILAR = 0.25
+LINT = ROOT / "tool_lab" / "lint.py"
 
 
 def confused_pairs(bench: Bench, method: str) -> Counter[frozenset[str]]:
@@ -21,9 +22,26 @@ def confused_pairs(bench: Bench, method: str) -> Counter[frozenset[str]]:
     return Counter(pair for pair in pairs if len(pair) == 2 and NONE not in pair)
 
 
+def with_a_rule_each(bench: Bench, count: int) -> Command:
+    """lint.py on so many tools. Half the rules name a tool, and half have a wildcard."""
+    tools = [{"name": f"tool_{n}", "description": f"word{n}"} for n in range(count)]
+    rules = [f"mcp__s__tool_{n}" if n % 2 else f"mcp__s__tool_{n}*" for n in range(count)]
+    catalog, settings = (bench.work / f"{name}-{count}.json" for name in ("tools", "rules"))
+    catalog.write_text(json.dumps({"tools": tools}))
+    settings.write_text(
+        json.dumps({"permissions": {"allow": rules[::3], "deny": rules[1::3], "ask": rules[2::3]}})
+    )
+    return [LINT, "--catalog", f"s={catalog}", "--permissions", settings, "--out", bench.work]
+
+
+def rules(bench: Bench) -> None:
+    many, few = with_a_rule_each(bench, 10_000), with_a_rule_each(bench, 1_000)
+    race("lint.py, 10,000 tools with a rule each", many, {"a tenth of them": few}, bench.runs)
+
+
 def lint(bench: Bench) -> None:
     requests, catalog = large_catalog(bench.metatool[0], bench.work, 10_000)
-    ours = [ROOT / "tool_lab" / "lint.py", requests, "--catalog", catalog, "--out", bench.work]
+    ours = [LINT, requests, "--catalog", catalog, "--out", bench.work]
     race(
         "lint.py, 10,000 tools", ours, {"compare.py": bench.compare(requests, catalog)}, bench.runs
     )
