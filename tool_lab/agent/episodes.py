@@ -8,9 +8,10 @@ from typing import NamedTuple
 from runfiles import MAX_DEPTH, too_deep
 from tool_lab.agent.agents import Agent, NotPlayed, Scene, Stopped
 from tool_lab.agent.differences import differences
-from tool_lab.agent.expected import Broken, Expectations, Rig, Tracer, Unapproved
+from tool_lab.agent.expected import Broken, Expectations, Rig, Unapproved
 from tool_lab.agent.states import COMMAND, unreadable
 from tool_lab.agent.toolbox import ServerDied
+from tool_lab.agent.tracing import Tracer
 from tool_lab.clients.model_server import Failed
 from tool_lab.core.episodes import NOT_SENT, EndState, Episode, EpisodeCase
 from tool_lab.core.types import Call, Message
@@ -31,9 +32,11 @@ def prepared(rig: Rig, call: Call, number: int) -> Call:
     return Call(name, rig.space.filled(arguments), f"call{number:05}")
 
 
-def answer(tracer: Tracer, call: Call, caller: str, permissions: dict[int, str]) -> Message:
+def answer(
+    rig: Rig, tracer: Tracer, call: Call, caller: str, permissions: dict[int, str]
+) -> Message:
     """Sends a call if it may be sent, and gives what the agent is told."""
-    rig, number = tracer.rig, len(permissions)
+    number = len(permissions)
     tool = rig.toolbox.find(call.name)
     if tool is None or not isinstance(call.arguments, dict):
         permissions[number] = NOT_SENT
@@ -42,26 +45,27 @@ def answer(tracer: Tracer, call: Call, caller: str, permissions: dict[int, str])
     permissions[number] = rig.approver.permission(tool)
     if refusal := rig.approver.refusal(tool, call.arguments, caller):
         return Message("tool", refusal, call_id=call.id, is_error=True)
-    text, is_error = tracer.send(number, tool, call.arguments)
+    text, is_error = rig.toolbox.call(tool, call.arguments)
+    tracer.note(number, call, is_error)
     return Message("tool", text, call_id=call.id, is_error=is_error)
 
 
-def conversation(tracer: Tracer, agent: Agent, case: EpisodeCase, trial: int) -> Played:
-    rig = tracer.rig
+def conversation(rig: Rig, tracer: Tracer, agent: Agent, case: EpisodeCase, trial: int) -> Played:
+    caller = f"{case.id}, trial {trial},"
     messages: list[Message] = []
     permissions: dict[int, str] = {}
     episode = Episode(case.id, trial, messages, case=case, permissions=permissions)
     rig.space.renew()
     try:
         with rig.toolbox.running():
-            tracer.state = rig.observe()
+            tracer.begin()
             request = rig.space.filled(case.request)
             for message in agent(Scene(case.id, trial, request, rig.toolbox.catalog, messages)):
                 numbered = enumerate(message.calls, len(permissions) + 1)
                 calls = tuple(prepared(rig, call, number) for number, call in numbered)
                 messages.append(Message(message.role, rig.space.filled(message.text), calls))
                 for call in calls:
-                    messages.append(answer(tracer, call, f"{case.id}, trial {trial},", permissions))
+                    messages.append(answer(rig, tracer, call, caller, permissions))
     except Stopped as stop:
         return Played(episode._replace(unfinished=str(stop)))
     except NotPlayed as cause:
@@ -81,13 +85,14 @@ def end_state(expectations: Expectations, case: EpisodeCase, tracer: Tracer) -> 
     if COMMAND in actual and "timeout" in (fault := unreadable(actual)):
         raise Broken(fault)  # Any other failure may be the agent's doing.
     parts = expectations.sure_differences(case, actual)
+    trace = tracer.trace(actual)
     return EndState(
         differences(expected.state, actual, parts, rig.space.emptied),
         len(parts),
         needs_change=expected.state != expectations.idle.state,
-        untraced=expected.untraced,
-        traced=sorted(expected.traced | tracer.traced_tools(actual)),
-        untraced_calls=list(tracer.untraced),
+        untraced=sorted(set(expected.trace.untraced.values())),
+        traced=sorted(expected.trace.traced | trace.traced),
+        untraced_calls=list(trace.untraced),
     )
 
 
@@ -96,8 +101,8 @@ def play(expectations: Expectations, agent: Agent, case: EpisodeCase, trial: int
     try:
         with contextlib.suppress(Unapproved):  # The log still shows what the agent would ask for.
             expectations.of(case)
-        tracer = Tracer(expectations.rig, {})
-        episode, may_retry = conversation(tracer, agent, case, trial)
+        tracer = Tracer(expectations.rig.observe)
+        episode, may_retry = conversation(expectations.rig, tracer, agent, case, trial)
         if episode.unjudged:
             return Played(episode, may_retry)
         return Played(episode._replace(end_state=end_state(expectations, case, tracer)))

@@ -10,10 +10,11 @@ from runfiles import Json
 from tool_lab.agent.approval import Approver
 from tool_lab.agent.states import State, differing_parts, unreadable
 from tool_lab.agent.toolbox import ServerDied, Toolbox
+from tool_lab.agent.tracing import Trace, Tracer
 from tool_lab.agent.workspace import Workspace
 from tool_lab.core.episodes import EpisodeCase
 from tool_lab.core.masking import masked
-from tool_lab.core.types import Tool
+from tool_lab.core.types import Call, Tool
 from tool_lab.core.wording import cut
 
 
@@ -37,34 +38,9 @@ class Rig(NamedTuple):
         return masked(self.space.emptied(text))
 
 
-class Tracer:
-    """Sends the calls of one episode, and notes which of them change the state."""
-
-    def __init__(self, rig: Rig, start: State) -> None:
-        self.rig, self.state = rig, start
-        self.traced: list[tuple[str, Json]] = []
-        self.untraced: dict[int, str] = {}  # each call's tool, by its number
-
-    def send(self, number: int, tool: Tool, arguments: Json) -> tuple[str, bool]:
-        """The result's text, and whether it is an error."""
-        text, is_error = self.rig.toolbox.call(tool, arguments)
-        before, self.state = self.state, self.rig.observe()
-        if self.state != before and not unreadable(before) and not unreadable(self.state):
-            self.traced.append((tool.name, arguments))
-        elif not is_error and (tool.name, arguments) not in self.traced:  # A repeat does no more.
-            self.untraced[number] = tool.name
-        return text, is_error
-
-    def traced_tools(self, end: State) -> set[str]:
-        """A server that saves its work only as it ends may have been writing with any tool."""
-        names = {name for name, _ in self.traced}
-        return names if end == self.state else {*names, *self.untraced.values()}
-
-
 class Expected(NamedTuple):
     state: State
-    untraced: list[str]  # the tools of the calls that changed nothing
-    traced: set[str]
+    trace: Trace
 
 
 def approved_calls(rig: Rig, case: EpisodeCase) -> list[tuple[Tool, Json]]:
@@ -86,19 +62,21 @@ def approved_calls(rig: Rig, case: EpisodeCase) -> list[tuple[Tool, Json]]:
 
 def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
     rig.space.renew()
+    tracer = Tracer(rig.observe)
     try:
         with rig.toolbox.running():
-            tracer = Tracer(rig, rig.observe() if calls else {})
+            tracer.begin()
             for number, (tool, arguments) in enumerate(calls):
-                text, is_error = tracer.send(number, tool, arguments)
+                text, is_error = rig.toolbox.call(tool, arguments)
                 if is_error:
                     said = cut(rig.space.emptied(text), 300)
                     raise Broken(f"the expected call {tool.name} failed: {said}")
+                tracer.note(number, Call(tool.name, arguments), is_error)
     finally:
         rig.space.check_fixture()
     if fault := unreadable(state := rig.observe()):
         raise Broken(fault)
-    return Expected(state, sorted(set(tracer.untraced.values())), tracer.traced_tools(state))
+    return Expected(state, tracer.trace(state))
 
 
 class Expectations:

@@ -42,6 +42,9 @@ class Mentions:
 
     def moved_token(self, match: re.Match[str], cwd: str) -> str:
         token = match[0]
+        is_label = match.string.startswith(("://", "=", '":'), match.end())  # a scheme or a key
+        if "/" not in token and (is_label or not cwd):
+            return token
         lead = "".join(LEAD.findall(token)[:1])
         path = token.removeprefix(lead)
         if cwd:
@@ -84,10 +87,14 @@ class Mentions:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             return any(data.find(s) >= 0 for s in spellings) and bool(whole_path.search(data))
 
-    def leads_in(self, text: str, cwd: str) -> bool:
-        """Whether a program's own file names the fixture. A lone word there is just a word."""
-        tokens = {token for token in PATH_LIKE.findall(text) if "/" in token.strip("/")}
-        return bool(self.whole_path.search(text)) or any(self.moved(t, cwd) != t for t in tokens)
+    def leads_in(self, text: str, cwd: str, *, is_code: bool = False) -> bool:
+        """Whether a program's own file names the fixture. A lone word there is just a word, and
+        code has much that only looks like a relative path, as `resources/read` does."""
+        for token in {token for token in PATH_LIKE.findall(text) if "/" in token.strip("/")}:
+            is_path = not is_code or os.path.exists(os.path.join(cwd, token))
+            if self.moved(token, cwd if is_path else "") != token:
+                return True
+        return bool(self.whole_path.search(text))
 
 
 def spellings_of(paths: set[str]) -> list[str]:

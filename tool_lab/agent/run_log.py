@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cli import InputError
+from cli import InputError, warn
 from runfiles import Json
 from tool_lab.agent.agents import Agent
 from tool_lab.agent.episodes import play
@@ -114,6 +114,11 @@ def run_trials(
             earlier = {record["id"]: record for record in map(record_of, finished)}
             standing = with_same_case(earlier)
             kept = standing if may_be_completed(finished, setup) else {}
+            if finished and not kept:
+                warn(
+                    f"the servers may have changed since {out} was made, so all is played again",
+                    "note",
+                )
         records, played = resume(
             journal, {**kept, **journal.records}, trials, ask, 0, noun="episode"
         )

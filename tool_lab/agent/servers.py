@@ -40,15 +40,15 @@ def moved_command(argv: Sequence[str], cwd: str, space: Workspace) -> list[str]:
 
 def check_own_files(words: Sequence[str], cwd: str, space: Workspace) -> None:
     """Refuses a program whose script or settings name the fixture, since those cannot be moved."""
-    for path in {*named_paths(words, cwd), *code_files(words, cwd)}:
+    for path in {*named_paths(words, cwd), *code_files(words, cwd, only_imports=True)}:
         if path.is_relative_to(space.copy) or path.suffix in RECORDS:
             continue
         with contextlib.suppress(OSError):
             if path.stat().st_size > LARGEST_SETTINGS:
                 continue
             text = os.fsdecode(path.read_bytes())
-            # In code, a relative path is as likely to be an example in a comment.
-            if space.mentions.leads_in(text, "" if CODE.search(path.name) else cwd):
+            is_code = bool(CODE.search(path.name)) or "\0" in text
+            if space.mentions.leads_in(text, cwd, is_code=is_code):
                 raise InputError(
                     f"{path} names the fixture, so the original could be changed; pass that "
                     f"path in as {PLACEHOLDER}, or keep this file inside the fixture"

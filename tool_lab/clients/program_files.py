@@ -6,10 +6,12 @@ Installed packages are not examined.
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from runfiles import sha256
@@ -21,6 +23,7 @@ CODE = re.compile(
 )
 RELATIVE_IMPORT = re.compile(r"""["'](\.\.?/[\w./-]+)["']""")
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".md")
+IMPORT = re.compile(r"^[ \t]*(?:from|import|source|require|use)\b.*|require\(.*", re.M)
 NOT_OWN_CODE = ("node_modules", "site-packages", "__pycache__", "venv")
 LARGE = 2**28  # Of a larger file, such as a model's weights, only so much is read.
 LARGEST_SOURCE = 2**22
@@ -70,37 +73,47 @@ def source_of(path: Path) -> str:
         return ""
 
 
-def own_entries(folder: Path) -> list[Path]:
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return []
-    return [folder / name for name in names if name[0] != "." and name not in NOT_OWN_CODE]
+def entries_by_name(folder: Path) -> dict[str, list[Path]]:
+    """A folder's code files and folders, under the names by which they are imported."""
+    entries: dict[str, list[Path]] = {}
+    with contextlib.suppress(OSError):
+        for path in folder.iterdir():
+            if CODE.search(path.name):
+                entries.setdefault(path.stem, []).append(path)
+            elif path.name not in NOT_OWN_CODE and path.is_dir() and not path.is_symlink():
+                entries.setdefault(path.name, []).append(path)
+    return entries
 
 
-def mentioned(words: set[str], folder: Path) -> Iterator[Path]:
+def mentioned(
+    words: set[str], folder: Path, entries_of: Callable[[Path], dict[str, list[Path]]]
+) -> Iterator[Path]:
     """The code files of a folder whose names are among the words, and so on in its folders."""
-    for path in own_entries(folder):
-        if CODE.search(path.name) and (path.stem in words or path.stem in ("__init__", "index")):
-            yield path
-        elif path.name in words and path.is_dir() and not path.is_symlink():
-            yield from mentioned(words, path)
+    entries = entries_of(folder)
+    for name in entries.keys() & words:
+        for path in entries[name]:
+            yield from [path] if CODE.search(path.name) else mentioned(words, path, entries_of)
 
 
-def code_files(words: Sequence[str], cwd: str, python_path: str = "") -> set[Path]:
-    """A command's scripts, with all the code that they may import. Empty if it names none."""
+def code_files(
+    words: Sequence[str], cwd: str, python_path: str = "", *, only_imports: bool = False
+) -> set[Path]:
+    """A command's scripts, with all the code that they may import. Empty if it names none.
+
+    Any word of a script may be the name of such code, or with `only_imports` those of its imports.
+    """
     roots = [Path(cwd, folder) for folder in python_path.split(os.pathsep) if folder]
     places = [cwd, *map(str, roots)] if "-m" in words else [cwd]
     named = {path for place in places for path in named_paths(words, place)}
     queue = [path for path in named if CODE.search(path.name)]
     roots += [Path(cwd)] if "-m" in words else [path.parent for path in queue]
-    found = set(queue)
+    found, entries_of = set(queue), cache(entries_by_name)
     for path in queue:
-        source = source_of(path)
-        names = {*re.findall(r"\w+", source), *re.findall(r"[\w-]+", source)}
+        source = "\n".join(IMPORT.findall(source_of(path))) if only_imports else source_of(path)
+        names = {"__init__", "index", *re.findall(r"\w+", source), *re.findall(r"[\w-]+", source)}
         beside = {(path.parent / text).parent for text in RELATIVE_IMPORT.findall(source)}
         for folder in {path.parent, *roots, *beside}:
-            new = set(mentioned(names, Path(os.path.abspath(folder)))) - found
+            new = set(mentioned(names, Path(os.path.abspath(folder)), entries_of)) - found
             found.update(new)
             queue.extend(new)
     return found

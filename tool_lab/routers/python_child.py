@@ -61,11 +61,9 @@ def own_modules() -> list[str]:
     library = os.path.dirname(os.__file__) + os.sep
     modules = [module for name, module in list(sys.modules.items()) if name != "__main__"]
     files = [inspect.getattr_static(module, "__file__", None) for module in modules]
-    return [
-        os.path.abspath(file)
-        for file in files
-        if isinstance(file, str) and not file.startswith(library) and "-packages" not in file
-    ]
+    paths = [os.path.abspath(file) for file in files if isinstance(file, str)]
+    installed = {"site-packages", "dist-packages"}
+    return [p for p in paths if not p.startswith(library) and installed.isdisjoint(p.split(os.sep))]
 
 
 def main(path: str, name: str) -> None:

@@ -75,7 +75,10 @@ def reusable(
         return rows
     has_gaps = any("error" in record for record in finished.records.values())
     is_edited = edit_between(finished.settings, settings, configured.code, out)
-    return rows if has_gaps and configured.code and not is_edited else {}
+    if has_gaps and configured.code and not is_edited:
+        return rows
+    warn(f"the router may have changed since {out} was made, so every row is asked again", "note")
+    return {}
 
 
 def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) -> bool:

@@ -175,6 +175,12 @@ class EndStatesTest(RunCase):
         table = {"same": ([NEW], [NEW]), "twice": ([NEW], [NEW, NEW]), "idle": ([NEW], [])}
         self.assertEqual(list(self.verdicts(table).values()), [[], ["unjudged"], ["missed"]])
 
+    def test_a_servers_passing_files_are_no_trace_of_a_write(self):
+        lock = "import atexit\nunlock = lambda: atexit.register(os.remove, root + '/lock') and ''\n"
+        lock += "TOOLS['post'] = lambda to: put('lock') or unlock()\n"
+        self.write("server.py", SERVER.replace("for line in", f"{lock}for line in"))
+        self.assertEqual(self.verdicts({"a": ([], [("post", {"to": "x"})])}), {"a": ["unjudged"]})
+
     def test_a_log_that_has_no_traces_of_its_calls(self):
         """As the release before wrote it, with an outage under `unfinished`."""
         post = ("post", {"to": "x"})

@@ -65,6 +65,7 @@ class MentionsTest(Case):
             "\0/",
         ):
             self.assertEqual(self.moved(text), text)
+        self.assertEqual(self.moved("""fx=fx fx://a {"fx": 1}"""), """fx=C fx://a {"fx": 1}""")
         self.assertEqual(self.moved("fx/a F/a", cwd=""), "fx/a C/a")
         self.assertEqual(self.moved("a.txt", cwd=str(self.tmp / "fx")), "a.txt")
 
@@ -134,10 +135,12 @@ class FixtureTest(RunCase):
             self.configure(env={"SETTINGS": str(self.write("app.json", json.dumps({"db": text})))})
             self.refuses(self.start([expects("a")], "--rules"), "app.json names the fixture")
         self.write("app.json", '{"kind": "fixture"}')
-        self.assertEqual(self.passing({"a": ([], [])}), ["a"])
-        self.write("server.py", f"import places\n{SERVER}")
+        self.write("server.py", f"# Many places say fixture/list.\n{SERVER}")
         self.write("places.py", f"DB = '{self.fixture}/app.db'")
-        self.refuses(self.start([expects("a")], "--rules"), "places.py names the fixture")
+        self.assertEqual(self.passing({"a": ([], [])}), ["a"])
+        for line, name in [("import places", "places.py"), ("DB = 'fixture/a.txt'", "server.py")]:
+            self.write("server.py", f"{line}\n{SERVER}")
+            self.refuses(self.start([expects("a")], "--rules"), f"{name} names the fixture")
 
     def test_the_command_for_the_state_gets_the_copy(self):
         code = "import sys; print(open(sys.argv[1].removeprefix('file://')).read())"

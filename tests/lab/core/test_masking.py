@@ -52,10 +52,10 @@ class MaskTest(unittest.TestCase):
 
 class EveryScriptTest(EpisodesCase):
     def test_no_script_prints_or_writes_a_secret(self):
-        texts = [f"send letters with {KEY}", f"rain {WORDS}", "x" * 385 + KEY]
+        texts = [f"send letters with {KEY}", f"rain {WORDS}", "x " * 193 + KEY]
         answers = "Taxi", "none", "mail"
         rows = [{"request": text, "answer": answer} for text, answer in zip(texts, answers)]
-        tools = {"mail": f"send letters with {KEY}", "Taxi": f"rain {WORDS}"}
+        tools = {"mail": "send letters", "Taxi": f"rain {WORDS}"}
         data = (
             self.lines("rows.jsonl", rows * 2),
             "--catalog",
