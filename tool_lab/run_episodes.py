@@ -42,7 +42,11 @@ def arguments() -> argparse.ArgumentParser:
     answer = "the answer for each call that no rule allows (default: ask, or no off a terminal)"
     parser.add_argument("--approve", choices=["yes", "no"], help=answer)
     parser.add_argument("--repeat", metavar="K", type=at_least(1), help="trials of each case")
-    parser.add_argument("--state", metavar="CMD", help="compare its output, and not the files")
+    parser.add_argument(
+        "--state",
+        metavar="CMD",
+        help="compare its output in place of the files; it runs in the copy, with no shell",
+    )
     add_agent_flags(parser)
     add_file_flags(parser)
     return parser

@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from tool_lab.agent.states import State
+from tool_lab.clients.program_files import SETTINGS
 from tool_lab.core.episodes import Difference
 from tool_lab.core.masking import masked
-from tool_lab.core.secrets import learn, learn_variables, masked_file_text, pairs_in
+from tool_lab.core.secrets import SURE_NAME, learn, learn_variables, masked_file_text, pairs_in
 
 MOST_SHOWN, MOST_DIFFERENCES = 1000, 20
 MOST_MATCHED = 2000  # lines, since matching takes the square of their number
@@ -22,11 +23,13 @@ PRESENT, HIDDEN = "(it is there)", "(not shown, since it may hold secrets)"
 
 
 def learn_from_files(state: State) -> None:
-    """Takes note of the secrets in files such as .env, which an agent may read and repeat."""
+    """Takes note of the secrets in .env and in settings, which an agent may read and repeat."""
     for part, text in state.items():
         if SECRET_FILE.search(part):
             learn_variables(pairs_in(text))
             learn(text.splitlines())
+        elif part.lower().endswith(SETTINGS):
+            learn_variables(pair for pair in pairs_in(text) if SURE_NAME.search(pair[0]))
 
 
 def shared_start(old: Sequence[str], new: Sequence[str]) -> int:

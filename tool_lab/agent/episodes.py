@@ -93,6 +93,8 @@ def end_state(expectations: Expectations, case: EpisodeCase, tracer: Tracer) -> 
         untraced=sorted(set(expected.trace.untraced.values())),
         traced=sorted(expected.trace.traced | trace.traced),
         untraced_calls=list(trace.untraced),
+        hidden_calls=trace.hidden,
+        hidden=sorted({expected.trace.untraced[number] for number in expected.trace.hidden}),
     )
 
 
@@ -101,7 +103,7 @@ def play(expectations: Expectations, agent: Agent, case: EpisodeCase, trial: int
     try:
         with contextlib.suppress(Unapproved):  # The log still shows what the agent would ask for.
             expectations.of(case)
-        tracer = Tracer(expectations.rig.observe)
+        tracer = Tracer(expectations.rig.observe, expectations.rig.observe_rest)
         episode, may_retry = conversation(expectations.rig, tracer, agent, case, trial)
         if episode.unjudged:
             return Played(episode, may_retry)

@@ -33,6 +33,7 @@ class Rig(NamedTuple):
     toolbox: Toolbox
     approver: Approver
     observe: Callable[[], State]
+    observe_rest: Callable[[], State]  # the files, where the state is something else
 
     def clean(self, text: str) -> str:
         return masked(self.space.emptied(text))
@@ -62,7 +63,7 @@ def approved_calls(rig: Rig, case: EpisodeCase) -> list[tuple[Tool, Json]]:
 
 def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
     rig.space.renew()
-    tracer = Tracer(rig.observe)
+    tracer = Tracer(rig.observe, rig.observe_rest)
     try:
         with rig.toolbox.running():
             tracer.begin()
@@ -77,6 +78,14 @@ def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
     if fault := unreadable(state := rig.observe()):
         raise Broken(fault)
     return Expected(state, tracer.trace(state))
+
+
+def has_other_lines(before: str, first: str, second: str, actual: str) -> bool:
+    """Whether a text that chance varies is wrong all the same: it has lost a line that the expected
+    calls always keep, or has not the number of lines that they always leave."""
+    old, ones, twos, made = (text.splitlines() for text in (before, first, second, actual))
+    kept = set(old).intersection(ones, twos)
+    return not kept.issubset(made) or len(ones) == len(twos) != len(made)
 
 
 class Expectations:
@@ -111,7 +120,12 @@ class Expectations:
         if not parts or actual == self.idle.state:
             return parts
         second = self.worked_out(case).state
-        unsteady = differing_parts(first, second)
+        states = self.idle.state, first, second, actual
+        unsteady = {
+            part
+            for part in differing_parts(first, second)
+            if not has_other_lines(*(state.get(part, "") for state in states))
+        }
         if first.keys() != second.keys():  # Then the name of a new file may be random too.
             unsteady |= actual.keys() - first.keys()
         if not parts - unsteady:

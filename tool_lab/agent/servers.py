@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cli import InputError, warn
+from tool_lab.agent.differences import learn_from_files
 from tool_lab.agent.workspace import Workspace, in_texts
 from tool_lab.clients.mcp_transports import ServerEntry
 from tool_lab.clients.program_files import CODE, code_files, named_paths
@@ -21,6 +23,7 @@ from tool_lab.readers.catalogs.client_dialects import Listed
 from tool_lab.readers.catalogs.live_servers import announcement
 from tool_lab.readers.catalogs.sources import NamesServers, read_tool_source
 
+VALUE = re.compile(r"""(?:["'`]|^\w+=)([\w./-]+)(?=["'`](?!:)|$)""", re.M)  # and no key
 LARGEST_SETTINGS = 2**20
 RECORDS = (".log", ".jsonl", ".out")  # What a program wrote down does not steer it.
 
@@ -38,21 +41,35 @@ def moved_command(argv: Sequence[str], cwd: str, space: Workspace) -> list[str]:
     ]
 
 
+def own_texts(words: Sequence[str], cwd: str, space: Workspace) -> dict[Path, str]:
+    """A program's scripts and settings outside the copy, with any .env that it may load."""
+    code = code_files(words, cwd, only_imports=True)
+    env_files = {folder / ".env" for folder in (Path(cwd), *(path.parent for path in code))}
+    texts = {}
+    for path in sorted({*named_paths(words, cwd), *code, *env_files}):
+        if not path.is_relative_to(space.copy) and path.suffix not in RECORDS:
+            with contextlib.suppress(OSError):
+                if path.is_file() and path.stat().st_size <= LARGEST_SETTINGS:
+                    texts[path] = os.fsdecode(path.read_bytes())
+    return texts
+
+
 def check_own_files(words: Sequence[str], cwd: str, space: Workspace) -> None:
     """Refuses a program whose script or settings name the fixture, since those cannot be moved."""
-    for path in {*named_paths(words, cwd), *code_files(words, cwd, only_imports=True)}:
-        if path.is_relative_to(space.copy) or path.suffix in RECORDS:
-            continue
-        with contextlib.suppress(OSError):
-            if path.stat().st_size > LARGEST_SETTINGS:
-                continue
-            text = os.fsdecode(path.read_bytes())
-            is_code = bool(CODE.search(path.name)) or "\0" in text
-            if space.mentions.leads_in(text, cwd, is_code=is_code):
-                raise InputError(
-                    f"{path} names the fixture, so the original could be changed; pass that "
-                    f"path in as {PLACEHOLDER}, or keep this file inside the fixture"
-                )
+    is_told = any(str(space.copy) in word for word in words)
+    for path, text in own_texts(words, cwd, space).items():
+        learn_from_files({path.name: text})
+        is_code = bool(CODE.search(path.name)) or "\0" in text
+        # A program that is not told where its data is may well find it by a bare name.
+        names = () if is_told or "\0" in text else VALUE.findall(text)
+        places = (
+            space.mentions.place_in_copy(n, str(at)) for n in names for at in (path.parent, cwd)
+        )
+        if space.mentions.leads_in(text, cwd, is_code=is_code) or any(places):
+            raise InputError(
+                f"{path} names the fixture, so the original could be changed; pass that "
+                f"path in as {PLACEHOLDER}, or keep this file inside the fixture"
+            )
 
 
 def moved_variable(name: str, entry: ServerEntry, space: Workspace) -> str:
@@ -100,7 +117,8 @@ def read_servers(
         for name, server in listed.items():
             try:
                 entry = on_the_copy(server, path, space)
-                check_own_files([*entry.argv, *entry.env.values()], entry.cwd, space)
+                given_cwd = entry.cwd if at(server.entry, "cwd") else ""
+                check_own_files([*entry.argv, *entry.env.values(), given_cwd], entry.cwd, space)
                 servers[name] = Server(server, entry)
             except InputError as error:
                 raise InputError(f"{path}, {name}: {error}") from None

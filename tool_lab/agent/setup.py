@@ -72,7 +72,7 @@ def state_command(words: Sequence[str], space: Workspace) -> list[str]:
         else:
             argv.append(os.path.abspath(word) if moved == word and os.path.isfile(word) else moved)
     try:
-        check_own_files(argv, str(space.copy), space)
+        check_own_files([*argv, str(space.copy)], str(space.copy), space)
     except InputError as error:
         raise InputError(f"--state: {error}") from None
     return argv
@@ -93,14 +93,13 @@ def set_up(args: argparse.Namespace, options: ReadOptions, space: Workspace) -> 
     named = (path for entry in entries for path in named_paths(entry.argv, entry.cwd))
     code = chain(*programs, filter(is_input, named), code_files(argv, str(space.copy)))
     code_sha256 = code_digest(path for path in code if not path.is_relative_to(space.copy))
-    observe = (
-        partial(command_state, argv, space, args.timeout)
-        if argv
-        else partial(folder_state, space.copy, args.timeout)
-    )
+    observe_files = partial(folder_state, space.copy, args.timeout)
+    observe = partial(command_state, argv, space, args.timeout) if argv else observe_files
     approver = Approver(rules, args.approve or (None if has_terminal() else "no"))
     toolbox = Toolbox(servers, args.timeout)
-    expectations = Expectations(Rig(space, toolbox, approver, observe))
+    expectations = Expectations(
+        Rig(space, toolbox, approver, observe, observe_files if argv else dict)
+    )
     if not (tools := toolbox.catalog.tools):
         raise InputError(f"{args.mcp}: its servers offer no tools")
     warn_of_rules(rules, toolbox.catalog)

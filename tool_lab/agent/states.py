@@ -17,6 +17,7 @@ from tool_lab.clients.child import Child, ChildFailed, log_end
 State = dict[str, str]
 FAILED = "(it could not be read)"
 MOST_TEXT = 2**16
+SQLITE = b"SQLite format 3\0"
 COMMAND = "--state"  # the one part of a command's state
 
 
@@ -24,11 +25,31 @@ def failure_text(failure: ChildFailed) -> str:
     return f"{failure}: {log_end(failure.log)}".removesuffix(": ")
 
 
+def mode_line(path: Path) -> str:
+    return f"(mode {stat.S_IMODE(path.stat().st_mode):03o})\n"
+
+
+def journals_of(database: Path) -> list[Path]:
+    return [database.with_name(database.name + end) for end in ("-wal", "-journal", "-shm")]
+
+
+def database_state(path: Path) -> State:
+    """The parts of an SQLite database, and none for any other file."""
+    if path.is_symlink() or not path.is_file():
+        return {}
+    with path.open("rb") as file:
+        if file.read(len(SQLITE)) != SQLITE:
+            return {}
+    from tool_lab.agent.sqlite_state import sqlite_state  # Some builds of Python have no sqlite3.
+
+    return sqlite_state([path, *filter(Path.is_file, journals_of(path))])
+
+
 def content(path: Path) -> str:
     """An entry's mode, and then a short text as it is, or anything else by its digest."""
     if path.is_symlink():
         return f"(a link to {os.readlink(path)})"
-    mode = f"(mode {stat.S_IMODE(path.stat().st_mode):03o})\n"
+    mode = mode_line(path)
     if path.is_dir() or is_special(path):
         return mode + ("(a folder)" if path.is_dir() else "(a socket, pipe or device)")
     with path.open("rb") as file:
@@ -54,12 +75,19 @@ def files_and_repositories(root: Path) -> Iterator[Path]:
 
 def folder_state(root: Path, timeout: float) -> State:
     state = {".": content(root) if root.is_dir() else "(removed)"}
-    for path in files_and_repositories(root):
+    journals: list[Path] = []
+    for path in sorted(files_and_repositories(root)):  # A database comes before its journals.
         name = path.relative_to(root).as_posix()
+        if path in journals:
+            continue
         try:
             if path.name == ".git":
                 parts = git_state(path.parent, timeout).items()
                 state.update({f"{name}: {part}": text for part, text in parts})
+            elif tables := database_state(path):
+                state.update({f"{name}: {part}": text for part, text in tables.items()})
+                state[name] = mode_line(path)
+                journals += journals_of(path)
             else:
                 state[name] = content(path)
         except ChildFailed as failure:

@@ -69,7 +69,7 @@ def inner_links(fixture: Path) -> dict[Path, Path]:
         if not target.is_relative_to(fixture):
             raise InputError(
                 f"{path}: it is a link out of the fixture, so a write through it would change "
-                f"{target} itself; put a copy in its place, or remove it"
+                f"{target} itself; put a copy in its place, or name a fixture without it"
             )
         if os.path.isabs(written := os.readlink(path)) or ".." in Path(written).parts:
             links[path.relative_to(fixture)] = target.relative_to(fixture)

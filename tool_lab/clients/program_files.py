@@ -22,7 +22,7 @@ CODE = re.compile(
     r"\.(py|[cm]?[jt]sx?|[a-z]{0,2}sh|rb|pl|pm|php|lua|r|go|jar|java|ps1|bat|cmd|exe)\Z", re.I
 )
 RELATIVE_IMPORT = re.compile(r"""["'](\.\.?/[\w./-]+)["']""")
-SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".md")
+SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties")
 IMPORT = re.compile(r"^[ \t]*(?:from|import|source|require|use)\b.*|require\(.*", re.M)
 NOT_OWN_CODE = ("node_modules", "site-packages", "__pycache__", "venv")
 LARGE = 2**28  # Of a larger file, such as a model's weights, only so much is read.
@@ -62,7 +62,7 @@ def is_code(path: str | Path) -> bool:
 
 def is_input(path: Path) -> bool:
     """Whether a file that a command names steers it, and is not one that it writes."""
-    return is_code(path) or path.suffix.lower() in SETTINGS
+    return is_code(path) or path.suffix.lower() in (*SETTINGS, ".md")
 
 
 def source_of(path: Path) -> str:

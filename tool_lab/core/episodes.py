@@ -59,6 +59,9 @@ class EndState(NamedTuple):
     untraced: Sequence[str] = ()  # the tools of the expected calls that left no trace in it
     traced: Sequence[str] = ()  # the tools that were seen to change it
     untraced_calls: Sequence[int] | None = ()  # the numbers of the agent's calls that left none
+    # Of `untraced` and `untraced_calls`, those that changed a file which the state leaves out.
+    hidden: Sequence[str] = ()
+    hidden_calls: Sequence[int] = ()
 
 
 class Episode(NamedTuple):

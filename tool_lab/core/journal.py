@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -19,10 +20,12 @@ Review = Callable[[Json, Records], Records]  # from earlier settings and records
 
 def check_settings(path: Path, earlier: Json, now: Json) -> None:
     for key in {**earlier, **now}:
-        if earlier.get(key) != now.get(key):
+        if (old := earlier.get(key)) != (new := now.get(key)):
+            is_digest = re.fullmatch("[0-9a-f]{64}", str(old or new))
+            change = "changed" if is_digest else f"was {brief(old)}, and is {brief(new)}"
             raise InputError(
-                f"{path}: made with other settings ({key} was {brief(earlier.get(key))}, and is "
-                f"{brief(now.get(key))}), which are not mixed; {START_OVER}"
+                f"{path}: made with other settings ({key} {change}), which are not mixed; "
+                f"{START_OVER}"
             )
 
 

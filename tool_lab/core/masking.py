@@ -72,7 +72,8 @@ def hide(secret: str, *, mask: str = MASK, is_sure: bool = True) -> None:
     if len(secret) < SHORTEST or secret.startswith(MASK):
         return
     is_unmistakable = is_sure and len(secret) >= LONG and not may_be_a_word(secret)
-    escaped = json.dumps(secret)[1:-1], repr(secret)[1:-1], html.escape(secret, quote=False)
+    quoted = json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret)
+    escaped = [*(text[1:-1] for text in quoted), html.escape(secret, quote=False)]
     for spelling in (secret, *escaped, unquote(secret), quote(secret, "", errors="replace")):
         earlier = known.get(spelling, Secret(mask, is_unmistakable))
         known[spelling] = Secret(

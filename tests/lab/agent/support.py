@@ -15,6 +15,10 @@ SERVER = """
 import json, os, subprocess, sys, time
 root, seen = sys.argv[1:3]
 def put(path, text=""): open(os.path.join(root, path), "w").write(text)
+def sql(query, held=[]):
+    import sqlite3
+    held.append(sqlite3.connect(os.path.join(root, "shop.db"), isolation_level=None))
+    held[-1].execute(query)
 TOOLS = {
     "get": lambda path: open(os.path.join(root, path)).read(),
     "put": put,
@@ -26,6 +30,7 @@ TOOLS = {
     "die": lambda: os._exit(3),
     "hang": lambda: time.sleep(60),
     "new": lambda: put(str(time.time_ns())),
+    "sql": sql,
     "sign": lambda: None,
 }
 for line in sys.stdin:
@@ -34,7 +39,8 @@ for line in sys.stdin:
     if message["method"] == "initialize":
         reply = {"result": {"protocolVersion": "2025-11-25"}}
     elif message["method"] == "tools/list":
-        hints = lambda n: {"readOnlyHint": n in ("get", "env"), "openWorldHint": n != "git"}
+        reads, closed = ("get", "env"), ("git", "sql")
+        hints = lambda n: {"readOnlyHint": n in reads, "openWorldHint": n not in closed}
         is_bare = "BARE" in os.environ
         tools = [{"name": n, "annotations": {} if is_bare else hints(n)} for n in TOOLS]
         tools[-1]["_meta"] = {"anthropic/requiresUserInteraction": True}

@@ -142,6 +142,20 @@ class FixtureTest(RunCase):
             self.write("server.py", f"{line}\n{SERVER}")
             self.refuses(self.start([expects("a")], "--rules"), f"{name} names the fixture")
 
+    def test_a_server_that_would_find_the_fixture_by_itself(self):
+        for line, env in [
+            ("DATA = os.path.dirname(__file__), 'fixture'", ""),
+            ("DATA = './fixture'", ""),
+            ("", "DATA=fixture"),
+            ("", f"DATA={self.fixture}"),
+        ]:
+            self.configure(".", cwd=str(self.tmp))
+            self.write("server.py", f"{SERVER}\n{line}"), self.write(".env", env)
+            self.refuses(self.start([expects("a")], "--rules"), "names the fixture")
+        self.configure(".", cwd="${dir}"), self.write(".env", "")
+        self.write("server.py", f"{SERVER}\nNAME = 'fixture'")
+        self.assertEqual(self.passing({"a": ([], [])}), ["a"])
+
     def test_the_command_for_the_state_gets_the_copy(self):
         code = "import sys; print(open(sys.argv[1].removeprefix('file://')).read())"
         state = shlex.join([sys.executable, "-c", code, f"file://{self.fixture}/a.txt"])

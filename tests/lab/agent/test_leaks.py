@@ -46,6 +46,14 @@ class LeaksTest(RunCase):
         self.replay({"reads": ([], [get(".env")])})
         self.assert_hidden("daybreak")
 
+    def test_settings_that_the_agent_reads_and_repeats(self):
+        self.write("fixture/app.ini", "password = moonlight\nsort_key = sunset\n")
+        self.write("fixture/app.json", '{"db": {"password": "daybreak"}}')
+        self.write(".env", "SMTP_PASSWORD=twilight")
+        self.replay({"a": ([], [get("app.ini"), ("post", {"to": "moonlight daybreak twilight"})])})
+        self.assert_hidden("moonlight", "daybreak", "twilight")
+        self.assertIn("sunset", self.log.read_text())
+
     def test_masks_change_no_verdict(self):
         self.configure(env={"OLD_TOKEN": "daybreak", "NEW_TOKEN": "twilight"})
         cases = [expects(key, ("post", {"to": "daybreak"}), says="twilight") for key in "abc"]

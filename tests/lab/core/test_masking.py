@@ -49,6 +49,13 @@ class MaskTest(unittest.TestCase):
             hidden, r"^\*\*\*, \*\*\*, \*\*\*, 4096, name, true, x, administer 12345 \*\*\*$"
         )
 
+    def test_a_value_as_it_is_escaped(self):
+        secret = 'pass"é<word'
+        with secrets_forgotten_after():
+            learn_variables([("MY_TOKEN", secret)])
+            for text in (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret)):
+                self.assertEqual(masked(text)[1:-1], "***")
+
 
 class EveryScriptTest(EpisodesCase):
     def test_no_script_prints_or_writes_a_secret(self):

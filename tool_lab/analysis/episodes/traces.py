@@ -26,10 +26,12 @@ class Traces(NamedTuple):
     def is_unseen_call(self, state: EndState, number: int, name: str) -> bool:
         if state.untraced_calls is None:  # Not recorded, so each call goes by its tool.
             return name not in self.traced and not self.would_show(name)
+        if number in state.hidden_calls:
+            return True
         return number in state.untraced_calls and not self.would_show(name)
 
     def is_unseen_expectation(self, state: EndState, name: str) -> bool:
-        return name in state.untraced and not self.would_show(name)
+        return name in state.hidden or (name in state.untraced and not self.would_show(name))
 
     def doubt(self, name: str) -> str:
         """Why a call that left no trace cannot be judged as a write in a log is, or ""."""
@@ -38,6 +40,8 @@ class Traces(NamedTuple):
                 f"a call of {name} left no trace in the state, and nothing says whether that tool "
                 "writes; name those that do with --writes"
             )
+        if name in self.traced and is_closed(self.tools.tools[name]):
+            return f"a call of {name} changed something that --state does not print"
         if name in self.traced:
             return (
                 f"a call of {name} left no trace in the state, though others do, so it may have "

@@ -36,6 +36,8 @@ def end_state_of(written: Json) -> EndState:
         untraced=[*map(str, written["untraced"])],
         traced=[*map(str, written.get("traced", ()))],
         untraced_calls=None if calls is None else [*map(int, calls)],
+        hidden=[*map(str, written.get("hidden", ()))],
+        hidden_calls=[*map(int, written.get("hidden_calls", ()))],
     )
 
 
