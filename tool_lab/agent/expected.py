@@ -130,7 +130,7 @@ class Expectations:
             unsteady |= actual.keys() - first.keys()
         if not parts - unsteady:
             raise Broken(
-                f"the expected calls leave another {min(parts)} each time, so give a --state "
-                "that prints only what is stable"
+                f"{brief(min(parts))} is different each time that the expected calls are made, so "
+                "give a --state that prints only what is stable"
             )
         return parts - unsteady

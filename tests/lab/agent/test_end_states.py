@@ -121,7 +121,7 @@ class EndStatesTest(RunCase):
         verdicts = list(self.verdicts(table).values())
         self.assertEqual(verdicts, [["unjudged"]] * 3 + [["missed"]] + [["spurious"]] * 3)
         rows = self.result["rows"]
-        self.assertIn("another time each time", rows[0]["unjudged"])
+        self.assertIn("'time' is different each time", rows[0]["unjudged"])
         self.assertEqual([part["part"] for part in rows[4]["differences"]], ["a.txt"])
 
     def test_writes_that_leave_no_trace_are_judged_as_calls(self):

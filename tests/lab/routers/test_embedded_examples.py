@@ -96,7 +96,7 @@ class EmbeddedExamplesTest(ServerCase):
         self.routed(*self.flags("cccc,mm kkkkkkkkkkkk,tt", "ffff"))
         self.routed(*self.flags("cccc,mm kkkkkkkkkkkk,tt", "ffff"), "--max-chars", "10")
         self.assertIn("asked in another way", self.last.err)
-        self.refuses(self.route(*self.flags("cccc,tt", "ffff")), "other settings (examples was")
+        self.refuses(self.route(*self.flags("cccc,tt", "ffff")), "other settings (examples changed")
 
     def test_bad_flags(self):
         flags = self.flags("cccc,mm", "ffff")
