@@ -62,9 +62,8 @@ def check_own_files(words: Sequence[str], cwd: str, space: Workspace) -> None:
         is_code = bool(CODE.search(path.name)) or "\0" in text
         # A program that is not told where its data is may well find it by a bare name.
         names = () if is_told or "\0" in text else VALUE.findall(text)
-        places = (
-            space.mentions.place_in_copy(n, str(at)) for n in names for at in (path.parent, cwd)
-        )
+        folders = str(path.parent), cwd
+        places = (space.mentions.place_in_copy(name, start) for name in names for start in folders)
         if space.mentions.leads_in(text, cwd, is_code=is_code) or any(places):
             raise InputError(
                 f"{path} names the fixture, so the original could be changed; pass that "
@@ -81,9 +80,8 @@ def on_the_copy(listed: Listed, path: Path, space: Workspace) -> ServerEntry:
     """A server's entry, with every path that leads into the fixture moved to the copy."""
     filled = in_texts(listed.entry, lambda text: text.replace(PLACEHOLDER, str(space.copy)))
     entry = entry_of(listed._replace(entry=filled), path)
-    if not entry.argv and space.mentions.leads_in(
-        " ".join([entry.url, *entry.headers.values()]), ""
-    ):
+    sent = " ".join([entry.url, *entry.headers.values()])
+    if not entry.argv and space.mentions.leads_in(sent, ""):
         raise InputError(f"its address or a header names the fixture; write {PLACEHOLDER} there")
     moved = entry._replace(
         argv=moved_command(entry.argv, entry.cwd, space),
@@ -91,16 +89,17 @@ def on_the_copy(listed: Listed, path: Path, space: Workspace) -> ServerEntry:
         cwd=space.mentions.place_in_copy(os.path.abspath(entry.cwd), "") or entry.cwd,
         private=[value for value in entry.private if str(space.copy) not in value],
     )
-    words = [*moved.argv, *moved.env.values(), moved.cwd]
-    if not entry.argv or at(listed.entry, "cwd") or any(str(space.copy) in word for word in words):
+    values = (word.rpartition("=")[2] for word in (*moved.argv, *moved.env.values(), moved.cwd))
+    has_folder = filled != listed.entry or any(v.startswith(str(space.copy)) for v in values)
+    if not entry.argv or at(listed.entry, "cwd") or has_folder:
         return moved
     # Or else its relative paths would lead into the user's own project.
     warn(
         f"{listed.name}: its entry has no {PLACEHOLDER} and no 'cwd', so it starts in the copy",
         "note",
     )
-    files = (os.path.join(entry.cwd, word) for word in entry.argv)
-    argv = [file if os.path.isfile(file) else word for word, file in zip(entry.argv, files)]
+    files = (os.path.join(entry.cwd, word) for word in moved.argv)
+    argv = [file if os.path.isfile(file) else word for word, file in zip(moved.argv, files)]
     return moved._replace(argv=argv, cwd=str(space.copy))
 
 

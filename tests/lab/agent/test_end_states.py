@@ -91,6 +91,10 @@ class EndStatesTest(RunCase):
         }
         self.assertEqual(self.verdicts(table, *state), {"undone": [], "seen": ["spurious"]})
         self.assertEqual(self.verdicts({"aside": ([], [NEW])}, *state), {"aside": ["spurious"]})
+        hiccup = [("chmod", {"path": "a.txt", "mode": mode}) for mode in (0o755, 0o644)]
+        script.write_text("import os; assert not os.access('a.txt', os.X_OK)")
+        (self.fixture / "a.txt").chmod(0o644)
+        self.assertEqual(self.verdicts({"a": ([], hiccup)}, *state), {"a": ["spurious"] * 2})
         ran = self.start(
             [expects("a")], "--rules", "--restart", "--state", f"{sys.executable} -c 1/0"
         )

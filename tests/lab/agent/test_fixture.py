@@ -85,6 +85,19 @@ class FixtureTest(RunCase):
         self.replay({"a": ([], [("env", {"name": "FOLDER"})])})
         self.assertEqual(read_jsonl(self.log)[0]["messages"][2]["content"], "${dir}")
 
+    def test_an_address_of_a_database_in_the_fixture(self):
+        self.configure(".", env={"DB": f"sqlite:///{self.fixture}/app.db"})
+        self.replay({"a": ([], [("env", {"name": "DB"}), NEW])})
+        self.assertEqual(
+            read_jsonl(self.log)[0]["messages"][2]["content"], "sqlite:///${dir}/app.db"
+        )
+        self.assertFalse((self.tmp / "b.txt").exists())
+
+    def test_a_server_elsewhere_is_not_told_of_the_original(self):
+        server = {"url": "http://127.0.0.1:1/mcp", "headers": {"X-Root": str(self.fixture)}}
+        self.config.write_text(json.dumps({"mcpServers": {"web": server}}))
+        self.refuses(self.start([expects("a")], "--rules"), "a header names the fixture")
+
     def test_no_path_leads_back_to_the_fixture(self):
         (self.fixture / "link").symlink_to(self.fixture / "a.txt")
         table = {
@@ -161,6 +174,13 @@ class FixtureTest(RunCase):
         state = shlex.join([sys.executable, "-c", code, f"file://{self.fixture}/a.txt"])
         self.replay({"a": ([put("a.txt", "two")], [])}, "--state", state)
         self.assertIn("--state lacks 'two', and has 'one'", self.ran.out)
+        self.write("show.py", code)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.tmp)
+        for path in ("fixture/a.txt", "a.txt"):
+            state = shlex.join([sys.executable, "show.py", path])
+            self.replay({"a": ([put("a.txt", "two")], [])}, "--state", state)
+            self.assertIn("--state lacks 'two', and has 'one'", self.ran.out)
 
     def test_a_changed_original_stops_the_run_and_is_kept_as_it_was(self):
         original = "../../../fixture/a.txt"

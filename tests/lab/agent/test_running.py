@@ -44,9 +44,12 @@ class PermissionTest(RunCase):
         self.assertEqual((self.sent(), self.result["calls"]["denied"]), ([], 1))
 
     def test_a_denied_expected_call_is_not_sent_either(self):
-        flags = self.rules(deny=["mcp__files__put", "mcp__files__pots", "mcp__files__get(a)"])
+        flags = self.rules(
+            deny=["mcp__files__put", "mcp__files__pots", "mcp__files__get(a)", "Bash"]
+        )
         self.replay({"a": ([POST, NEW], []), "b": ([], [])}, *flags)
         self.assertEqual((self.sent(), list(self.result["broken"])), ([], ["a"]))
+        self.assertNotIn("Bash", self.ran.err)
         self.assertIn("`deny mcp__files__pots` fits no tool", self.ran.err)
         self.assertIn("`deny mcp__files__get(a)` may mean mcp__files__get", self.ran.err)
 
@@ -173,6 +176,12 @@ class AgentsTest(RunCase):
         self.run_cases(*flags, "--repeat", "3")
         self.assertEqual([row["passed"] for row in self.result["rows"]], [0, 1, 0, 0, 0, 0])
         self.assertIn("6 episodes: 1 passed, 2 failed and 3 unjudged.", self.ran.out)
+
+    def test_a_replay_passes_no_episode_that_was_never_played(self):
+        self.replay({"a": ([("fax", {})], [])})
+        log = self.write("broken.jsonl", self.log.read_text())
+        rows = self.run_cases([expects("a")], "--replay", log, "--restart")
+        self.assertIn("has no messages", rows["a"]["unjudged"])
 
     def test_a_server_that_dies_or_hangs(self):
         table = {name: ([], [(name, {}), NEW]) for name in ("die", "hang")}
