@@ -38,8 +38,9 @@ def edit_between(earlier: Json, now: Json, code: Iterable[Path], saved: Path) ->
     before, files = earlier.get(FILES) or {}, now.get(FILES, {})
     changed = [path for path, digest in files.items() if before.get(path, digest) != digest]
     if CODE_DIGEST not in earlier:  # Then only the files' times can tell of what it imports.
-        times = {str(path): path.stat().st_mtime for path in code if path.exists()}
-        changed += [path for path, time in times.items() if time > saved.stat().st_mtime]
+        recorded = {earlier.get(FUNCTIONS_FILE), *before.values()}
+        others = (path for path in code if path.exists() and file_digest(path) not in recorded)
+        changed += [str(path) for path in others if path.stat().st_mtime > saved.stat().st_mtime]
     if changed:
         return f"{listing(dict.fromkeys(changed))} changed"
     is_same = all(earlier.get(key) in (None, now.get(key)) for key in (FUNCTIONS_FILE, CODE_DIGEST))

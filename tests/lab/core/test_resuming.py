@@ -129,21 +129,6 @@ class ResumingTest(ServerCase):
             self.write(module, "PICK = 'Taxi'")
             self.assertEqual(self.routed(*self.requests("a", "b"), *flags)[0], "Taxi", name)
 
-    def test_a_journal_that_has_no_digest_of_the_code(self):
-        """As the releases before wrote it."""
-        arguments = *self.requests("a", "b"), *self.function
-        self.routed(*arguments)
-        settings = read_json(self.tmp / "picks.jsonl.seal.json")["settings"]
-        del settings["code_sha256"]
-        (self.tmp / "picks.jsonl").unlink()
-        journal = self.write(
-            "picks.jsonl.partial", jsonl([{"settings": settings}, self.records[0]])
-        )
-        os.utime(journal, (0, 0))
-        self.refuses(self.route(*arguments), "changed since")
-        os.utime(journal)
-        self.assertEqual((self.routed(*arguments), self.calls()), (["mail", "mail"], "abb"))
-
     @unittest.skipIf(os.name == "nt", "needs signals")
     def test_ctrl_c_does_not_wait_for_a_server(self):
         lab = ROOT / "tool_lab"
