@@ -4,14 +4,14 @@ import os
 import shutil
 
 import verify
-from tests.lab.episodes import EpisodesCase
+from tests.lab.servers import ServerCase
 from tests.support import ROOT, call, read_json, read_jsonl
-from tool_lab import gate
+from tool_lab import gate, score_episodes
 
 WITH_PICKS = ("e3e4ab3", "568e4dc")
 
 
-class ReleasedTest(EpisodesCase):
+class ReleasedTest(ServerCase):
     def setUp(self):
         super().setUp()
         shutil.copytree(ROOT / "tests" / "released", self.tmp, dirs_exist_ok=True)
@@ -58,7 +58,8 @@ class ReleasedTest(EpisodesCase):
             self.assertEqual(now, then)
 
     def test_a_log_of_episodes_and_its_scores(self):
-        scores = self.tmp / "568e4dc/scores"
-        then = read_json(scores / "episodes.json")["runs"]["agent"]["rows"]
-        self.assertEqual(self.scored(self.tmp / "568e4dc/agent.jsonl")["rows"], then)
-        self.succeeds(call(gate, scores, self.tmp / "out", "--strict"))
+        old, new = self.tmp / "568e4dc/scores", self.tmp / "out"
+        self.succeeds(call(score_episodes, self.tmp / "568e4dc/agent.jsonl", "--out", new))
+        then, now = (read_json(folder / "episodes.json")["runs"]["agent"] for folder in (old, new))
+        self.assertEqual(now["rows"], then["rows"])
+        self.succeeds(call(gate, old, new, "--strict"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,11 +71,40 @@ def without_code(settings: Json) -> Json:
     return {key: value for key, value in settings.items() if key not in FROM_CODE}
 
 
-def may_be_completed(finished: Sequence[Json], setup: Setup) -> bool:
+def records_of(lines: Sequence[Json]) -> Records:
+    return {record["id"]: record for record in map(record_of, lines)}
+
+
+def with_same_case(records: Records, cases: Mapping[str, Json], out: Path) -> Records:
+    if others := [key for key in records if key not in cases and "error" not in records[key]]:
+        raise InputError(
+            f"{out}: this run would drop {plural(len(others), 'episode')} of it "
+            f"({listing(others, 3)}); {START_OVER}"
+        )
+    return {key: r for key, r in records.items() if at(r, "line", "case") == cases.get(key)}
+
+
+def reusable(
+    finished: Sequence[Json], setup: Setup, cases: Mapping[str, Json], out: Path
+) -> Records:
     """A server may read anything, so nothing can show that a finished log still applies. It serves
     only to complete a run that an outage broke into, with code that is known to be the same."""
+    for line in finished:
+        check_settings(out, without_code(line.get("settings") or {}), without_code(setup.settings))
+    records = with_same_case(records_of(finished), cases, out)
     is_same = all(line.get("settings") == setup.settings for line in finished)
-    return is_same and setup.knows_code and any(line.get("may_retry") for line in finished)
+    if is_same and setup.knows_code and any(line.get("may_retry") for line in finished):
+        return records
+    warn(f"the servers may have changed since {out} was made, so all is played again", "note")
+    return {}
+
+
+def loses_work(finished: Sequence[Json], lines: Sequence[Json], *, restart: bool) -> bool:
+    """Whether the earlier log has results that the user did not mean to give up for these."""
+    if restart:
+        return bool(finished) and any(line["may_retry"] for line in lines)
+    old, new = records_of(finished), records_of(lines)
+    return any("error" not in record and new.get(key) != record for key, record in old.items())
 
 
 def run_trials(
@@ -85,17 +114,9 @@ def run_trials(
     expectations, settings, rig = setup.expectations, setup.settings, setup.expectations.rig
     cases = {trial.id: masked_case(trial.case, cleaner(rig)) for trial in trials}
 
-    def with_same_case(records: Records) -> Records:
-        if others := [key for key in records if key not in cases and "error" not in records[key]]:
-            raise InputError(
-                f"{out}: this run would drop {plural(len(others), 'episode')} of it "
-                f"({listing(others, 3)}); {START_OVER}"
-            )
-        return {key: r for key, r in records.items() if at(r, "line", "case") == cases.get(key)}
-
     def unfinished_work(earlier: Json, records: Records) -> Records:
         check_settings(out, earlier, settings)
-        return with_same_case(records)
+        return with_same_case(records, cases, out)
 
     def ask(batch: Sequence[Trial]) -> list[Json]:
         [(case, number)] = batch
@@ -104,33 +125,12 @@ def run_trials(
     finished = finished_lines(out)
     journal = Journal(out.with_name(f"{out.name}.partial"), settings, restart, unfinished_work)
     with contextlib.closing(journal):
-        earlier: Records = {}
-        kept: Records = {}
-        if not journal.is_restart:
-            for line in finished:
-                check_settings(
-                    out, without_code(line.get("settings") or {}), without_code(settings)
-                )
-            earlier = {record["id"]: record for record in map(record_of, finished)}
-            standing = with_same_case(earlier)
-            kept = standing if may_be_completed(finished, setup) else {}
-            if finished and not kept:
-                warn(
-                    f"the servers may have changed since {out} was made, so all is played again",
-                    "note",
-                )
-        records, played = resume(
-            journal, {**kept, **journal.records}, trials, ask, 0, noun="episode"
-        )
+        kept = reusable(finished, setup, cases, out) if finished and not journal.is_restart else {}
+        saved = {**kept, **journal.records}
+        records, played = resume(journal, saved, trials, ask, jobs=0, noun="episode")
         written = list(masked_bytes(log_bytes([record["line"] for record in records])))
         lines = list(map(json.loads, written))
-        now = {record["id"]: record for record in map(record_of, lines)}
-        if journal.is_restart:
-            loses_work = bool(finished) and any(line["may_retry"] for line in lines)
-        else:
-            loses_work = any(
-                "error" not in old and now.get(key) != old for key, old in earlier.items()
-            )
-        replace_together({out: written, **(copy_aside(out) if loses_work else {})})
+        spare = copy_aside(out) if loses_work(finished, lines, restart=journal.is_restart) else {}
+        replace_together({out: written, **spare})
         journal.close(is_needed=False)
     return lines, played

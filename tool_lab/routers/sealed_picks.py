@@ -127,9 +127,8 @@ def run_router(
         except OutOfStep:
             journal.close(is_needed=False)
             raise
-        is_untouched = (
-            finished and not journal.records and [*finished.records] == [t.id for t in tasks]
-        )
+        ids = [task.id for task in tasks]
+        is_untouched = finished and not journal.records and list(finished.records) == ids
         picks = b"" if is_untouched else picks_bytes(records, out)
         if finished and (is_untouched or is_repeat(finished, records_in(picks, out), settings)):
             digest = finished.seal  # It stands, as it may have been published.
