@@ -60,24 +60,23 @@ def excerpts(expected: str, actual: str) -> list[str]:
     return [opening + t[start:end] + ("…" if len(t) > end else "") for t in (expected, actual)]
 
 
-def difference_of(part: str, expected: str | None, actual: str | None) -> Difference:
+def shown_sides(part: str, expected: str | None, actual: str | None) -> Sequence[str | None]:
     if expected is None or actual is None:
-        return Difference(part, *(None if t is None else PRESENT for t in (expected, actual)))
+        return [None if text is None else PRESENT for text in (expected, actual)]
     if SECRET_FILE.search(part):
-        return Difference(part, HIDDEN, HIDDEN)
+        return HIDDEN, HIDDEN
     mask = masked if ".git: " in part else masked_file_text  # Git's digests look like keys.
     # First as wholes, since a private key is known only by its first line.
     lines = changed_lines(masked(expected), masked(actual))
-    return Difference(part, *excerpts(*map(mask, lines)))
+    return excerpts(*map(mask, lines))
 
 
 def differences(
     expected: State, actual: State, parts: Collection[str], emptied: Callable[[str], str]
 ) -> list[Difference]:
     """The first few of these parts."""
-    return [
-        difference_of(
-            masked(part), *(t and emptied(t) for t in (expected.get(part), actual.get(part)))
-        )
-        for part in sorted(parts)[:MOST_DIFFERENCES]
-    ]
+    found = []
+    for part in sorted(parts)[:MOST_DIFFERENCES]:
+        texts = (text and emptied(text) for text in (expected.get(part), actual.get(part)))
+        found.append(Difference(masked(part), *shown_sides(part, *texts)))
+    return found

@@ -46,6 +46,12 @@ class LeaksTest(RunCase):
         self.replay({"reads": ([], [get(".env")])})
         self.assert_hidden("daybreak")
 
+    def test_a_secret_file_whose_name_is_masked(self):
+        self.configure(env={"DB_PASSWORD": "secret"})
+        self.write("fixture/secret.txt", "moonlight\n")
+        self.assertEqual(self.passing({"a": ([], [put("secret.txt", "x")])}), [])
+        self.assert_hidden("moonlight")
+
     def test_settings_that_the_agent_reads_and_repeats(self):
         self.write("fixture/app.ini", "password = moonlight\nsort_key = sunset\n")
         self.write("fixture/app.json", '{"db": {"password": "daybreak"}}')
