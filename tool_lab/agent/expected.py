@@ -66,7 +66,8 @@ def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
     tracer = Tracer(rig.observe, rig.observe_rest)
     try:
         with rig.toolbox.running():
-            tracer.begin()
+            if calls:
+                tracer.begin()
             for number, (tool, arguments) in enumerate(calls):
                 text, is_error = rig.toolbox.call(tool, arguments)
                 if is_error:

@@ -22,9 +22,11 @@ class Mentions:
         paths = {str(self.fixture), os.path.abspath(fixture)}
         if self.fixture.is_relative_to(home := Path.home()) and self.fixture != home:
             paths.add(f"~/{self.fixture.relative_to(home).as_posix()}")
-        self.spellings = spellings_of(paths)
+        spellings = spellings_of(paths)
         starts = r"(?:(?<![\w.~-])|(?<=//localhost)|(?<=(?<![\w-])-\w))"
-        self.whole_path = re.compile(starts + either(self.spellings))
+        self.whole_path = re.compile(starts + either(spellings))
+        self.byte_spellings = list(map(os.fsencode, spellings))
+        self.byte_path = re.compile(os.fsencode(either(spellings)))
 
     def place_in_copy(self, path: str, cwd: str) -> str:
         """Where a path is in the copy, if it leads into the fixture. A relative one needs `cwd`."""
@@ -49,7 +51,7 @@ class Mentions:
         path = token.removeprefix(lead)
         if cwd:
             path = re.sub(r"\A\$PWD\b", ".", re.sub(r"\A\$HOME\b", "~", path))
-        for written in (path, unquote(path)):
+        for written in dict.fromkeys([path, unquote(path)]):
             if place := self.place_in_copy(written, cwd):
                 return lead + place
         # In sqlite:///data/app.db the path is relative. With two slashes it may be a host.
@@ -82,10 +84,9 @@ class Mentions:
         """Whether a file of any kind or size holds the fixture's whole path."""
         if not path.stat().st_size:
             return False
-        spellings = list(map(os.fsencode, self.spellings))
-        whole_path = re.compile(os.fsencode(either(self.spellings)))
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            return any(data.find(s) >= 0 for s in spellings) and bool(whole_path.search(data))
+            may_be_there = any(data.find(spelling) >= 0 for spelling in self.byte_spellings)
+            return may_be_there and bool(self.byte_path.search(data))
 
     def leads_in(self, text: str, cwd: str, *, is_code: bool = False) -> bool:
         """Whether a program's own file names the fixture. A lone word there is just a word, and

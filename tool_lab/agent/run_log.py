@@ -112,7 +112,9 @@ def run_trials(
 ) -> tuple[list[Json], int]:
     """Each trial's line, and how many were run now."""
     expectations, settings, rig = setup.expectations, setup.settings, setup.expectations.rig
-    cases = {trial.id: masked_case(trial.case, cleaner(rig)) for trial in trials}
+    distinct = {trial.case.id: trial.case for trial in trials}
+    as_logged = {key: masked_case(case, cleaner(rig)) for key, case in distinct.items()}
+    cases = {trial.id: as_logged[trial.case.id] for trial in trials}
 
     def unfinished_work(earlier: Json, records: Records) -> Records:
         check_settings(out, earlier, settings)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 SAME_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2212", "''\"\"---")
 INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -24,6 +25,7 @@ def plain_number(match: re.Match[str]) -> str:
     return match[0].replace(",", "." if is_decimal else " ")
 
 
+@lru_cache(maxsize=256)  # Each phrase of a case is sought in the same replies.
 def as_read(text: str) -> str:
     """A text without what only changes its looks.
 

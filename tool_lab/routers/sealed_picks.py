@@ -1,4 +1,4 @@
-"""One router over many tasks, into a sealed file of picks. No row is asked for twice."""
+"""One router over many tasks, into a sealed file of picks."""
 
 from __future__ import annotations
 
@@ -100,7 +100,8 @@ def run_router(
 
     def ask(batch: Sequence[Task]) -> list[Json]:
         decisions = configured.router(batch)
-        if not journal.has_begun:  # By now a program has shown which files are its own to write.
+        if not journal.has_begun and any(decision.calls is not None for decision in decisions):
+            # By its first answer, a program has shown which files are its own to write.
             journal.settings = without_written(settings)
         return list(map(masked_record, batch, decisions))
 

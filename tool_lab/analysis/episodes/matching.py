@@ -20,12 +20,10 @@ def is_texts(value: object) -> bool:
     return type(value) is list and all(type(item) is str for item in value)
 
 
-def is_rearranged(expected: list[Any], actual: list[Any], any_order: AnyOrder) -> bool:
-    """Whether each expected item has a fitting one of its own."""
-    if is_texts(expected) and is_texts(actual):
-        return sorted(expected) == sorted(actual)
+def has_same_items(expected: list[Any], actual: list[Any]) -> bool:
+    """Whether each expected item has a fitting one of its own, in any order."""
     wanted, made = (
-        {number: Call("", {"": item}, any_order=any_order) for number, item in enumerate(items)}
+        {number: Call("", {"": item}, any_order="all") for number, item in enumerate(items)}
         for items in (expected, actual)
     )
     return len(right_pairs(wanted, made, "a list in any order")) == len(expected)
@@ -47,14 +45,16 @@ def mismatches(
             elif type(value) is not str or value != actual[key]:
                 yield from mismatches(value, actual[key], any_order, place)
     elif type(expected) is list and type(actual) is list and len(expected) == len(actual):
-        if any_order == "all" or (is_texts(expected) and is_texts(actual)):
-            if not (
-                is_rearranged(expected, actual, any_order) if any_order else expected == actual
-            ):
-                yield {"argument": path, "expected": expected, "actual": actual}
+        if is_texts(expected) and is_texts(actual):
+            is_same = sorted(expected) == sorted(actual) if any_order else expected == actual
+        elif any_order == "all":
+            is_same = has_same_items(expected, actual)
         else:
             for number, (wanted, made) in enumerate(zip(expected, actual)):
                 yield from mismatches(wanted, made, any_order, f"{path}[{number}]")
+            return
+        if not is_same:
+            yield {"argument": path, "expected": expected, "actual": actual}
     elif expected != actual or (type(expected) is bool) != (type(actual) is bool):
         yield {"argument": path, "expected": expected, "actual": actual}
 
