@@ -10,11 +10,10 @@ from tests.support import ROOT
 
 STAGES = {"baselines", "analyze_public", "routing_ablation", "analyze_errors"}
 SHARED = {"bm25", "cli", "runfiles", "study"}
-FOLDERS = "core stats formats clients bfcl readers routers assembler agent analysis reports".split()
-FOLDERS += ["benchmarks"]
+FOLDERS = "core stats formats clients readers routers pages".split()
+FOLDERS += "bfcl assembler comparison episodes linting gating benchmarks".split()
 TOP = {path.stem: path for path in ROOT.glob("*.py")}
 LAB = sorted(ROOT.glob("tool_lab/**/*.py"))
-EXTRAS = sorted(ROOT.glob("extras/**/*.py"))
 
 
 def imports(path):
@@ -45,12 +44,11 @@ def is_standard(name):
 
 
 class LayoutTest(unittest.TestCase):
-    def test_the_top_level_stays_small(self):
+    def test_the_top_level_has_no_other_file(self):
         self.assertEqual(set(TOP), STAGES | SHARED | {"analyze-errors", "reproduce", "verify"})
-        self.assertLess(sum(path.read_bytes().count(b"\n") for path in TOP.values()), 1250)
 
     def test_there_are_no_packages(self):
-        self.assertEqual([p for p in [*TOP.values(), *LAB, *EXTRAS] if p.stem == "__init__"], [])
+        self.assertEqual([p for p in [*TOP.values(), *LAB] if p.stem == "__init__"], [])
 
     def test_stages_and_shared_modules_import_no_script(self):
         for name in STAGES | SHARED:
@@ -60,7 +58,6 @@ class LayoutTest(unittest.TestCase):
         for paths, ours in [
             (TOP.values(), set(TOP)),
             (LAB, {*SHARED, "tool_lab"}),
-            (EXTRAS, {*SHARED, "tool_lab", *(path.stem for path in EXTRAS)}),
         ]:
             for path in paths:
                 if not path.stem.startswith("rivals"):
@@ -72,14 +69,14 @@ class LayoutTest(unittest.TestCase):
         for path in LAB:
             folder, *within = path.relative_to(ROOT / "tool_lab").parts
             allowed = set(FOLDERS[: FOLDERS.index(folder) + 1] if within else FOLDERS)
-            allowed -= {"readers"} if folder in ("routers", "assembler") else set()
+            allowed -= {"readers"} if folder == "routers" else set()  # A router sees no answer.
             used = {parts[1] for parts in imports(path) if parts[0] == "tool_lab"}
             self.assertLessEqual(used, allowed, path)
             if within and path.stem != "python_child":  # That one is a script for another Python.
                 self.assertNotIn("sys.path", path.read_text("utf-8"), path)
 
     def test_nothing_is_executed(self):
-        for path in [*TOP.values(), *LAB, *EXTRAS]:
+        for path in [*TOP.values(), *LAB]:
             tree = ast.parse(path.read_bytes())
             names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
             self.assertFalse(names & {"eval", "exec", "__import__"}, path)

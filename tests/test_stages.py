@@ -40,7 +40,7 @@ class StagesTest(Case):
         self.assertEqual(list(result["paired"].values()), [96, 15, 3, 186])
         self.assertEqual(snapshot(run), snapshot(SHIPPED))
 
-    def test_the_owners_command_with_no_extras(self):
+    def test_the_owners_command_without_the_lab(self):
         bundle = self.bundle()
         self.succeeds(spawn("analyze-errors.py", "./2026-11-01", "error-analysis.json", cwd=bundle))
         written = (bundle / "error-analysis.json").read_bytes()

@@ -16,7 +16,6 @@ from itertools import chain
 import cli
 from cli import InputError, brief
 from runfiles import Json, json_bytes
-from tool_lab.analysis.assembler.study import study
 from tool_lab.assembler.bfcl_folder import (
     JOURNAL,
     STUDY,
@@ -28,23 +27,30 @@ from tool_lab.assembler.bfcl_folder import (
 from tool_lab.assembler.choosers.model import by_model, natively
 from tool_lab.assembler.choosers.rules import by_rules
 from tool_lab.assembler.router import assembler
+from tool_lab.assembler.study import calls_json, run_lines, study, study_tables
 from tool_lab.assembler.types import PARTS
 from tool_lab.assembler.words import MOST_CHARACTERS
-from tool_lab.bfcl.questions import read_questions
-from tool_lab.clients.model_flags import add_model_flags, chat_of
-from tool_lab.core.arguments import at_least, comma_list, named_paths, repeatable
-from tool_lab.core.interrupts import exit_with, interrupted_by_signals
+from tool_lab.clients.completions import add_model_flags, chat_of
 from tool_lab.core.masking import print_result
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import parsed_arguments, script
+from tool_lab.core.scripts import (
+    at_least,
+    comma_list,
+    exit_with,
+    interrupted_by_signals,
+    named_paths,
+    parsed_arguments,
+    repeatable,
+    script,
+)
 from tool_lab.core.types import Message, Router, Task
-from tool_lab.readers.file_flags import add_file_flags, read_options
-from tool_lab.readers.requests.bfcl_sample import HALVES, SIDES, read_sample
+from tool_lab.readers.bfcl.files import read_questions
+from tool_lab.readers.bfcl.rows import HALVES, SIDES, read_sample
+from tool_lab.readers.flags import add_file_flags, read_options
 from tool_lab.readers.requests.dataset import read_catalogs
 from tool_lab.readers.requests.roles import RequestOptions
-from tool_lab.reports.assembler.printout import calls_json, run_lines, study_tables
 from tool_lab.routers.chat import one_by_one
-from tool_lab.routers.earlier_rows import masked_settings
+from tool_lab.routers.reuse import masked_settings
 
 
 def arguments() -> argparse.ArgumentParser:

@@ -10,16 +10,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from tool_lab.core.arguments import at_least, named_paths
-from tool_lab.core.interrupts import interrupted_by_signals
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
+from tool_lab.core.scripts import at_least, interrupted_by_signals, named_paths, script
 from tool_lab.core.wording import listing, plural
-from tool_lab.readers.catalogs.live_servers import gather
+from tool_lab.pages.terminal import reading_lines
+from tool_lab.readers.catalogs.client_configs import gather
 from tool_lab.readers.catalogs.sources import joined, named_after, renamed_line
-from tool_lab.readers.file_flags import add_file_flags, read_options
-from tool_lab.reports.catalog_file import catalog_bytes
-from tool_lab.reports.terminal import reading_lines
+from tool_lab.readers.catalogs.tool_lists import catalog_bytes
+from tool_lab.readers.flags import add_file_flags, read_options
 
 EPILOG = """A configuration's ${VAR}, ${VAR:-default}, ${env:VAR}, ${userHome} and
 ${workspaceFolder} are filled in, and so are each client's own forms of them. ${input:my-key} comes

@@ -13,41 +13,50 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from cli import InputError
 from runfiles import json_bytes
-from tool_lab.analysis.comparison.controls import (
+from tool_lab.bfcl.detection import add_flags
+from tool_lab.clients.forks import side_by_side
+from tool_lab.comparison.limits import read_limits
+from tool_lab.comparison.methods import (
     NAMES,
+    Method,
+    Settings,
     TrainingSet,
     control_names,
     controls_of,
     without_judged,
     without_secrets,
 )
-from tool_lab.analysis.comparison.limits import read_limits
-from tool_lab.analysis.comparison.methods import Method, Settings
-from tool_lab.analysis.comparison.prices import kind_prices, prices_of, tool_prices
-from tool_lab.analysis.comparison.results import Comparison
-from tool_lab.analysis.comparison.study import compare
-from tool_lab.analysis.comparison.to_label import to_label
-from tool_lab.bfcl.style_flags import add_flags
-from tool_lab.clients.forks import side_by_side
-from tool_lab.core.arguments import comma_list, named, named_paths, repeatable
-from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
-from tool_lab.core.types import Row
-from tool_lab.formats.values import number
-from tool_lab.readers.picks.systems import (
+from tool_lab.comparison.prices import kind_prices, prices_of, tool_prices
+from tool_lab.comparison.printout import printout, to_label_lines
+from tool_lab.comparison.report import report
+from tool_lab.comparison.results import Comparison
+from tool_lab.comparison.sheets import (
+    free_label_sheet,
+    is_by_disagreement,
+    rows_csv,
+    to_label,
+    to_label_csv,
+)
+from tool_lab.comparison.study import compare
+from tool_lab.comparison.systems import (
     add_system_flags,
     column_sources,
     named_sources,
     read_systems,
 )
-from tool_lab.readers.reading_flags import add_request_flags, read_data, request_options
+from tool_lab.core.outputs import write_outputs
+from tool_lab.core.scripts import comma_list, named, named_paths, repeatable, script
+from tool_lab.core.types import Row
+from tool_lab.formats.values import number
+from tool_lab.pages.terminal import reading_lines
+from tool_lab.readers.flags import (
+    add_request_flags,
+    all_tools,
+    read_data,
+    read_examples,
+    request_options,
+)
 from tool_lab.readers.requests.dataset import Requests
-from tool_lab.readers.requests.examples import all_tools, read_examples
-from tool_lab.readers.requests.label_sheets import free_label_sheet, is_by_disagreement
-from tool_lab.reports.comparison.printout import printout, to_label_lines
-from tool_lab.reports.comparison.report import report
-from tool_lab.reports.comparison.spreadsheets import rows_csv, to_label_csv
-from tool_lab.reports.terminal import reading_lines
 from tool_lab.routers.controls import CONTROLS, SUBWORD, real_tools
 from tool_lab.routers.learned import LEARNED
 
@@ -87,7 +96,7 @@ def export_paths(values: Sequence[str], controls: Sequence[str]) -> dict[str, Pa
             raise InputError(
                 "--export: write subword=FILE.py or learned=FILE.py, for a method of this run"
             )
-        from tool_lab.reports.comparison.export import check_replaceable
+        from tool_lab.comparison.export import check_replaceable
 
         check_replaceable(path)
     return paths
@@ -139,7 +148,7 @@ def outputs(
     files: dict[str | Path, Iterable[bytes] | None]
     files = {"comparison.json": [figures], "rows.csv": [sheet], "report.html": [html]}
     for name, path in exports.items():
-        from tool_lab.reports.comparison.export import exported
+        from tool_lab.comparison.export import exported
 
         tools = real_tools(all_tools(requests))
         files[path.absolute()] = [exported(name, result, tools, chosen.controls[name].model)]

@@ -10,16 +10,17 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from tool_lab.analysis.comparison import gate as picks
-from tool_lab.analysis.episodes import gate as episodes
-from tool_lab.analysis.gating import Rules
-from tool_lab.core.arguments import comma_list, repeatable
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
-from tool_lab.readers.comparisons import read_comparison
-from tool_lab.readers.episodes.saved_scores import FILE, holds_episodes, read_scores
-from tool_lab.reports.comparison import gate_text as picks_text
-from tool_lab.reports.episodes import gate_text as episodes_text
+from tool_lab.core.scripts import comma_list, repeatable, script
+from tool_lab.gating import episodes, picks
+from tool_lab.gating.printout import (
+    episodes_markdown,
+    episodes_printout,
+    picks_markdown,
+    picks_printout,
+)
+from tool_lab.gating.rules import Rules
+from tool_lab.readers.results import FILE, holds_episodes, read_comparison, read_scores
 
 Verdict = tuple[bool, str, bytes]  # whether it fails, the printout, and the Markdown
 
@@ -38,7 +39,7 @@ def rules_of(
 def gate_picks(args: argparse.Namespace) -> Verdict:
     rules = rules_of(args, picks.FIGURES, ["spurious", "cost"], {})
     result = picks.gate(read_comparison(args.old), read_comparison(args.new), rules)
-    return result.fails, picks_text.printout(result), picks_text.markdown(result)
+    return result.fails, picks_printout(result), picks_markdown(result)
 
 
 def gate_episodes(args: argparse.Namespace) -> Verdict:
@@ -47,7 +48,7 @@ def gate_episodes(args: argparse.Namespace) -> Verdict:
             raise cli.InputError(f"{folder}: no {FILE}; name two folders of score_episodes.py")
     rules = rules_of(args, episodes.FIGURES, ["failed", "spurious"], episodes.SYNONYMS)
     result = episodes.gate(read_scores(args.old), read_scores(args.new), rules)
-    return result.fails, episodes_text.printout(result), episodes_text.markdown(result)
+    return result.fails, episodes_printout(result), episodes_markdown(result)
 
 
 @script

@@ -67,7 +67,7 @@ def main() -> int:
     sys.modules["__main__"].__spec__ = None  # So that argparse names the command as typed.
     code = int(importlib.import_module(module).main(arguments))
     if code == 130 and module.startswith("tool_lab."):
-        importlib.import_module("tool_lab.core.interrupts").exit_with(code)
+        importlib.import_module("tool_lab.core.scripts").exit_with(code)
     return code
 
 

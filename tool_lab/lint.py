@@ -12,21 +12,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import cli
 from cli import InputError, brief
 from runfiles import json_bytes
-from tool_lab.analysis.comparison.to_label import ToLabel
-from tool_lab.analysis.lint.audit import audit
-from tool_lab.analysis.lint.findings import KINDS, NEEDS, Lint
-from tool_lab.analysis.lint.rows import fair_sample
-from tool_lab.core.arguments import at_least, comma_list, repeatable
+from tool_lab.comparison.sheets import ToLabel, free_label_sheet, to_label_csv
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
+from tool_lab.core.scripts import at_least, comma_list, repeatable, script
+from tool_lab.linting.checks import audit, fair_sample
+from tool_lab.linting.findings import KINDS, NEEDS, Lint, printout, sample_line
+from tool_lab.linting.inputs import read_audited
+from tool_lab.pages.terminal import reading_lines
+from tool_lab.readers.flags import add_request_flags, read_examples, request_options
 from tool_lab.readers.permissions import read_permissions
-from tool_lab.readers.reading_flags import add_request_flags, request_options
-from tool_lab.readers.requests.audited import read_audited
-from tool_lab.readers.requests.examples import read_examples
-from tool_lab.readers.requests.label_sheets import free_label_sheet
-from tool_lab.reports.comparison.spreadsheets import to_label_csv
-from tool_lab.reports.lint.printout import printout, sample_line
-from tool_lab.reports.terminal import reading_lines
 
 NO_SERVER = "the rules name MCP servers, and the tools do not; give them as --catalog SERVER=FILE"
 

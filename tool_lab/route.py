@@ -11,17 +11,20 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from cli import InputError
-from tool_lab.core.arguments import at_least
-from tool_lab.core.interrupts import exit_with, interrupted_by_signals
-from tool_lab.core.scripts import parsed_arguments, script
+from tool_lab.core.scripts import (
+    at_least,
+    exit_with,
+    interrupted_by_signals,
+    parsed_arguments,
+    script,
+)
 from tool_lab.core.types import Decision, Task, refused_below
 from tool_lab.formats.values import number
-from tool_lab.readers.reading_flags import add_request_flags, read_data, request_options
-from tool_lab.readers.requests.examples import read_examples
-from tool_lab.reports.route_text import overlap_lines, printout
+from tool_lab.pages.terminal import overlap_lines, printout
+from tool_lab.readers.flags import add_request_flags, read_data, read_examples, request_options
+from tool_lab.routers.controls import shortlisted
 from tool_lab.routers.sealed_picks import check_out, run_router
 from tool_lab.routers.selection import ConfiguredRouter, Run, add_router_flags, chosen_router
-from tool_lab.routers.shortlist import shortlisted
 
 
 def arguments() -> argparse.ArgumentParser:

@@ -13,16 +13,20 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from tool_lab.agent.run_log import Trial, finished_lines, run_trials
-from tool_lab.agent.selection import add_agent_flags, chosen_agent
-from tool_lab.agent.setup import set_up
-from tool_lab.agent.workspace import workspace
-from tool_lab.core.arguments import at_least
-from tool_lab.core.interrupts import exit_with, interrupted_by_signals
-from tool_lab.core.scripts import parsed_arguments, script
+from tool_lab.core.scripts import (
+    at_least,
+    exit_with,
+    interrupted_by_signals,
+    parsed_arguments,
+    script,
+)
+from tool_lab.episodes.printout import run_printout
+from tool_lab.episodes.running.agents import add_agent_flags, chosen_agent
+from tool_lab.episodes.running.run_log import Trial, finished_lines, run_trials
+from tool_lab.episodes.running.setup import set_up
+from tool_lab.episodes.running.workspace import workspace
 from tool_lab.readers.episodes.cases import read_cases
-from tool_lab.readers.file_flags import add_file_flags, read_options
-from tool_lab.reports.episodes.run_text import printout
+from tool_lab.readers.flags import add_file_flags, read_options
 
 MOST_EPISODES = 10**6
 
@@ -76,7 +80,7 @@ def main(argv: Sequence[str] | None) -> int:
         setup.settings.update(chosen.settings)
         lines, played = run_trials(setup, chosen.agent, trials, args.out, restart=args.restart)
     is_unattended = not args.approve and setup.settings["approve"] == "no"
-    print(printout(lines, played, args.out, is_unattended))
+    print(run_printout(lines, played, args.out, is_unattended))
     return 1 if any(line["may_retry"] for line in lines) else 0
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from runfiles import json_bytes
-from tool_lab.analysis.bfcl.scores import scores
-from tool_lab.bfcl.questions import read_questions
-from tool_lab.bfcl.style_flags import add_flags, open_run
-from tool_lab.core.arguments import default_name, named
+from tool_lab.bfcl.detection import add_flags, open_run
+from tool_lab.bfcl.printout import printout
+from tool_lab.bfcl.report import report
+from tool_lab.bfcl.scores import scores
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
-from tool_lab.reports.bfcl.report import report
-from tool_lab.reports.bfcl.tables import printout
+from tool_lab.core.scripts import default_name, named, script
+from tool_lab.readers.bfcl.files import read_questions
 
 
 def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:

@@ -12,20 +12,19 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
 from runfiles import json_bytes
-from tool_lab.analysis.episodes.results import DO_NOTHING
-from tool_lab.analysis.episodes.scores import study
-from tool_lab.core.arguments import comma_list, default_name, named_paths, repeatable
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import script
+from tool_lab.core.scripts import comma_list, default_name, named_paths, repeatable, script
 from tool_lab.core.wording import plural
+from tool_lab.episodes.printout import scores_printout
+from tool_lab.episodes.report import report
+from tool_lab.episodes.results import DO_NOTHING
+from tool_lab.episodes.scores import study
 from tool_lab.readers.catalogs.sources import joined, read_tool_source
 from tool_lab.readers.episodes.cases import read_cases
 from tool_lab.readers.episodes.logs import read_log
-from tool_lab.readers.episodes.saved_scores import FILE
-from tool_lab.readers.file_flags import add_file_flags, read_options
+from tool_lab.readers.flags import add_file_flags, read_options
 from tool_lab.readers.permissions import read_permissions
-from tool_lab.reports.episodes.report import report
-from tool_lab.reports.episodes.tables import printout
+from tool_lab.readers.results import FILE
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -79,7 +78,7 @@ def main(argv: Sequence[str] | None) -> int:
     read = [*paths.values(), *(path for _, path in sources), args.cases, args.permissions]
     written = write_outputs(args.out, files, filter(None, read))
     summaries = [*(log.summary for log in logs.values()), *summaries]
-    print(f"{printout(result.scores, summaries)}\n{written}")
+    print(f"{scores_printout(result.scores, summaries)}\n{written}")
     return 0
 
 

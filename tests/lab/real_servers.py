@@ -7,8 +7,8 @@ import subprocess
 import time
 from unittest import mock
 
-from tests.lab.agent.support import RunCase, put
-from tests.lab.episodes import expects
+from tests.lab.episodes.logs import expects
+from tests.lab.episodes.support import RunCase, put
 from tests.lab.servers import ServerCase
 from tests.lab.support import METATOOL
 from tests.support import EXAMPLES, RUDECIDE, TABLE_1, call, four, read_json, read_jsonl

@@ -8,7 +8,7 @@ import subprocess
 from tests.support import ROOT, SHIPPED, Case, call, read_json, spawn
 from tool_lab import compare
 from tool_lab.readers.catalogs.tool_lists import DESCRIPTION_COLUMNS, NAME_COLUMNS
-from tool_lab.readers.picks.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
+from tool_lab.readers.predictions import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
 from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES
 
 README = (ROOT / "README.md").read_text("utf-8")
@@ -30,7 +30,7 @@ def timeless(text):
 class ManualTest(Case):
     def clone(self):
         clone = self.bundle()
-        for folder in ("tool_lab", "extras", "examples"):
+        for folder in ("tool_lab", "examples"):
             shutil.copytree(ROOT / folder, clone / folder)
         return clone
 

@@ -21,7 +21,7 @@ from tests.support import call, jsonl, read_json
 from tool_lab import catalog, gate
 from tool_lab.core.types import described
 from tool_lab.formats.columns import Record
-from tool_lab.formats.read_options import ReadOptions
+from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.replies import decision_of
 from tool_lab.readers.conversations.logs import REPLY, flattened
 from tool_lab.readers.requests.dataset import read_requests

@@ -11,13 +11,11 @@ from pathlib import Path
 from cli import InputError, progress
 from runfiles import FORMAT, Json, json_bytes
 from tool_lab.bfcl.diagnosis import API_FAILURE
-from tool_lab.bfcl.questions import CATEGORIES
-from tool_lab.bfcl.results import result_name
-from tool_lab.core.journal import START_OVER, Journal, Records, check_settings
+from tool_lab.core.journal import START_OVER, Journal, Records, check_settings, resume
 from tool_lab.core.masking import masked
-from tool_lab.core.resuming import resume
 from tool_lab.core.types import Router, Task
-from tool_lab.routers.earlier_rows import masked_settings
+from tool_lab.readers.bfcl.files import CATEGORIES, result_name
+from tool_lab.routers.reuse import masked_settings
 
 SETTINGS, JOURNAL, STUDY = "assemble.json", "replies.jsonl", "study.json"
 

@@ -1,13 +1,17 @@
-"""Values for all of a function's arguments at once, so that no two take the same words."""
+"""Values for all of a function's arguments at once, and further sets of them for further calls."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from itertools import chain, product
 from math import fsum
 from typing import NamedTuple
 
-from tool_lab.assembler.types import LEFT_OUT, Argument, Candidate, taken_by
-from tool_lab.assembler.weights import WEIGHTS
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Candidate, taken_by
+from tool_lab.assembler.weights import WEIGHTS, total
+from tool_lab.assembler.words import Text, is_content
 
 WIDTH = 12  # partial fillings that are kept
 TRIED = 8  # places that are tried for each argument
@@ -65,3 +69,182 @@ def separately(arguments: Sequence[Argument]) -> list[Filling]:
         return []
     values = tuple(max(argument.places, key=lambda one: one.score) for argument in arguments)
     return [Filling(fsum(one.score for one in values), values, taken_by(values))]
+
+
+JOINTS = lexicon.words("comma", "and", "or")
+GLUE = JOINTS | lexicon.words("list_glue")
+WORDS = {"option", "phrase", "name", "code"}  # kinds that can stand for one another
+UNIT_GIVEN = {
+    "same_unit",
+    "converted_unit",
+    "percent_for_rate",
+    "money_for_money",
+    "unit_not_asked_for",
+}
+LONGEST_GAP = 6  # tokens between two items of an enumeration
+COMPARED = 3  # tokens on each side of two values
+
+
+def are_listed(text: Text, one: Candidate, other: Candidate) -> bool:
+    """Whether two values stand in one enumeration, as in "5 cats, 7 cats and 9 cats"."""
+    one, other = (one, other) if one.tokens < other.tokens else (other, one)
+    gap = text.words[one.end : other.start]
+    if len(gap) > LONGEST_GAP or JOINTS.isdisjoint(gap):
+        return False
+    if text.word(one.start - 1) in lexicon.words("between"):
+        return False
+    counted = text.words[other.end : other.end + COMPARED] if one.kind == "number" else []
+    return all(word in GLUE or word in counted for word in gap)
+
+
+def likeness(text: Text, one: Candidate, other: Candidate) -> float:
+    """How much two values look like answers to the same question."""
+    if (one.kind != other.kind and {one.kind, other.kind} - WORDS) or one.tokens & other.tokens:
+        return -math.inf
+    if are_listed(text, one, other):
+        early, late = sorted((one, other), key=lambda candidate: candidate.start)
+        is_bare = text.words[early.end : late.start] == [","] and text.word(late.end) not in JOINTS
+        # "Paris, France" is one place.
+        return total(listed_together=not is_bare or one.kind == "number")
+    score = total(
+        same_plain_kind=one.kind in ("option", "date", "time", "list", "quoted"),
+        same_named_kind=one.kind in ("name", "code"),
+        same_unit_given=bool(
+            UNIT_GIVEN & one.evidence.keys() and UNIT_GIVEN & other.evidence.keys()
+        ),
+    )
+    for mine, theirs, step in ((one.start - 1, other.start - 1, -1), (one.end, other.end, 1)):
+        for distance in range(COMPARED):
+            word = text.word(mine + step * distance)
+            if not word or word != text.word(theirs + step * distance):
+                break
+            small = "same_small_word_before" if step < 0 else "same_small_word_after"
+            score += WEIGHTS["same_word_beside" if is_content(word) else small]
+    return min(score, WEIGHTS["listed_together"])
+
+
+def add_further(
+    text: Text,
+    arguments: Sequence[Argument],
+    columns: list[list[Candidate]],
+    region: int,
+    least: float,
+    most: int,
+) -> None:
+    """Give each argument the values that are like one it has, the likest first, up to `most`."""
+    taken = taken_by(chain(*columns)) | ~region
+    weakest = WEIGHTS["weakest_repeat"]
+    offers = [
+        [
+            one
+            for one in a.places
+            if one.tokens and one.score > weakest and "other_bound" not in one.evidence
+        ]
+        for a in arguments
+    ]
+    for _ in range(MOST_CALLS * len(arguments)):
+        worths = [
+            (worth(text, column, one), -number, -rank)
+            for number, column in enumerate(columns)
+            if column[0].tokens and len(column) < most
+            for rank, one in enumerate(offers[number])
+            if not one.tokens & taken
+        ]
+        best, number, rank = max(worths, default=(-math.inf, 0, 0))
+        if best < least:
+            return
+        columns[-number].append(one := offers[-number][-rank])
+        taken |= one.tokens
+
+
+def worth(text: Text, column: Sequence[Candidate], one: Candidate) -> float:
+    return max(likeness(text, known, one) for known in column) + total(
+        is_only_phrase=one.kind == "phrase",
+        own_score=min(one.score, WEIGHTS["best_value"]),
+        far_below_first=max(0, column[0].score - one.score - WEIGHTS["far_below"]),
+    )
+
+
+def share_among_twins(arguments: Sequence[Argument], columns: list[list[Candidate]]) -> None:
+    """Gives twin arguments their values in turn: (36, 48) and (60, 96)."""
+    for key in dict.fromkeys(argument.twins for argument in arguments):
+        twins = [n for n, a in enumerate(arguments) if a.twins == key and columns[n][0].tokens]
+        values = sorted((one for n in twins for one in columns[n]), key=lambda one: one.start)
+        fits = all(
+            any(one.value == own.value for own in arguments[n].candidates)
+            for n in twins
+            for one in values
+        )
+        if len(values) > len(twins) > 1 and len(values) % len(twins) == 0 and fits:
+            for turn, number in enumerate(twins):
+                own = {
+                    one.value: one.value
+                    for one in arguments[number].candidates
+                    if one.kind == "number"
+                }
+                columns[number] = [
+                    one._replace(value=own[one.value]) if one.kind == "number" else one
+                    for one in values[turn :: len(twins)]
+                ]
+
+
+def repeated(
+    text: Text, arguments: Sequence[Argument], first: Filling, region: int = -1
+) -> list[tuple[Candidate, ...]]:
+    columns = [[one] for one in first.values]
+    add_further(text, arguments, columns, region, WEIGHTS["alike"], MOST_CALLS)
+    # Once there are several calls, less is asked of the other arguments' values for them.
+    calls = max(map(len, columns), default=0)
+    add_further(text, arguments, columns, region, WEIGHTS["alike_enough"], calls)
+    columns = [sorted(column, key=lambda one: one.start) for column in columns]
+    share_among_twins(arguments, columns)
+    varying = [c for c in columns if len({repr(one.value) for one in c}) > 1]
+    listed = [c for c in varying if all(are_listed(text, *pair) for pair in zip(c, c[1:]))]
+    if len(varying) == 1 and not listed:
+        evidence = likeness(text, *varying[0][:2]) + total(
+            says_again=not lexicon.words("again").isdisjoint(text.words[: text.asked]),
+            is_required=arguments[columns.index(varying[0])].is_required,
+        )
+        varying = varying if evidence >= WEIGHTS["lone_difference"] else []
+    if not varying:
+        return [first.values]
+    is_zipped = not lexicon.words("respectively").isdisjoint(text.words) or (
+        all(c[0].kind == "number" for c in varying) and len(set(map(len, varying))) == 1
+    )
+    if (
+        len(listed) == len(varying) > 1
+        and not is_zipped
+        and math.prod(map(len, varying)) <= MOST_CALLS
+    ):
+        return list(product(*(c if c in varying else c[:1] for c in columns)))
+    pivot = max(varying, key=lambda c: (sum(len(c) == len(other) for other in varying) > 1, len(c)))
+    rows = [
+        tuple(value_for(text, a, column, pivot, n) for a, column in zip(arguments, columns))
+        for n in range(len(pivot))
+    ]
+    return list({repr([one.value for one in row]): row for row in rows}.values())
+
+
+def value_for(
+    text: Text,
+    argument: Argument,
+    column: Sequence[Candidate],
+    pivot: Sequence[Candidate],
+    number: int,
+) -> Candidate:
+    """A call's value. With too few, it is the one in its sentence, or else the last before."""
+    if len(column) == len(pivot):
+        return column[number]
+    here = pivot[number]
+    if len(column) == 1:
+        # An optional value in a later call's own sentence is for that call alone.
+        own = [text.sentences[one.start] for one in pivot]
+        at = text.sentences[column[0].start] if column[0].tokens else -1
+        is_foreign = at in own and at not in (own[0], own[number])
+        absent = (one for one in argument.candidates if one.value is LEFT_OUT and is_foreign)
+        return next(absent, column[0])
+    beside = [one for one in column if text.sentences[one.start] == text.sentences[here.start]]
+    if beside and column[0].start > pivot[0].start:
+        return next((one for one in beside if one.start > here.start), beside[-1])
+    earlier = [one for one in beside or column if one.start < here.start]
+    return earlier[-1] if earlier else (beside or column)[0]

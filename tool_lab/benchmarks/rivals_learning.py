@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tool_lab.analysis.comparison.thresholds import fold_number
-from tool_lab.benchmarks.data import read_requests
+from tool_lab.benchmarks.timing import read_requests
+from tool_lab.comparison.thresholds import fold_number
 from tool_lab.core.types import Catalog, Row, Task, described
 from tool_lab.routers.learned import learned_router, request_key, train
 from tool_lab.routers.linear import features

@@ -17,8 +17,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from runfiles import Json
-from tool_lab.bfcl.questions import REFUSALS, Question
 from tool_lab.formats.call_syntax.decoders import Decoded, WrittenCall
+from tool_lab.readers.bfcl.files import REFUSALS, Question
 
 TYPES: dict[str, type] = {
     "string": str,

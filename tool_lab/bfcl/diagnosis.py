@@ -1,19 +1,102 @@
-"""What the official verdict leaves out: what a reply was, and in what way a call failed."""
+"""What the official verdict leaves out: what a reply was, and which arguments made a call fail."""
 
 from __future__ import annotations
 
 import json
 from collections import Counter
-from typing import Any, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
 from cli import InputError, brief, progress
-from tool_lab.bfcl.argument_faults import ArgumentFault, argument_faults
-from tool_lab.bfcl.checker import called_as, row_error
+from runfiles import Json
+from tool_lab.bfcl.checker import argument_error, call_error, called_as, row_error
 from tool_lab.bfcl.detection import Run
-from tool_lab.bfcl.questions import REFUSALS, Question
-from tool_lab.formats.call_syntax.attempts import looks_like_a_call
-from tool_lab.formats.call_syntax.causes import why_broken
-from tool_lab.formats.call_syntax.decoders import Decoded, Oversized
+from tool_lab.formats.call_syntax.attempts import looks_like_a_call, why_broken
+from tool_lab.formats.call_syntax.decoders import Decoded, Oversized, WrittenCall
+from tool_lab.readers.bfcl.files import REFUSALS, Question
+
+MAX_GIVEN = 300
+encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class EveryFault(TypedDict):
+    tool: str
+    argument: str
+    fault: Literal["missing", "unexpected", "type", "value"]
+    allowed: list[Any]  # in BFCL's notation, where "" lets the argument be left out
+
+
+class ArgumentFault(EveryFault, total=False):
+    given: str  # as JSON, or as Python writes it where JSON would hide its type
+
+
+def written(value: object) -> str:
+    """A reply's value as a short text. A reply in Python's syntax may hold what JSON cannot."""
+    try:
+        text = encode(value)
+        text = text if type(value) is str or json.loads(text) == value else repr(value)
+    except (TypeError, ValueError):
+        text = "(a value that JSON cannot hold)"
+    return text if len(text) <= MAX_GIVEN else f"{text[:MAX_GIVEN]}..."
+
+
+def faults_of(arguments: Mapping[Any, Any], schema: Json, expected: Json) -> list[ArgumentFault]:
+    """Every argument of one call that the official checker would stop at."""
+    [answer] = expected.values()
+    tool, properties = schema["name"], schema["parameters"]["properties"]
+    required = schema["parameters"].get("required", ())
+    faults: list[ArgumentFault] = []
+    for name in dict.fromkeys([*arguments, *required, *answer]):
+        allowed = answer.get(name, [])
+        fault: ArgumentFault = {
+            "tool": tool,
+            "argument": str(name),
+            "fault": "missing",
+            "allowed": allowed,
+        }
+        if name not in arguments:
+            if name not in required and "" in allowed:
+                continue
+        elif name not in properties or name not in answer:
+            fault["fault"] = "unexpected"
+        elif error := argument_error(arguments[name], properties[name], allowed):
+            fault["fault"] = "type" if error.startswith("type_error") else "value"
+        else:
+            continue
+        if name in arguments:
+            fault["given"] = written(arguments[name])
+        faults.append(fault)
+    return faults
+
+
+def argument_faults(
+    question: Question, calls: Sequence[WrittenCall], underscores: bool
+) -> list[ArgumentFault]:
+    """The faults of a row whose calls name the right tools.
+
+    Calls that pass are claimed as the checker claims them. Each expected call that is left is then
+    set against the remaining call to its tool that differs least.
+    """
+    if len(calls) == 1:
+        return faults_of(calls[0][1], question.schemas[0], question.expected[0])
+    unclaimed, unmet, faults = list(calls), [], []
+    for schema, expected in zip(question.schemas, question.expected):
+        errors = (call_error(call, schema, expected, underscores) for call in unclaimed)
+        if (fitting := next((n for n, error in enumerate(errors) if not error), None)) is None:
+            unmet.append((schema, expected))
+        else:
+            del unclaimed[fitting]
+    for schema, expected in unmet:
+        options = {
+            number: faults_of(arguments, schema, expected)
+            for number, (name, arguments) in enumerate(unclaimed)
+            if name == called_as(schema["name"], underscores)
+        }
+        nearest = min(options, key=lambda number: len(options[number]))
+        faults += options[nearest]
+        del unclaimed[nearest]
+    return faults
+
 
 API_FAILURE = "Error during inference: "
 NO_CALL = ("refusal", "broken_call", "api_failure")
@@ -30,7 +113,7 @@ class Passed(TypedDict):
     reply: str
 
 
-class Verdict(Passed, total=False):
+class RowVerdict(Passed, total=False):
     failure: str
     expected: str
     got: str
@@ -77,7 +160,7 @@ def shown(reply: Any) -> str:
     return shortened(reply)
 
 
-def judged_rows(run: Run) -> list[Verdict]:
+def judged_rows(run: Run) -> list[RowVerdict]:
     """Each row's verdict. One that failed, or passed with no real refusal, shows its texts."""
     underscores = run.reading["names"] == "underscores"
     rows = []
@@ -93,7 +176,12 @@ def judged_rows(run: Run) -> list[Verdict]:
                 f"the schema or answer of {brief(question.id)} is not as BFCL v4 has it "
                 f"({brief(fault)}); give the data unchanged"
             ) from None
-        row: Verdict = {"id": question.id, "valid": not error, "error_type": error, "reply": kind}
+        row: RowVerdict = {
+            "id": question.id,
+            "valid": not error,
+            "error_type": error,
+            "reply": kind,
+        }
         if error:
             row["failure"] = how
         if faults:

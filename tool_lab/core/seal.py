@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cli import CheckFailed, InputError
 from runfiles import FORMAT, Json, json_bytes, parse_json, sha256, utf8
-from tool_lab.core.history import history_digest
+from tool_lab.core.requests import history_digest
 from tool_lab.core.types import Catalog, Task
 
 EARLIER = "earlier_turns"  # The first seals have no such digest, and verify without it.

@@ -11,7 +11,7 @@ import textwrap
 from collections.abc import Collection
 
 from cli import InputError, brief, warn
-from tool_lab.formats.text import Source
+from tool_lab.formats.files import Source
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 # Any line that starts at the margin and has a colon, whatever the key is made of.

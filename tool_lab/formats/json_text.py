@@ -11,7 +11,7 @@ from typing import Any
 from cli import InputError, progress
 from runfiles import parse_json
 from study import MAX_LINE
-from tool_lab.formats.text import Source, suffix
+from tool_lab.formats.files import Source, suffix
 from tool_lab.formats.values import literal
 
 # One that is never closed matches too, or each escaped quote in it would start another search.

@@ -12,13 +12,12 @@ from cli import InputError, brief
 from study import NONE
 from tool_lab.core.types import Answer, Call, Catalog, Decision, calls_to
 from tool_lab.core.wording import listing, plural
-from tool_lab.formats.csv_cells import unguarded
+from tool_lab.formats.files import ReadOptions, scalar
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import call_of
-from tool_lab.formats.read_options import ReadOptions
 from tool_lab.formats.replies import Reply, decision_of
-from tool_lab.formats.text import scalar
-from tool_lab.readers.conversations.logged_calls import Lookup, matches, picks_only
+from tool_lab.formats.text_tables import unguarded
+from tool_lab.readers.conversations.agents import Lookup, matches, picks_only
 
 CLIENT_PREFIX = re.compile(r"(?:functions|default_api|tools)[.:]|mcp__")
 NO_TOOL = re.compile(

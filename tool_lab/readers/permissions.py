@@ -7,8 +7,8 @@ from pathlib import Path
 from cli import InputError, brief
 from runfiles import Json
 from tool_lab.core.permissions import LISTS, MODES, Permissions, Rule
+from tool_lab.formats.files import read_source, tidy
 from tool_lab.formats.json_text import json_values
-from tool_lab.formats.text import read_source, tidy
 from tool_lab.formats.values import at
 
 SHAPE = 'write {"permissions": {"allow": [...], "ask": [...], "deny": [...]}}'

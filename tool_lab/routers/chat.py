@@ -19,9 +19,8 @@ from tool_lab.clients.completions import (
 )
 from tool_lab.clients.model_server import Failed
 from tool_lab.core.types import Catalog, Decision, Message, Router, Task, calls_to, unanswered
-from tool_lab.formats.chat_form import chat_form
-from tool_lab.formats.portable_schemas import NO_PARAMETERS, portable_parameters
-from tool_lab.formats.schemas import json_schema
+from tool_lab.formats.messages import chat_form
+from tool_lab.formats.schemas import NO_PARAMETERS, json_schema, portable_parameters
 from tool_lab.formats.values import at
 
 # A seal records this number. Raise it with any change to what the model is sent.

@@ -8,9 +8,9 @@ from functools import partial
 from cli import InputError, brief
 from study import NONE
 from tool_lab.clients.model_server import Failed, Server
-from tool_lab.core.history import is_spoken
+from tool_lab.core.requests import is_spoken
 from tool_lab.core.types import Decision, Router, Task, calls_to
-from tool_lab.formats.decisions import read_decision
+from tool_lab.formats.picks import read_decision
 from tool_lab.formats.values import at
 from tool_lab.routers.chat import NO_TOOL, one_by_one
 from tool_lab.routers.programs import as_is

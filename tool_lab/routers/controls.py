@@ -1,9 +1,10 @@
-"""The controls that need no examples: the article's four methods, and `subword`."""
+"""The controls that need no examples (the article's four, and `subword`), and shortlists."""
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -132,3 +133,29 @@ def run_all(routers: Mapping[str, Router], tasks: Sequence[Task]) -> dict[str, S
     pays = is_heavy and routers.keys() >= {SUBWORD, *beside}
     here, there = side_by_side(partial(run, routers.keys() - beside), partial(run, beside), pays)
     return here | there
+
+
+@lru_cache(maxsize=8)
+def index_of(catalog: Catalog) -> tuple[list[str], bm25.Index]:
+    tools = real_tools(catalog)
+    return list(tools), bm25.build_index(subword.documents(tools))
+
+
+def best_tools(task: Task, size: int) -> Catalog:
+    """The best-scoring tools, in the catalog's order so that their order is no hint."""
+    names, index = index_of(task.catalog)
+    if len(names) <= size:
+        return task.catalog
+    scores = bm25.scores(subword.terms(task.request), index)
+    best = heapq.nlargest(size, range(len(names)), key=lambda n: round(scores[n], bm25.DECIMALS))
+    kept = [*(names[number] for number in sorted(best)), *[NONE] * (NONE in task.catalog.tools)]
+    return Catalog(map(task.catalog.tools.__getitem__, kept), task.catalog.literal)
+
+
+def shortlisted(router: Router, size: int) -> Router:
+    def route(tasks: Sequence[Task]) -> list[Decision]:
+        narrowed = [task._replace(catalog=best_tools(task, size)) for task in tasks]
+        shown = (list(real_tools(task.catalog)) for task in narrowed)
+        return [made._replace(shortlist=names) for made, names in zip(router(narrowed), shown)]
+
+    return route

@@ -12,17 +12,15 @@ from typing import NamedTuple
 from cli import InputError, warn
 from runfiles import Json, sha256
 from tool_lab.clients.program_files import CODE_DIGEST
-from tool_lab.core.journal import START_OVER, Journal, Records
+from tool_lab.core.journal import START_OVER, Journal, Records, resume
 from tool_lab.core.masking import masked, masked_data
 from tool_lab.core.outputs import copy_aside, replace_together
-from tool_lab.core.resuming import resume
 from tool_lab.core.seal import read_seal, seal_bytes, seal_path, task_key
 from tool_lab.core.types import Decision, Task
 from tool_lab.core.wording import plural
-from tool_lab.formats.pick_files import picks_bytes, record_of, records_in
-from tool_lab.routers.commands import OutOfStep
-from tool_lab.routers.earlier_rows import masked_settings, standing
-from tool_lab.routers.program_edits import edit_between, without_written
+from tool_lab.formats.picks import picks_bytes, record_of, records_in
+from tool_lab.routers.programs import OutOfStep
+from tool_lab.routers.reuse import edit_between, masked_settings, standing, without_written
 from tool_lab.routers.selection import ConfiguredRouter
 
 

@@ -15,16 +15,14 @@ from typing import NamedTuple
 from cli import InputError, brief
 from runfiles import Json, sha256
 from tool_lab.clients.child import command_words
-from tool_lab.clients.model_flags import add_model_flags, chat_of, server_of
+from tool_lab.clients.completions import add_model_flags, chat_of, server_of
 from tool_lab.clients.program_files import CODE_DIGEST, code_digest, code_files
-from tool_lab.core.arguments import at_least
-from tool_lab.core.history import last_turns
+from tool_lab.core.requests import last_turns
+from tool_lab.core.scripts import at_least
 from tool_lab.core.seal import EARLIER, digest_of
 from tool_lab.core.types import Decision, Message, Router, Row, Task, by_catalog
-from tool_lab.routers.commands import Command
-from tool_lab.routers.earlier_rows import Adjustable
-from tool_lab.routers.program_edits import FILES, FUNCTIONS_FILE, named_files
-from tool_lab.routers.programs import Function
+from tool_lab.routers.programs import Command, Function
+from tool_lab.routers.reuse import FILES, FUNCTIONS_FILE, Adjustable, named_files
 
 
 class ConfiguredRouter(NamedTuple):
@@ -56,10 +54,8 @@ def chat(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
 
 
 def embeddings(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
-    from tool_lab.clients.embedder import BATCH, Embedder
-    from tool_lab.clients.kept_vectors import KeptVectors
-    from tool_lab.routers.embedded_examples import WithExamples
-    from tool_lab.routers.embeddings import Embeddings, is_cut_alike
+    from tool_lab.clients.embedder import BATCH, Embedder, KeptVectors
+    from tool_lab.routers.embeddings import Embeddings, WithExamples, is_cut_alike
 
     server, settings = server_of(args.embeddings, args)
     kept = KeptVectors(args.out.parent, settings["url"], args.model) if run.examples else None

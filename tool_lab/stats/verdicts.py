@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from tool_lab.stats import intervals, sign_flip
+from tool_lab.stats import intervals
 from tool_lab.stats.intervals import GroupTally
+from tool_lab.stats.paired import Test, floor, sign_flip
 
 Verdict = Literal["unclear", "suggestive", "established"]
 POWER = 0.8416212335729143  # The normal distribution's 80% point.
@@ -19,7 +20,7 @@ FEW_GROUPS = 20
 class Judgement(NamedTuple):
     total: int
     interval: tuple[float, float] | None  # of the mean a row
-    test: sign_flip.Test
+    test: Test
     floor: float
     verdict: Verdict
 
@@ -37,12 +38,12 @@ def judge(tally: GroupTally, limit: float = 1.0, scale: int = 1) -> Judgement:
     The interval has no such property: one very large gain widens it, and equal gains leave none.
     """
     gains, interval = gains_of(tally), intervals.mean_interval(tally, limit, scale)
-    test = sign_flip.sign_flip(gains)
+    test = sign_flip(gains)
     is_unanimous = sum(gains.values()) > 1 and (min(gains) > 0 or max(gains) < 0)
     is_clear = is_unanimous or (interval is not None and (interval[0] > 0 or interval[1] < 0))
     verdict: Verdict = "suggestive" if is_clear else "unclear"
     verdict = "established" if test.p < intervals.ALPHA else verdict
-    return Judgement(intervals.totals_of(tally)[0], interval, test, sign_flip.floor(gains), verdict)
+    return Judgement(intervals.totals_of(tally)[0], interval, test, floor(gains), verdict)
 
 
 def clearly_beaten(
@@ -56,7 +57,7 @@ def clearly_beaten(
     """
     evidence = {}
     for name, tally in gaps.items():
-        if (p := sign_flip.sign_flip(gains_of(tally)).p) < intervals.ALPHA:
+        if (p := sign_flip(gains_of(tally)).p) < intervals.ALPHA:
             # With six groups that p cannot go below 0.03, however vast the gap, but a t's can.
             is_coarse = sum(tally.values()) <= FEW_GROUPS
             evidence[name] = min(p, intervals.t_test_p(tally)) if is_coarse else p

@@ -7,9 +7,9 @@ from tests.lab.bfcl.test_scoring import BFCL, BfclCase
 from tests.lab.servers import ServerCase, completion
 from tests.support import call, jsonl, read_json, read_jsonl
 from tool_lab import assemble
-from tool_lab.bfcl.questions import LIVE_CALLS, REPORTED
 from tool_lab.core.types import Catalog, Task, Tool
-from tool_lab.readers.requests.bfcl_sample import sides_by_function
+from tool_lab.readers.bfcl.files import LIVE_CALLS, REPORTED
+from tool_lab.readers.bfcl.rows import sides_by_function
 
 FUNCTION = {
     "name": "clock.start_timer",

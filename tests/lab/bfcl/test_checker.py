@@ -1,12 +1,12 @@
 import random
 
 from tests import support
-from tool_lab.bfcl import questions as bfcl_files
 from tool_lab.bfcl.checker import row_error
 from tool_lab.bfcl.detection import detect_style
 from tool_lab.formats.call_syntax import plain_calls as bfcl_plain
 from tool_lab.formats.call_syntax import python_syntax as bfcl_python
 from tool_lab.formats.call_syntax.decoders import FAILED, STYLES, decode, decode_all
+from tool_lab.readers.bfcl import files as bfcl_files
 
 CALL = [("f", {"x": 1})]
 REPLIES = {

@@ -3,12 +3,11 @@
 import unittest
 
 from tests.lab.bfcl.test_scoring import BfclCase
-from tool_lab.bfcl.argument_faults import argument_faults
-from tool_lab.bfcl.questions import Question
-from tool_lab.formats.call_syntax.attempts import looks_like_a_call
-from tool_lab.formats.call_syntax.causes import why_broken
+from tool_lab.bfcl.diagnosis import argument_faults
+from tool_lab.bfcl.report import expected_calls, fault_line
+from tool_lab.formats.call_syntax.attempts import looks_like_a_call, why_broken
 from tool_lab.formats.call_syntax.decoders import decode
-from tool_lab.reports.bfcl.errors import expected_calls, fault_line
+from tool_lab.readers.bfcl.files import Question
 
 PROPERTIES = {"x": {"type": "integer"}, "unit": {"type": "string"}, "note": {"type": "string"}}
 SCHEMA = {"name": "f", "parameters": {"properties": PROPERTIES, "required": ["x"]}}

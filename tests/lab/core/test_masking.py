@@ -5,7 +5,7 @@ import os
 import unittest
 from unittest import mock
 
-from tests.lab.episodes import EpisodesCase, episode, expects
+from tests.lab.episodes.logs import EpisodesCase, episode, expects
 from tests.support import call
 from tool_lab import assemble, catalog, compare, gate, lint
 from tool_lab.core.masking import masked

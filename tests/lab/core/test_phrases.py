@@ -1,6 +1,6 @@
 import unittest
 
-from tool_lab.core.phrases import is_said
+from tool_lab.core.episodes import is_said
 
 SAID = [
     ("New York", "NEW\u00a0YORK"),

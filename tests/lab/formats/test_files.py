@@ -12,7 +12,7 @@ from tests.lab.readers.test_requests import RECORDS
 from tests.lab.support import CATALOG, REQUESTS, CompareCase, picks
 from tests.support import jsonl
 from tool_lab.core.types import described
-from tool_lab.formats.text import read_source
+from tool_lab.formats.files import read_source
 from tool_lab.readers.requests.dataset import read_requests
 from tool_lab.readers.requests.roles import RequestOptions
 
@@ -226,7 +226,7 @@ class FilesTest(CompareCase):
         rows = [["x" * 40_000], ["request", "answer"], *[[b't="s"><v>0</v>', "none"]] * 500]
         self.refuses(self.attempt(*self.small(workbook(A=rows), "r.xlsx")), "too much text")
         self.refuses(self.attempt(*self.small("request,answer" + ",a" * 20_000)), "16,384")
-        with mock.patch("tool_lab.formats.grids.MAX_CELLS", 10):
+        with mock.patch("tool_lab.formats.columns.MAX_CELLS", 10):
             self.refuses(self.attempt(*self.small("request,answer,c\n" + "a\n" * 6)), "line 7")
 
     def test_a_format_that_is_not_read_is_named(self):

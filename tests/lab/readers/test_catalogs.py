@@ -5,7 +5,7 @@ import json
 from cli import InputError
 from tests import support
 from tests.lab.support import CATALOG, CompareCase
-from tool_lab.formats.read_options import ReadOptions
+from tool_lab.formats.files import ReadOptions
 from tool_lab.readers.catalogs.sources import joined, read_tool_source
 
 TOOLS = [{"name": name, "description": text} for name, text in CATALOG.items()]

@@ -25,7 +25,7 @@ class ConfigsTest(Case):
         self.asked = []
         tools = [{"name": name} for name in "abc"]
         path = self.write(name, config if isinstance(config, str) else json.dumps(config))
-        lister = "tool_lab.readers.catalogs.live_servers.list_tools"
+        lister = "tool_lab.readers.catalogs.client_configs.list_tools"
         with (
             mock.patch(lister, lambda entry, _: self.asked.append(entry) or tools),
             mock.patch.dict(os.environ, OUTSIDE="given"),

@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from tests.lab.episodes import EpisodesCase, calling, episode, expects, kinds, result, said
+from tests.lab.episodes.logs import EpisodesCase, calling, episode, expects, kinds, result, said
 from tests.support import jsonl
 
 A, B, LOOK = ("cancel", {"order": "A"}), ("cancel", {"order": "B"}), ("look", {})

@@ -271,7 +271,7 @@ class TranscriptsTest(ServerCase):
         ]
         path = self.write("t.jsonl", claude(*lines))
         for window, third in [(10**6, ["a", "Done.", "b", "Done."]), (1, ["b", "Done."])]:
-            with mock.patch("tool_lab.readers.conversations.transcript_turns.WINDOW", window):
+            with mock.patch("tool_lab.readers.conversations.transcripts.WINDOW", window):
                 texts = [[message.text for message in task.earlier] for task in self.tasks(path)]
             self.assertEqual(texts, [[], ["a", "Done."], third, ["S", "Done."]])
 

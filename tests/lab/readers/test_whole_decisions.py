@@ -5,10 +5,10 @@ import json
 from tests.lab.support import CATALOG, CompareCase
 from tests.support import jsonl
 from tool_lab.core.types import Call, Message, described
+from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.messages import call_of
-from tool_lab.formats.read_options import ReadOptions
 from tool_lab.readers.conversations.logs import REPLY
-from tool_lab.readers.picks.predictions import PickColumns, column_predictions, read_predictions
+from tool_lab.readers.predictions import PickColumns, column_predictions, read_predictions
 from tool_lab.readers.requests.dataset import read_requests
 from tool_lab.readers.requests.roles import RequestOptions
 

@@ -5,7 +5,7 @@ import random
 
 from tests.lab.servers import ServerCase
 from tests.support import digest, read_json
-from tool_lab.routers.cosines import COSINE_OF_ONE, cosines, packed
+from tool_lab.routers.embeddings import COSINE_OF_ONE, cosines, packed
 
 # No two of these texts share a feature, so `learned` adds nothing unless a test makes it.
 TOOLS = {"mm": "aaaa", "tt": "bbbb"}

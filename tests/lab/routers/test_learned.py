@@ -8,9 +8,9 @@ from tests import support
 from tests.lab.servers import ServerCase
 from tests.lab.support import CATALOG, EXAMPLE, METATOOL, picks, row_of
 from tests.support import DATA, TASKS, digest, jsonl, spawn
-from tool_lab.analysis.comparison.folds import learned_by_folds
-from tool_lab.analysis.comparison.prices import prices_of
-from tool_lab.analysis.comparison.thresholds import fold_number, in_its_folds, with_threshold
+from tool_lab.comparison.methods import learned_by_folds
+from tool_lab.comparison.prices import prices_of
+from tool_lab.comparison.thresholds import fold_number, in_its_folds, with_threshold
 from tool_lab.core.types import Decision, Task, calls_to, described
 from tool_lab.routers.learned import learned_router, request_key, train
 from tool_lab.routers.linear import ZERO, model_of, raw_scores

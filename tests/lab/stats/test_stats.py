@@ -5,7 +5,7 @@ import unittest
 from collections import Counter
 
 from tool_lab.stats import intervals as stats
-from tool_lab.stats import sign_flip
+from tool_lab.stats.paired import exact_p, mcnemar, one_sided, sign_flip
 
 SIZES = [56, 53, 51, 50, 49, 41]  # RuDecide's six catalogs
 
@@ -47,19 +47,19 @@ class StatsTest(unittest.TestCase):
             sums = map(sum, itertools.product(*[(gain, -gain) for gain in gains]))
             seen = abs(sum(gains))
             expected = sum(abs(total) >= seen for total in sums) / 2**size
-            self.assertAlmostEqual(sign_flip.sign_flip(Counter([0, *gains])).p, expected, places=6)
+            self.assertAlmostEqual(sign_flip(Counter([0, *gains])).p, expected, places=6)
 
     def test_mcnemar_is_the_binomial_tail(self):
         for fixed, broken in [(15, 3), (40, 60), (0, 30)]:
             tail = sum(math.comb(fixed + broken, k) for k in range(min(fixed, broken) + 1))
             expected = 2 * tail / 2 ** (fixed + broken)
-            self.assertAlmostEqual(sign_flip.mcnemar(fixed, broken).p / expected, 1, places=5)
+            self.assertAlmostEqual(mcnemar(fixed, broken).p / expected, 1, places=5)
 
     def test_twenty_thousand_groups_approach_the_normal_curve(self):
         gains = [1, -1, 2, -2, 3, -3] * 3300 + [3] * 200
         z = sum(gains) / math.sqrt(sum(gain**2 for gain in gains))
         self.assertAlmostEqual(
-            sign_flip.sign_flip(Counter(gains)).p, math.erfc(z / math.sqrt(2)), delta=0.001
+            sign_flip(Counter(gains)).p, math.erfc(z / math.sqrt(2)), delta=0.001
         )
 
     def test_coverage_of_a_rate(self):
@@ -99,11 +99,11 @@ class StatsTest(unittest.TestCase):
             {1: 400, -1: 380, 5: 160, -5: 130, 4: 20, -4: 25},
             {2: 2000, -2: 1900, 50: 3, -50: 1},
         ]:
-            found = sign_flip.sign_flip(gains)
+            found = sign_flip(gains)
             self.assertTrue(found.approximate, gains)
-            self.assertAlmostEqual(found.p / sign_flip.exact_p(gains), 1, delta=0.01)
-        self.assertFalse(sign_flip.sign_flip({1: 520, -1: 480}).approximate)
+            self.assertAlmostEqual(found.p / exact_p(gains), 1, delta=0.01)
+        self.assertFalse(sign_flip({1: 520, -1: 480}).approximate)
 
     def test_one_sided(self):
-        self.assertEqual(sign_flip.one_sided({1: 5, 0: 20}).p, 1 / 32)
-        self.assertEqual(sign_flip.one_sided({-1: 5, 0: 20}).p, 1)
+        self.assertEqual(one_sided({1: 5, 0: 20}).p, 1 / 32)
+        self.assertEqual(one_sided({-1: 5, 0: 20}).p, 1)

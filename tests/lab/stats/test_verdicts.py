@@ -5,7 +5,7 @@ import unittest
 from collections import Counter
 
 from tool_lab.stats.intervals import t_test_p
-from tool_lab.stats.sign_flip import one_sided
+from tool_lab.stats.paired import one_sided
 from tool_lab.stats.verdicts import clearly_beaten, judge, smallest_sure_rise
 
 DRAWS = 1000

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cli import brief
 from runfiles import Json
-from tool_lab.assembler.choosers.allowed import allowed_by
+from tool_lab.assembler.choosers.rules import allowed_by
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.types import (
     LEFT_OUT,

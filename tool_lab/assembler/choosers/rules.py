@@ -2,29 +2,87 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 from typing import NamedTuple
 
-from tool_lab.assembler.choosers.allowed import allowed_by
-from tool_lab.assembler.choosers.relevance import (
-    act_fit,
-    name_share,
-    overlap,
-    regions,
-    stems_of,
-)
-from tool_lab.assembler.clauses import clauses
-from tool_lab.assembler.context import Context
-from tool_lab.assembler.intent import mentions
-from tool_lab.assembler.joint import Filling, clashes, fillings, separately
-from tool_lab.assembler.profiles import Profile
-from tool_lab.assembler.repeats import repeated
+from cli import brief
+from tool_lab.assembler.context import Context, tokens_of
+from tool_lab.assembler.intent import DIFFERS, against, clauses, mentions
+from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
 from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Choice, Offers, Plan, lacking
 from tool_lab.assembler.weights import WEIGHTS, total
-from tool_lab.assembler.words import Text
+from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content
 from tool_lab.core.types import Task, Tool
+
+
+class Allowed(NamedTuple):
+    tools: list[Tool]
+    tokens: int = -1  # those that ask for something
+    objection: str = ""  # why some tool is not among them
+
+
+def allowed_by(task: Task, context: Context) -> Allowed:
+    text, tools, profiles = context.text, task.catalog.callable_tools(), context.profiles
+    if "refusal" in context.without:
+        return Allowed(tools)
+    barred = {
+        name: some for name in profiles if (some := against(text, context.scopes, profiles[name]))
+    }
+    scopes = [scope for own in barred.values() for scope in own]
+    silent = [scope for scope in scopes if scope.meaning != DIFFERS]  # That asks another tool.
+    asking = ~tokens_of([*silent, *(scope for scope in context.scopes if scope.is_denial)])
+    if not barred:
+        return Allowed(tools, asking)
+    # What is said of a barred tool must not call up its neighbour, which shares its nouns.
+    shared = {stem for name in barred for stem in profiles[name].weights}
+    own_words = {name: own.verbs | (own.weights.keys() - shared) for name, own in profiles.items()}
+    tools = [
+        t for t in tools if t.name not in barred and mentions(text, own_words[t.name]) & asking
+    ]
+    meaning, opening, first, last = scopes[0]
+    words = brief(text.between(min(opening, first), last))
+    return Allowed(tools, asking, f"the request {meaning}: {words}")
+
+
+def stems_of(text: Text, tokens: int = -1) -> set[str]:
+    stems = set()
+    for n in range(text.asked):
+        if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit():
+            written = text.between(n, n + 1)
+            stems.update(
+                [text.stems[n], *content_stems(written) * bool(re.search("[a-z][A-Z]", written))]
+            )
+    return stems
+
+
+def overlap(stems: set[str], own: Profile, uses: Counter[str]) -> float:
+    """The weight of the shared stems. One that many functions use, by `uses`, counts less."""
+    return fsum(weight / uses[s] ** 0.5 for s, weight in own.weights.items() if s in stems)
+
+
+def name_share(stems: set[str], own: Profile) -> float:
+    return max(sum(s in stems for s in name) / max(1, len(name)) for name in (own.name, own.title))
+
+
+def act_fit(text: Text, tokens: int, own: Profile) -> float:
+    asked = {
+        ACTS[s] for n, s in enumerate(text.stems[: text.asked]) if s in ACTS and tokens >> n & 1
+    }
+    return 0 if not asked or not own.acts else 1 if asked & own.acts else WEIGHTS["other_act"]
+
+
+def regions(parts: Sequence[int], owners: Sequence[int | None], count: int) -> list[int]:
+    """Each function's tokens. A clause that names none goes with the one before it."""
+    owned = [0] * count
+    current = next((owner for owner in owners if owner is not None), 0)
+    for tokens, owner in zip(parts, owners):
+        current = current if owner is None else owner
+        owned[current] |= tokens
+    return owned
+
 
 MOST_FUNCTIONS = 6  # Only the most relevant get candidates.
 

@@ -1,11 +1,13 @@
-"""Numbers: "minus 4.5k", "one hundred twelve thousand and six", «две с половиной тысячи»."""
+"""Numbers, alone or with units: "minus 4.5k", "an hour and a quarter", «две с половиной тысячи»."""
 
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from tool_lab.assembler.grammar.chart import Rule
+from tool_lab.assembler.grammar.units import MONTHS, TIME, UNITS, Unit
 
 
 class Spelt(NamedTuple):
@@ -40,7 +42,7 @@ def with_decimals(whole: Fraction, figures: str) -> Fraction | None:
     return whole + Fraction(f"0.{figures}") if whole.denominator == 1 else None
 
 
-RULES = [
+NUMBER_RULES = [
     Rule("spelt", "small", lambda n: Spelt(Fraction(n))),
     Rule("spelt", "tens", lambda n: Spelt(Fraction(n), 10)),
     Rule("spelt", "hundreds", lambda n: Spelt(Fraction(n), 100)),
@@ -74,4 +76,106 @@ RULES = [
     Rule("nth", "tens dash? ordinal", lambda tens, n: tens + n if n < 10 else None),
     Rule("nth", "nth_digits"),
     Rule("nth_digits", "figures nth_mark", int),
+]
+
+
+VAGUE = "is no exact amount"
+UNCLEAR = "can be read in two ways"
+
+
+class Quantity(NamedTuple):
+    terms: tuple[tuple[Fraction, Unit | None], ...]  # "5 ft 10 in" has two
+    form: str = "plain"  # Any other is a feature: the number is only implied.
+    fault: str = ""
+
+    @property
+    def amount(self) -> Fraction:
+        return self.terms[0][0]
+
+    @property
+    def unit(self) -> Unit | None:
+        return self.terms[-1][1]
+
+    @property
+    def is_duration(self) -> bool:
+        return self.unit is not None and self.unit.is_duration
+
+
+def quantity(amount: Fraction | int, unit: Unit | None = None, form: str = "plain") -> Quantity:
+    return Quantity(((Fraction(amount), unit),), form)
+
+
+def vague(unit: Unit | None = None) -> Quantity:
+    return quantity(1, unit)._replace(fault=VAGUE)
+
+
+def compound(head: Quantity, rest: Quantity) -> Quantity | None:
+    """Two amounts of one thing, where the second is less than one unit of the first."""
+    large, (amount, small) = head.unit, rest.terms[0]
+    if not large or not small or amount <= 0:
+        return None
+    is_finer = large.measures == small.measures and amount * small.size < large.size
+    is_finer = is_finer and small.size < large.size and not (large.zero or small.zero)
+    if is_finer or (large.measures, small.measures) == (MONTHS, TIME):
+        sign = -1 if head.amount < 0 else 1
+        terms = (*head.terms, *((sign * n, unit) for n, unit in rest.terms))
+        return Quantity(terms, fault=head.fault or rest.fault)
+    return None
+
+
+def with_a_part(whole: Quantity, part: Fraction) -> Quantity | None:
+    return quantity(whole.amount + part, whole.unit) if part < 1 and whole.amount > 0 else None
+
+
+def one_of(unit: Unit) -> Quantity | None:
+    return quantity(1, unit, "implied_one") if unit.is_duration else None
+
+
+def below_zero(one: Quantity) -> Quantity:
+    return quantity(-one.amount, one.unit)
+
+
+QUANTITY_RULES = [
+    Rule("measure", "number dash|filler? any_unit", quantity),
+    Rule("measure", "part of? article simple_unit", quantity),
+    Rule("measure", "article simple_unit", lambda unit: quantity(1, unit, "implied_one")),
+    Rule("measure", "article part dash? simple_unit", quantity),
+    Rule("measure", "one_unit", lambda name: one_of(UNITS[name])),
+    Rule("measure", "unit_first roughly? count", lambda name, n: quantity(n, UNITS[name])),
+    Rule("measure", "currency number", lambda name, n: quantity(n, UNITS[name])),
+    Rule("measure", "minus currency unsigned", lambda name, n: quantity(-n, UNITS[name])),
+    Rule("measure", "measure and|with_part part", with_a_part),
+    Rule("measure", "vague|some of? filler? simple_unit", vague),
+    Rule("amount", "measure"),
+    Rule("amount", "amount and? measure", compound),
+    Rule(
+        "amount",
+        "amount comma and? measure",
+        lambda a, b: compound(a, b) if a.is_duration else None,
+    ),
+    Rule(
+        "amount",
+        "measure digits in",
+        lambda feet, n: (
+            compound(feet, quantity(n, UNITS["in"])) if feet.unit == UNITS["ft"] else None
+        ),
+    ),
+    Rule("quantity", "amount"),
+    Rule("quantity", "number", quantity),
+    Rule("quantity", "digits spaced_scale", lambda n, scale: quantity(n)._replace(fault=UNCLEAR)),
+    Rule(
+        "quantity",
+        "unclear_digits any_unit?",
+        lambda unit=None: vague(unit)._replace(fault=UNCLEAR),
+    ),
+    Rule("quantity", "vague", vague),
+    Rule(
+        "quantity", "quantity vague_after any_unit?", lambda one, unit=None: vague(unit or one.unit)
+    ),
+    Rule("quantity", "quantity below_zero", below_zero),
+    Rule("quantity", "which simple_unit", lambda _, unit: one_of(unit)),
+    Rule("quantity", "nth", partial(quantity, form="ordinal")),
+    Rule("quantity", "implied_count", partial(quantity, form="implied_count")),
+    Rule("quantity", "implied_count of? simple_unit", quantity),
+    Rule("quantity", "times_a_year", partial(quantity, form="times_a_year")),
 ]

@@ -11,10 +11,19 @@ from typing import Any, NamedTuple
 
 from cli import brief
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.grammar import clocks, dates, numbers, quantities, units
 from tool_lab.assembler.grammar.chart import Grammar, Phrase, grammar_of, longest, parse
-from tool_lab.assembler.grammar.dates import Known, UnclearError, day_of
+from tool_lab.assembler.grammar.dates import (
+    CLOCK_RULES,
+    DATE_RULES,
+    NO_TODAY,
+    Known,
+    UnclearError,
+    day_of,
+    time_of,
+)
 from tool_lab.assembler.grammar.digits import digit_phrases
+from tool_lab.assembler.grammar.numbers import NUMBER_RULES, QUANTITY_RULES, UNCLEAR
+from tool_lab.assembler.grammar.units import PERCENT, UNIT_RULES, prefixed_units
 from tool_lab.assembler.words import Text, bits
 
 YEAR = re.compile(r"20[0-9]{2}")
@@ -52,8 +61,8 @@ class Value(NamedTuple):
 
 @cache
 def grammar() -> Grammar:
-    rules = [*numbers.RULES, *units.RULES, *quantities.RULES, *dates.RULES, *clocks.RULES]
-    return grammar_of(rules, units.prefixed_units())
+    rules = [*NUMBER_RULES, *UNIT_RULES, *QUANTITY_RULES, *DATE_RULES, *CLOCK_RULES]
+    return grammar_of(rules, prefixed_units())
 
 
 def order_shown(phrases: Sequence[Phrase]) -> bool | None:
@@ -90,7 +99,7 @@ def is_spelt_out(text: Text, value: Value, values: Sequence[Value]) -> bool:
         for other in values
         if other.kind == DATE and not other.fault
     )
-    return value.fault == dates.NO_TODAY and any(
+    return value.fault == NO_TODAY and any(
         all(word in lexicon.words("apposition") for word in gap) for gap in gaps
     )
 
@@ -103,13 +112,11 @@ def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
     meant: list[date | time] = []
     for phrase in readings:
         try:
-            meant.append(
-                day_of(phrase.value, known) if kind == DATE else clocks.time_of(phrase.value)
-            )
+            meant.append(day_of(phrase.value, known) if kind == DATE else time_of(phrase.value))
         except UnclearError as error:
             value = value._replace(fault=str(error))
     if len(set(meant)) > 1:
-        return value._replace(fault=quantities.UNCLEAR)
+        return value._replace(fault=UNCLEAR)
     return value._replace(readings=meant[:1], fault="" if meant else value.fault)
 
 
@@ -124,7 +131,7 @@ def are_a_pair(text: Text, left: Value, right: Value) -> bool:
         one, other = left.readings[0].unit, right.readings[0].unit
         if one and other and one.measures != other.measures:
             return False
-        is_share = one == units.PERCENT or left.readings[0].amount.denominator > 1
+        is_share = one == PERCENT or left.readings[0].amount.denominator > 1
         is_taken_off = not gap and text.words[right.first] in lexicon.words("minus")
         if (
             gap in lexicon.words("operator")

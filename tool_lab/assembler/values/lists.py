@@ -8,7 +8,7 @@ from itertools import combinations, product
 from math import fsum
 from typing import Any
 
-from tool_lab.assembler.repeats import WORDS, are_listed
+from tool_lab.assembler.joint import WORDS, are_listed
 from tool_lab.assembler.types import LEFT_OUT, Candidate, offered, taken_by
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
 from tool_lab.assembler.words import Text

@@ -9,18 +9,15 @@ from fractions import Fraction
 
 from cli import brief
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context
+from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar import units
 from tool_lab.assembler.grammar.dates import NO_SUCH_DAY, NO_TODAY
 from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
-from tool_lab.assembler.nearness import Nearness
-from tool_lab.assembler.profiles import ACTS
-from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
-from tool_lab.assembler.values.date_forms import CLOCK, DAY, formatted, iso_duration
-from tool_lab.assembler.values.whole_values import value_candidate
+from tool_lab.assembler.values.numbers import value_candidate
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import is_content
+from tool_lab.assembler.words import ACTS, is_content
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time

@@ -10,9 +10,8 @@ from math import fsum
 from typing import Any
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context, candidate_at
+from tool_lab.assembler.context import Context, Nearness, candidate_at
 from tool_lab.assembler.grammar.units import CURRENCIES
-from tool_lab.assembler.nearness import Nearness
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points

@@ -8,9 +8,8 @@ from pathlib import Path
 from cli import InputError, brief, warn
 from tool_lab.core.types import Tool
 from tool_lab.core.wording import listing
+from tool_lab.formats.files import ReadOptions, Source, read_source, tidy
 from tool_lab.formats.front_matter import front_matter
-from tool_lab.formats.read_options import ReadOptions
-from tool_lab.formats.text import Source, read_source, tidy
 from tool_lab.readers.catalogs.tool_lists import LocatedTool
 
 HIDDEN = "disable-model-invocation"

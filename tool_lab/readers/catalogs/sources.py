@@ -16,13 +16,10 @@ from study import NONE
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import columns_of, spelled
-from tool_lab.formats.folders import files_under, folder_digest
-from tool_lab.formats.foreign import naming_the_format, refuse_foreign
+from tool_lab.formats.files import ReadOptions, Source, files_under, folder_digest, suffix
 from tool_lab.formats.json_text import is_json, json_values
-from tool_lab.formats.markdown import is_markdown
-from tool_lab.formats.read_options import ReadOptions
-from tool_lab.formats.tables import Workbook, open_file, table_of
-from tool_lab.formats.text import Source, suffix
+from tool_lab.formats.tables import Workbook, naming_the_format, open_file, refuse_foreign, table_of
+from tool_lab.formats.text_tables import is_markdown
 from tool_lab.formats.values import at
 from tool_lab.readers.catalogs.client_dialects import is_client_configuration
 from tool_lab.readers.catalogs.skills import is_skill_file, read_skill, read_skills

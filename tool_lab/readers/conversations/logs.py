@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from copy import copy
-from typing import NamedTuple
+from functools import partial
+from operator import getitem
+from typing import Any, NamedTuple
 
-from tool_lab.core.types import Message
-from tool_lab.formats.columns import Record, column_key
-from tool_lab.formats.exchanges import (
+from cli import InputError, brief
+from runfiles import Json
+from tool_lab.core.requests import RECENT, History, chained, is_spoken, shown
+from tool_lab.core.types import Call, Message, Task
+from tool_lab.core.wording import plural
+from tool_lab.formats.columns import Record, column_key, columns_of, find_column
+from tool_lab.formats.files import scalar, tidy
+from tool_lab.formats.json_text import cell_value
+from tool_lab.formats.messages import ROLES
+from tool_lab.formats.replies import (
     REQUESTS,
     TURNS,
+    Reply,
     conversation,
     failure,
     is_exchange,
@@ -18,11 +29,59 @@ from tool_lab.formats.exchanges import (
     response_of,
     turns_of,
 )
-from tool_lab.formats.replies import Reply
 from tool_lab.formats.sharegpt import is_turn, tagged_tools
 from tool_lab.formats.tables import Table
-from tool_lab.formats.values import objects
-from tool_lab.readers.conversations.message_columns import message_column, with_messages
+from tool_lab.formats.values import at, first_of, objects
+from tool_lab.readers.requests.ids import RowIds, id_column
+
+
+def messages_in(value: object) -> list[Any] | None:
+    """A conversation with a user, be it a list, its JSON text, or under an object's usual key."""
+    value = cell_value(value)
+    turns = turns_of(value) if isinstance(value, dict) else value
+    speakers = (str(first_of(turn, "role", "from")).casefold() for turn in objects(turns))
+    return turns if isinstance(turns, list) and "user" in map(ROLES.get, speakers) else None
+
+
+def cell_at(fields: Json, column: str) -> object:
+    return fields[column] if column in fields else at(fields, *column.split("."))
+
+
+def message_column(
+    sample: Sequence[Json], named: str | None, usual: Sequence[str], second: Sequence[str] | None
+) -> str | None:
+    """The column that holds the conversations, unless they stand where a log has them.
+
+    With `second` choices given and no column of a known name, it may be any one column.
+    """
+    present = {column_key(key): key for fields in sample for key in fields}
+
+    def among(names: Sequence[str]) -> list[str]:
+        return [present[key] for key in map(column_key, names) if key in present]
+
+    if named:
+        columns = among([named]) or [named]
+    elif any(map(is_exchange, sample)):
+        return None
+    else:
+        columns = among(usual) or ([] if second is None else among(second) or [*present.values()])
+    holders = [c for c in columns if any(messages_in(cell_at(fields, c)) for fields in sample)]
+    return holders[0] if len(holders) == 1 else None
+
+
+def with_messages(record: Record, column: str) -> Record:
+    """A record whose column has become `messages`. A plain text there is one user's message."""
+    where, fields = record.where, copy(record.fields)
+    cell = cell_value(written := cell_at(fields, column))
+    fields.pop(column, None)
+    if isinstance(cell, dict) and "tools" in cell:  # A whole request to a model.
+        fields.setdefault("tools", cell["tools"])
+    turns = messages_in(cell) or [
+        {"role": "user", "content": scalar(written, where, "the request")}
+    ]
+    fields["messages"] = turns
+    return Record(where, fields)
+
 
 LOGGED, LOG, TRANSCRIPTS = "logged", "a log", "transcripts"
 # The fields of a flat record that hold these, under names that no column has.
@@ -85,3 +144,71 @@ def as_log(table: Table, layout: Layout) -> Table:
         return table
     flat = [flattened(record, layout.has_catalog) for record in records]
     return table._replace(records=flat, kind=LOG)
+
+
+def turn_records(record: Record, key: str, id_name: str, group_name: str) -> Iterator[Record]:
+    """A record for each of the user's turns. A line's other columns are about its last one."""
+    where, fields = record
+    messages = [*fields.get(EARLIER, ()), Message("user", fields.get("request", ""))]
+    starts = [n for n, message in enumerate(messages) if message.role == "user"]
+    shared = {name: value for name, value in fields.items() if column_key(name) == "tools"}
+    shared[group_name] = fields.get(group_name, key)
+    digest, recent, done = "", deque[str](maxlen=RECENT), 0
+    for number, (start, end) in enumerate(zip(starts, [*starts[1:], None]), 1):
+        for message in messages[done:start]:
+            digest = chained(digest, message)
+            recent.extend([shown(*message[:3])] * is_spoken(message))
+        done = start
+        own = {**(fields if end is None else {}), **shared, id_name: f"{key}:{number}"}
+        own["request"] = messages[start].text
+        if start:
+            own[EARLIER] = History(partial(getitem, messages, slice(start)), digest, recent)
+        if end is not None and is_answered(reply := messages[start + 1 : end]):
+            own[REPLY] = Reply(reply)
+        yield Record(f"{where}, turn {number}", own)
+
+
+def every_turn(table: Table, id_name: str | None, group_name: str | None = None) -> Table:
+    """A log's table by turns. The ids are LINE:TURN, and a line is a group unless one is given."""
+    if table.kind != LOG or not any("request" in fields for _, fields in table.records):
+        return table
+    column = id_column(table, RowIds(), id_name)
+    records: list[Record] = []
+    groups = [group_name] if group_name else ["catalog", "group"]
+    group = find_column(table.path, columns_of(table.records), groups, "add --group-column")
+    for number, record in enumerate(table.records, 1):
+        key = (
+            str(number)
+            if column is None
+            else scalar(record.fields.get(column), record.where, "the id")
+        )
+        records += turn_records(record, key, column or "id", group or "group")
+    return table._replace(records=records)
+
+
+def judged_turns(table: Table, tasks: Sequence[Task]) -> Table:
+    """The turns that are among the requests: by id or, if no id is known, by their text."""
+    ids = {task.id for task in tasks}
+    kept = [record for record in table.records if record.fields["id"] in ids]
+    kept = kept or list(by_text(table.records, Counter(task.request for task in tasks)))
+    if not kept:
+        raise InputError(f"{table.path}: none of its turns has the id or the text of a request")
+    others = len(table.records) - len(kept)
+    remark = f"; {plural(others, 'other turn')} left out" * bool(others)
+    return table._replace(records=kept, remark=table.remark + remark)
+
+
+def by_text(turns: Sequence[Record], waiting: Counter[str]) -> Iterator[Record]:
+    """Files come in no meaningful order, so turns with one text must have made the same calls."""
+    first: dict[str, tuple[str, list[Call]]] = {}
+    for where, fields in turns:
+        if (text := tidy(fields["request"])) in waiting:
+            calls = [call for message in fields[REPLY].messages for call in message.calls]
+            if (other := first.setdefault(text, (where, calls)))[1] != calls:
+                raise InputError(
+                    f"{where}: {brief(text)} got other calls at {other[0]}, and either could be "
+                    "meant; give the requests their turns' ids, or give only one run's transcripts"
+                )
+            waiting[text] -= 1
+            if waiting[text] >= 0:
+                yield Record(where, {"request": text, REPLY: fields[REPLY]})

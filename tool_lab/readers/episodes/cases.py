@@ -10,11 +10,10 @@ from runfiles import MAX_DEPTH, Json, parse_json, too_deep
 from tool_lab.core.episodes import EpisodeCase
 from tool_lab.core.types import Call
 from tool_lab.formats.columns import Record, column_key
+from tool_lab.formats.files import ReadOptions, scalar, tidy
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import call_of
-from tool_lab.formats.read_options import ReadOptions
 from tool_lab.formats.tables import read_table
-from tool_lab.formats.text import scalar, tidy
 from tool_lab.formats.values import check_numbers
 
 CALL = '{"name": ..., "arguments": {...}}'

@@ -9,26 +9,92 @@ from itertools import count
 from pathlib import Path
 
 from cli import InputError, brief, progress
-from runfiles import STRICT
+from runfiles import STRICT, sha256
 from tool_lab.core.episodes import Episode, EpisodeCase, Log
-from tool_lab.core.types import Tool
+from tool_lab.core.types import Message, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
-from tool_lab.formats.exchanges import exchange_items, failure, is_exchange, request_of, response_of
-from tool_lab.formats.foreign import naming_the_format
+from tool_lab.formats.files import ReadOptions, Source, folder_digest, scalar, suffix, tidy
 from tool_lab.formats.json_text import is_json, json_values
-from tool_lab.formats.read_options import ReadOptions
-from tool_lab.formats.tables import Workbook, open_file, table_of
-from tool_lab.formats.text import Source, scalar, suffix, tidy
+from tool_lab.formats.replies import (
+    ending_fault,
+    exchange_items,
+    failure,
+    is_exchange,
+    request_of,
+    response_of,
+)
+from tool_lab.formats.tables import Workbook, naming_the_format, open_file, table_of
 from tool_lab.formats.values import objects
 from tool_lab.readers.catalogs.tool_lists import json_tools
-from tool_lab.readers.conversations.message_columns import message_column, with_messages
-from tool_lab.readers.conversations.transcripts import holds_transcripts
+from tool_lab.readers.conversations import agents
+from tool_lab.readers.conversations.logs import message_column, with_messages
+from tool_lab.readers.conversations.transcripts import (
+    FAULTS,
+    Adapter,
+    adapter_of,
+    candidates,
+    holds_transcripts,
+    lines_of,
+    opened,
+    value_of,
+)
 from tool_lab.readers.episodes import tau
-from tool_lab.readers.episodes.hosted_calls import unfolded
-from tool_lab.readers.episodes.messages import chat_messages, with_ending
+from tool_lab.readers.episodes.messages import chat_messages, marked, unfolded, with_ending
 from tool_lab.readers.episodes.own_logs import is_own, own_log, with_edited_case
-from tool_lab.readers.episodes.transcripts import transcript_log
+from tool_lab.readers.episodes.tau import NO_TRIAL
+
+DELEGATIONS = ("Task", "Agent", "spawn_agent")  # A subagent may have a file of its own.
+KEPT_RESULT = 2000  # Results are most of a transcript, and only their beginning is ever shown.
+
+
+def conversation_in(path: Path, adapter: Adapter) -> Episode:
+    """A file's episode, named after the file."""
+    messages: list[Message] = []
+    failure, damaged = "", 0
+    has_subagents = is_side_chain = False
+    with opened(path) as file:
+        for number, line in enumerate(map(value_of, lines_of(file)), 1):
+            if damaged and line != {}:
+                raise InputError(f"{path}, line {damaged}: not a JSON object; mend or delete it")
+            damaged = number if line is None else damaged
+            if not line:
+                continue
+            is_side_chain |= line.get("type") == "session_meta" and agents.is_subagents(line)
+            kind, item = agents.Event(agents.SIDE_CHAIN) if is_side_chain else adapter(line)
+            has_subagents |= kind == agents.SIDE_CHAIN
+            if kind == agents.REPLY and item:
+                failure = ending_fault(item.get("stop_reason") or "stop")
+            failure = FAULTS.get(kind, failure)
+            if item and kind != agents.SUMMARY:
+                where = f"{path}, line {number}"
+                messages += [
+                    one._replace(text=one.text[:KEPT_RESULT]) if one.role == "tool" else one
+                    for one in marked(item, where)
+                    if one.role != "assistant" or one.text or one.calls or one.unread
+                ]
+    failure = "the transcript is cut off" if damaged else failure
+    key = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
+    episode = with_ending(Episode(key, NO_TRIAL, messages), failure)
+    if has_subagents or any(call.name in DELEGATIONS for m in messages for call in m.calls):
+        return episode._replace(unjudged="it has a subagent, whose calls are not read")
+    return episode
+
+
+def transcript_log(path: Path) -> Log:
+    episodes, digests, others = [], {}, 0
+    for file in progress(candidates(path), "reading transcripts"):
+        if not (adapter := adapter_of(file)):
+            others += 1
+            continue
+        digests[file.relative_to(path)] = sha256(file.read_bytes())
+        episode = conversation_in(file, adapter)
+        if any(message.role == "user" for message in episode.messages):
+            episodes.append(episode)
+    cautions = [f"{path} has {plural(others, 'file')} of another kind, left out."] if others else []
+    digest = folder_digest(digests) if path.is_dir() else digests[Path()]
+    return Log(episodes, digest, "transcripts", cautions=cautions)
+
 
 ID_KEYS = ("case_id", "task_id", "custom_id", "id")
 PLAIN_LINE = {*ID_KEYS, "trial", "messages", "tools", "reward"}

@@ -11,7 +11,7 @@ from tool_lab.core.episodes import Episode, EpisodeCase, steps_of
 from tool_lab.core.types import Call, Message
 from tool_lab.core.wording import cut
 from tool_lab.formats.columns import Record
-from tool_lab.formats.text import scalar
+from tool_lab.formats.files import scalar
 from tool_lab.formats.values import at, is_number, objects
 from tool_lab.readers.episodes.cases import expected_call, phrases
 from tool_lab.readers.episodes.messages import chat_messages, unread_in

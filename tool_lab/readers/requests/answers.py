@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
 from study import NONE
-from tool_lab.core.history import history_digest
+from tool_lab.core.requests import history_digest
 from tool_lab.core.types import Answer, Catalog, Row, Task
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.replies import NO_TEXT, Reply, decision_of, reply_in
-from tool_lab.readers.conversations.logged_calls import ONLY_IGNORED
+from tool_lab.readers.conversations.agents import ONLY_IGNORED
 from tool_lab.readers.names import Names, could_mean_none
 
 ANSWER_COLUMNS = ("answer", "tool", "expected", "label", "expected_tool")

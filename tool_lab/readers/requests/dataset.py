@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
-from tool_lab.bfcl.questions import Question
-from tool_lab.core.types import Catalog, Row, Task
+from runfiles import parse_json
+from tool_lab.core.types import Catalog, Row, Task, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key, columns_of, spelled
-from tool_lab.formats.foreign import naming_the_format
+from tool_lab.formats.files import ReadOptions, scalar
+from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.replies import Reply
-from tool_lab.formats.tables import Table, is_rudecide, read_table
-from tool_lab.formats.text import scalar
+from tool_lab.formats.tables import Table, is_rudecide, naming_the_format, read_table
+from tool_lab.readers.bfcl.files import Question
 from tool_lab.readers.catalogs.sources import joined, read_tool_source, renamed_line
+from tool_lab.readers.catalogs.tool_lists import json_tools
 from tool_lab.readers.conversations.logs import (
     EARLIER,
     INSTRUCTIONS,
@@ -26,9 +29,9 @@ from tool_lab.readers.conversations.logs import (
     TRANSCRIPTS,
     Layout,
     as_log,
+    every_turn,
 )
 from tool_lab.readers.conversations.transcripts import read_records
-from tool_lab.readers.conversations.turns import every_turn
 from tool_lab.readers.names import Names
 from tool_lab.readers.requests import answers
 from tool_lab.readers.requests.answers import WrittenAnswer, written_answer
@@ -42,8 +45,79 @@ from tool_lab.readers.requests.roles import (
     summary_line,
     warn_of_unused_answers,
 )
-from tool_lab.readers.requests.row_tools import row_catalogs
 from tool_lab.readers.requests.rudecide import rudecide_records
+
+
+def row_catalogs(
+    records: Sequence[Record],
+    column: str | None,
+    catalog: Catalog | None,
+    options: ReadOptions,
+    prefer_catalog: bool,
+    sources: str,
+) -> list[Catalog]:
+    """The catalog of each record. `sources` names the catalog's files, for a warning."""
+    if column is None:
+        if catalog is None:
+            where = records[0].where
+            raise InputError(f"{where}: no tools are given; add --catalog, or a 'tools' field")
+        return [catalog] * len(records)
+    names, shared = Names(options, "tool"), catalog or Catalog()
+    by_text: dict[object, Catalog] = {}
+    by_tools: dict[str, Catalog] = {}
+    overruled: dict[str, None] = {}
+    used = False
+
+    def completed(tool: Tool, where: str) -> Tool:
+        nonlocal used
+        listed = shared.tools.get(names.option(tool.name, shared, where))
+        if listed is None:
+            return tool
+        wins = prefer_catalog or not tool.description
+        used = used or wins
+        if not wins and listed.description not in ("", tool.description):
+            overruled[tool.name] = None
+        first, second = (listed, tool) if wins else (tool, listed)
+        details = (one or other for one, other in zip(first[1:], second[1:]))
+        return Tool(tool.name if tool.description else listed.name, *details)  # type: ignore[arg-type]
+
+    def own_catalog(value: Any, where: str) -> Catalog:
+        if not isinstance(value, Catalog):
+            located = json_tools(listed_in(value, where), where)
+            tools, literal = list(joined(located, options).tools.values()), False
+        elif catalog:
+            tools, literal = list(value.tools.values()), value.literal
+        else:
+            return value
+        tools = [completed(tool, where) for tool in tools] if catalog else tools
+        return by_tools.setdefault(repr(tools), Catalog(tools, literal))
+
+    catalogs = []
+    for where, fields in records:
+        value = fields.pop(column, None)  # Descriptions are most of a file, so none is kept twice.
+        if value is None or value == "":
+            catalogs.append(shared)
+            used = True
+            continue
+        key = value if isinstance(value, (str, Catalog)) else repr(value)
+        if key not in by_text:
+            by_text[key] = own_catalog(value, where)
+        catalogs.append(by_text[key])
+    if sources and (overruled or not used):
+        which = f"those of {listing(overruled, 3)} are" if used else "its descriptions are"
+        warn(
+            f"{sources}: {which} not used, since the rows carry their own tools; "
+            "add --prefer-catalog to let the catalog's descriptions win"
+        )
+    return catalogs
+
+
+def listed_in(value: Any, where: str) -> Any:
+    if not isinstance(value := cell_value(value), str):
+        return value
+    if value[0] in "[{":
+        return parse_json(value, f"{where}, tools")
+    return list(filter(str.strip, re.split(r"[,;|\n]", value)))
 
 
 class Requests(NamedTuple):

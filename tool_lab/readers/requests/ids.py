@@ -25,8 +25,8 @@ from tool_lab.formats.columns import (
     spelled,
     words_of,
 )
+from tool_lab.formats.files import scalar
 from tool_lab.formats.tables import Table
-from tool_lab.formats.text import scalar
 
 REQUEST_COLUMNS = ("request", "query", "question", "prompt", "text")
 ROW_WORDS = "request|req|row|case|test|test_case|sample|example|query|question|item|custom|record"

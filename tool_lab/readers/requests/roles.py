@@ -12,7 +12,7 @@ from cli import InputError, brief, warn
 from tool_lab.core.types import Row
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import column_key, columns_of, find_column, spelled, words_of
-from tool_lab.formats.read_options import ReadOptions
+from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.tables import Table
 from tool_lab.readers.conversations.logs import (
     EARLIER,

@@ -10,9 +10,8 @@ from cli import InputError, brief
 from tool_lab.core.types import Catalog, described
 from tool_lab.core.wording import listing
 from tool_lab.formats.columns import Record
-from tool_lab.formats.read_options import ReadOptions
+from tool_lab.formats.files import ReadOptions, scalar
 from tool_lab.formats.tables import Table, is_rudecide
-from tool_lab.formats.text import scalar
 from tool_lab.readers.conversations.logs import INSTRUCTIONS
 
 

@@ -1,0 +1,223 @@
+""" "Ship" is said only where the rows bear it out, and the price chart is what reruns give."""
+
+import random
+from bisect import bisect_left
+
+from tests import support
+from tests.lab.servers import ServerCase, completion
+from tests.lab.support import CATALOG, MINILM, row_of, rows
+from tests.support import RUDECIDE, jsonl
+from tool_lab.comparison.cost_curves import fit, fits_by_price, scored_picks
+from tool_lab.comparison.methods import group_folds
+from tool_lab.comparison.prices import prices_of
+from tool_lab.core.types import Decision, calls_to
+
+
+class RecommendationCase(ServerCase):
+    def result_of(self, records, *flags):
+        mine = ["--predictions", "mine=mine", "--methods", "always_none"]
+        return self.compare(*self.small(jsonl(records), "r.jsonl"), *mine, *flags)
+
+
+class CautionsTest(RecommendationCase):
+    def test_each_caution_and_its_edge(self):
+        both = [{"name": "mail"}, {"name": "Taxi"}, {"name": "Taxi"}]
+        for kinds, cautions, phrase in [
+            ([(9, "mail", "mail"), (1, "none", "none")], [], "Ship mine. It costs 0"),
+            ([(9, "none", "none")], ["no_tool_rows"], "Add requests that need a tool"),
+            ([(9, "mail", "mail")], ["no_none_rows"], "Add requests whose answer is none"),
+            ([(4, "mail", "mail"), (5, "mail", "Taxi"), (1, "none", "none")], [], "Ship mine"),
+            (
+                [(4, "mail", "mail"), (6, "mail", "Taxi"), (1, "none", "none")],
+                ["mostly_wrong"],
+                "errs on 6 of the 11 requests (55%)",
+            ),
+            (
+                [(9, "mail", both), (1, "none", "none")],
+                ["further_calls"],
+                "on 9 requests, mine made 18 calls after the first, to Taxi (18)",
+            ),
+            ([(9, "mail", "Taxi")], ["no_none_rows", "mostly_wrong"], "method is doing nothing"),
+        ]:
+            self.assertEqual(self.result_of(rows(*kinds))["recommendation"]["cautions"], cautions)
+            self.assertEqual(self.last.out.startswith("Ship"), not cautions)
+            self.assertEqual(self.last.out.count("\nCaution: "), len(cautions))
+            self.assertIn(
+                f"<mark>{'cheapest' if cautions else 'recommended'}</mark>", self.report()
+            )
+            for text in (self.last.out, self.report()):
+                self.assertIn(phrase, text)
+
+    def test_a_models_further_calls_survive_the_file_of_picks(self):
+        reply = completion("mail")
+        reply["choices"][0]["message"]["tool_calls"].append({"function": {"name": "Taxi"}})
+        flags = "--chat", self.serve(lambda _: reply), "--model", "m"
+        for out in ("p.jsonl", "p.csv"):
+            self.succeeds(self.route(*self.small(), *flags, out=out))
+            result = self.compare(*self.small(), "--predictions", f"mine={self.tmp / out}")
+            made = {"rows": 4, "calls": 4, "tools": {"Taxi": 4}}
+            self.assertEqual(result["methods"]["mine"]["further_calls"], made)
+            self.assertEqual(result["rows"][0]["further_calls"], {"mine": ["Taxi"]})
+            self.assertIn("score_episodes.py", self.last.out)
+
+    def test_a_tie_goes_to_doing_nothing(self):
+        arguments = self.made_up(["mail", "none"] * 5)
+        result = self.compare(*arguments, "--methods", "first,always_none")
+        self.assertEqual(result["recommendation"]["method"], "always_none")
+        self.assertRegex(self.last.out, "^Ship no router: .* doing nothing wins, on a tie")
+        self.compare(*arguments, "--methods", "first")
+        self.assertRegex(self.last.out, "^Doing nothing was left out of --methods, and wins")
+        self.assertIn("<mark>cheapest</mark>", self.report())
+
+    def test_a_threshold_that_refuses_nothing_is_not_announced(self):
+        requests = "request,answer\nsend letters,mail\nrain,weather\nhello,none\n"
+        for flags in ([], ["--threshold", "0"]):
+            result = self.compare(*self.small(requests), "--methods", "subword", *flags)
+            self.assertIsNone(result["recommendation"]["threshold"])
+            self.assertRegex(self.last.out, "^Ship subword. It costs")
+            self.assertNotRegex(self.last.out, r"(threshold|below)( is)? 0\.0\b|held out")
+        records = rows((9, "mail", "mail", 0), (9, "none", "mail", -1))
+        self.assertEqual(self.result_of(records)["recommendation"]["threshold"], 0)
+        self.assertRegex(self.last.out, "^Ship mine, refusing on a negative score")
+
+    def test_what_the_winner_does_to_people(self):
+        kinds = [(20, "mail", "mail"), (1, "mail", "none"), (2, "mail", "Taxi"), (1, "mail", "")]
+        self.result_of(
+            rows(*kinds, (4, "none|mail", "mail"), (1, "none", "Taxi")), "--allow-missing"
+        )
+        self.assertIn(
+            "Of 24 requests that need a tool, 20 get the right one, 1 gets none and 2 the wrong "
+            "one; 1 of the 5 that need none gets one anyway; 1 gets no answer at all.",
+            self.last.out,
+        )
+        self.result_of(rows((3, "none", "none")))
+        self.assertIn("\n0 of the 3 that need no tool get one anyway.\n", self.last.out)
+
+    def test_a_lead_that_one_pair_would_call_sure_is_not_among_several(self):
+        answers = ["mail"] * 40 + ["none"] * 10
+        systems = {"best": answers}
+        for n in range(3):  # Each misses six other rows: p = 2/64, which is over 0.05/6.
+            systems[f"s{n}"] = ["none" if row // 6 == n else a for row, a in enumerate(answers)]
+        result = self.compare(*self.made_up(answers, **systems), "--methods", "always_none")
+        self.assertEqual(result["recommendation"]["beats"], ["always_none"])
+        verdicts = {p["cost_verdict"] for p in result["pairs"] if p["base"] == "best"}
+        self.assertEqual(verdicts, {"established"})
+
+    def test_the_other_methods_are_counted_and_a_close_system_is_not_called_free(self):
+        answers = ["mail"] * 30 + ["none"] * 30
+        self.compare(*self.made_up(answers, mine=answers, twin=answers))
+        self.assertIn("beats doing nothing (by 30), and 4 other methods.\n", self.last.out)
+        self.assertIn("too close to call against twin, which costs the same.\n", self.last.out)
+        self.assertIn("The winner was chosen on these rows", self.last.out)
+
+
+class GroupFoldsTest(RecommendationCase):
+    def correct(self, group_of, *flags):
+        rng = random.Random(0)
+
+        def word():
+            return "".join(rng.choices("bcdfgklmnprstvz", k=7))
+
+        topics = [(f"{word()} {word()}", rng.choice(list(CATALOG))) for _ in range(30)]
+        records = [
+            {"request": f"{topic} {word()}", "answer": tool, "group": group_of(n, copy)}
+            for n, (topic, tool) in enumerate(topics)
+            for copy in range(5)
+        ]
+        arguments = self.small(jsonl(records), "r.jsonl")
+        return self.compare(*arguments, "--methods", "learned", *flags)["methods"]["learned"][
+            "correct"
+        ]
+
+    def test_only_a_rows_own_topic_tells_its_answer(self):
+        self.assertLess(self.correct(lambda topic, _: topic), 75)  # Guessing gets 50 of 150.
+        self.assertLess(self.correct(lambda topic, _: topic % 2), 75)
+        self.assertGreater(self.correct(lambda _, copy: copy), 140)
+        self.assertGreater(self.correct(lambda *_: "all"), 140)
+        self.assertIn("all rows are in one group", self.last.err)
+
+    def test_an_equal_request_in_another_group_is_not_learnt(self):
+        records = [{"request": "zzzz qqqq", "answer": "mail", "group": n} for n in range(10)]
+        result = self.compare(*self.small(jsonl(records), "r.jsonl"), "--methods", "learned")
+        self.assertEqual(result["methods"]["learned"]["missed"], 10)
+
+    def test_the_folds_are_even(self):
+        self.assertEqual(group_folds("aaabbcdefg"), [0, 0, 0, 1, 1, 2, 3, 4, 2, 3])
+
+    def test_each_folds_threshold_is_fitted_unless_one_is_given(self):
+        # Each tool has one request that is its very text, and one that only shares a word with it.
+        rng = random.Random(1)
+        words = [["".join(rng.choices("bdfgklmnprstv", k=7)) for _ in range(4)] for _ in range(30)]
+        records = [{"request": f"{a} {b}", "answer": a} for a, b, _, _ in words]
+        records += [{"request": f"{b} {c} {d}", "answer": "none"} for _, b, c, d in words]
+        catalog = {name: text for name, text, _, _ in words}
+        arguments = *self.small(jsonl(records), "r.jsonl", catalog), "--methods", "learned"
+        self.assertGreater(self.compare(*arguments)["methods"]["learned"]["correct"], 55)
+        given = self.compare(*arguments, "--threshold", "0")["methods"]["learned"]
+        self.assertGreater(given["spurious"], 20)
+
+
+class PriceChartTest(RecommendationCase):
+    def assert_as_reruns(self, run, prices):
+        chart = run(2)
+        for price in prices:
+            rerun = run(price)
+            winners = [w for w in chart["cheapest_by_spurious_price"] if w["from_price"] <= price]
+            self.assertEqual(winners[-1]["method"], rerun["ranking"][0], price)
+            for name, corners in chart["cost_by_spurious_price"].items():
+                for (x0, y0), (x1, y1) in zip(corners, corners[1:]):
+                    if x0 < price <= x1:
+                        drawn = y0 + (y1 - y0) * (price - x0) / (x1 - x0)
+                        self.assertAlmostEqual(drawn, rerun["methods"][name]["cost"], 6)
+        return chart
+
+    def test_on_random_rows_with_ties_tools_prices_and_unanswered_rows(self):
+        drawn = 0
+        for seed in range(12):
+            rng = random.Random(seed)
+            answers = rng.choices(["mail", "Taxi", "none"], k=40)
+            picks = [a if rng.random() < 0.6 else rng.choice([*CATALOG, ""]) for a in answers]
+            scores = [rng.randint(-2, 5) + 2 * (a == p) for a, p in zip(answers, picks)]
+            records = rows(*zip([1] * 40, answers, picks, scores))
+            flags = ["--allow-missing", "--methods", "first", "--tool-cost", "weather=1.5"]
+            flags += ["--cost", "ask=0.4"] * (seed % 2) + ["--limit", "mail=0.2"] * (seed % 3 == 0)
+
+            def run(price, records=records, flags=flags):
+                return self.result_of(records, *flags, "--cost", f"spurious={price},wrong=0.5")
+
+            chart = self.assert_as_reruns(run, [0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 5.5, 7, 20])
+            drawn += bool(chart["cost_by_spurious_price"])
+        self.assertGreater(drawn, 8)
+
+    def test_the_thresholds_at_every_price_are_the_plain_fits(self):
+        rng = random.Random(1)
+        for _ in range(300):
+            data = [row_of(str(n), rng.choice(["a", "none"])) for n in range(rng.randrange(15))]
+            made = [Decision(calls_to(rng.choice("abc")), rng.randint(-2, 6)) for _ in data]
+            wrong = rng.randrange(4)
+
+            def picks_at(price, data=data, made=made, wrong=wrong):
+                return scored_picks(
+                    data, made, prices_of({"spurious": price, "wrong": wrong}, {"c": 2})
+                )
+
+            thresholds, turns = fits_by_price(picks_at(3), 3)
+            for price in range(8):
+                self.assertEqual(thresholds[bisect_left(turns, price)], fit(picks_at(price)))
+
+    @support.needs_data
+    def test_rudecide(self):
+        def run(price):
+            flags = "--predictions", f"minilm={MINILM}", "--cost", f"spurious={price},wrong=5"
+            return self.compare(RUDECIDE, *flags)
+
+        self.assert_as_reruns(run, [6, 7, 8, 24, 30, 42, 47, 5])
+        for text in (self.last.out, self.report()):
+            self.assertIn(
+                "Of 234 requests that need a tool, 99 get the right one, 132 get none and 3 the "
+                "wrong one; 7 of the 66 that need none get one anyway.",
+                text,
+            )
+            self.assertRegex(text, "The cost of 182 is held out.* costs 166 on them")
+        self.assertIn("its unit is one missed tool", self.report())
+        self.assertIn("until a spurious pick costs over 42; then always_none.", self.report())

@@ -1,0 +1,262 @@
+"""The candidates for an argument that is a number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from cli import brief
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.context import Context, Nearness, candidate_at
+from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
+from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
+from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, converted
+from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.types import Candidate, offered
+from tool_lab.assembler.weights import Evidence, points
+from tool_lab.assembler.words import Text, is_content, stem, stems_of_class
+
+ONLY_A_BOUND = "is only a bound"
+
+
+def value_candidate(
+    context: Context,
+    slot: Slot,
+    one: Value,
+    value: Any,
+    evidence: Evidence,
+    family: str,
+    fault: str,
+) -> Candidate:
+    """A bound, such as "more than 5", stands alone only for an argument that is that bound."""
+    is_its_side = one.side in slot.sides
+    if one.side and slot.sides:
+        evidence = evidence | points(same_bound=is_its_side, other_bound=not is_its_side)
+    if one.side and not one.partner and not is_its_side:
+        fault = fault or ONLY_A_BOUND
+    made = candidate_at(context.text, one.first, one.last, value, evidence, family, one.kind)
+    return made._replace(fault=fault, needs=one.partner)
+
+
+UP_TO = rf" ?{lexicon.pattern('range_to', 'and')} ?"
+AS_FRACTION = re.compile(
+    rf"{lexicon.pattern('as_fraction')}|\b0(\.0)?{UP_TO}1(\.0)?\b|\b0\.\d", re.I
+)
+AS_PERCENT = re.compile(rf"{lexicon.pattern('as_percent')}|%|\b0{UP_TO}100\b", re.I)
+YEARS, RECENT_YEARS = range(1500, 2101), range(1901, 2101)
+LARGEST = 10**100
+
+
+class Reading(NamedTuple):
+    """A quantity as one argument would take it."""
+
+    amount: Fraction
+    evidence: Evidence
+    fault: str = ""
+    family: str = "numbers"
+
+
+def calendar_part(slot: Slot) -> str:
+    """As `hour` for the argument `start_hour`, but nothing for `hours`."""
+    last_word = re.split(r"[_\W]|(?<=[a-z])(?=[A-Z])", slot.name)[-1].lower()
+    return str(lexicon.meanings("calendar_part").get(last_word, ""))
+
+
+def percent_readings(slot: Slot, amount: Fraction) -> list[Reading]:
+    told = f"{slot.name} {slot.description}"
+    says_percent = bool(AS_PERCENT.search(told))
+    is_rate = says_percent or not stems_of_class("rate").isdisjoint(slot.cues)
+    is_fraction = slot.type == "number" and (bool(AS_FRACTION.search(told)) or not says_percent)
+    fit = points(percent_for_rate=is_rate, percent_for_other=not is_rate)
+    other = fit | points(other_way_to_write_percent=True)
+    fault = "is a percentage, and no amount" * bool(slot.units)
+    as_fraction = Reading(amount / 100, fit if is_fraction else other, fault, "units")
+    as_percent = Reading(amount, other if is_fraction else fit, fault)
+    return [as_percent, *[as_fraction] * (slot.type == "number")]
+
+
+def in_slots_unit(slot: Slot, one: Quantity) -> Reading | None:
+    is_temperature = any(unit.measures == "temperature" for unit in slot.units)
+    is_same = one.unit in slot.units or (one.unit == DEGREES and is_temperature)
+    is_same = is_same or bool(one.unit and one.unit.zero and slot.units == [DEGREES])
+    if len(one.terms) == 1 and is_same:
+        return Reading(one.amount, points(same_unit=True), one.fault)
+    for wanted in slot.units:
+        amounts = [unit and converted(amount, unit, wanted) for amount, unit in one.terms]
+        if None not in amounts:
+            amount = Fraction(sum(filter(None, amounts)))
+            return Reading(amount, points(converted_unit=True), one.fault, "units")
+    return None
+
+
+def bare_reading(slot: Slot, one: Quantity) -> Reading:
+    is_year = one.amount.denominator == 1 and one.amount.numerator in YEARS
+    if calendar_part(slot) == "year":
+        fit = points(year_for_year=is_year, other_for_year=not is_year)
+    else:  # A round one is as likely to be an amount.
+        is_recent = is_year and one.amount.numerator in RECENT_YEARS
+        fit = points(year_for_other=is_recent and one.amount % 100 != 0)
+    return Reading(one.amount, fit, one.fault)
+
+
+def readings(slot: Slot, quantities: Sequence[Quantity]) -> list[Reading]:
+    """Where the words can be read in several ways, as "5m" can, the argument's unit decides."""
+    if fitting := [reading for one in quantities if (reading := in_slots_unit(slot, one))]:
+        is_unclear = len({reading.amount for reading in fitting}) > 1
+        return [fitting[0]._replace(fault=UNCLEAR) if is_unclear else fitting[0]]
+    if bare := [one for one in quantities if one.unit is None]:
+        return [
+            bare_reading(
+                slot,
+                min(bare, key=lambda one: (one.fault != VAGUE, one.form != "plain", one.fault)),
+            )
+        ]
+    one = quantities[0]
+    if one.unit == PERCENT and not one.fault:
+        return percent_readings(slot, one.amount)
+    if slot.units:
+        fault = "cannot be converted to the unit that it asks for"
+        is_akin = one.is_duration and any(unit.is_duration for unit in slot.units)
+        return [Reading(one.amount, points(other_unit=not is_akin), fault)]
+    is_money = bool(one.unit and one.unit.measures in CURRENCIES)
+    wants_money = not stems_of_class("money").isdisjoint(slot.cues)
+    fit = points(
+        money_for_money=is_money and wants_money,
+        money_not_asked_for=is_money and not wants_money,
+        unit_not_asked_for=not is_money,
+    )
+    fault = "has several units, and the schema names none" * (len(one.terms) > 1)
+    amount = one.amount
+    if is_money and one.unit:
+        if slot.currencies and one.unit.measures not in slot.currencies:
+            fault = "is in a currency that the tool does not take"
+        else:  # Cents count in dollars, and so do the parts of "2 dollars and 5 cents".
+            amount, fault = Fraction(sum(n * unit.size for n, unit in one.terms if unit)), ""
+    return [Reading(amount, fit, one.fault or fault)]
+
+
+def is_inside_code(text: Text, value: Value) -> bool:
+    """As the digits are in AB12, x^2, T-800 and 1.2.3, but not in 3x4."""
+    start, end = text.starts[value.first], text.ends[value.last - 1]
+    before, after = text.source[max(0, start - 2) : start], text.source[end : end + 2]
+    is_glued = re.search(r"[^\W\d]-?$|\^$|\d[:.]$", before) or re.match(r"[:.]\d|[^\W\d]\d", after)
+    return bool(is_glued and not re.match(r"\dx", before) and not re.match(r"x\d", after))
+
+
+def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
+    """A word after a bare number, which may be a unit or a scale that the lexicon lacks."""
+    text = context.text
+    word = text.word(value.last)
+    if not is_full_word(word) or word in lexicon.words("no_unit"):
+        return ""
+    is_known = context.is_tools_word(value.last)
+    is_moment = any(moment.first == value.last for moment in context.moments)
+    is_suffix = text.is_glued(value.last) and len(word) > 1
+    if (slot.units or is_suffix) and not is_known and not is_moment:
+        return f"is followed by {brief(word)}, which is no unit that it knows"
+    return ""
+
+
+def is_full_word(word: str) -> bool:
+    return word.isalpha() and is_content(word)
+
+
+def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
+    """How plainly the words are a number at all."""
+    one, words = value.readings[0], context.text.words[value.first : value.last]
+    is_words = not any(word[0].isdigit() for word in words)
+    is_spelt = is_words and one.form == "plain"
+    around = (value.tokens << 1 | value.tokens >> 1) & ~value.tokens
+    is_dated = value.tokens & context.in_dates and around & context.in_dates and one.unit is None
+    is_dated = is_dated or any(  # as in "ten minutes before noon"
+        m.kind == TIME and not m.is_loose and m.first == value.first and m.last > value.last
+        for m in context.moments
+    )
+    is_governed = context.text.word(value.first - 1) in lexicon.words("lasting")
+    counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
+    return points(
+        number=True,
+        in_words=is_spelt,
+        ordinal_in_words=is_words and one.form == "ordinal",
+        lone_one=" ".join(words) in lexicon.words("like_pronoun"),
+        vague=one.fault == VAGUE and one.unit is None and is_spelt,
+        counts_other_thing=bool(counted) and not one.unit and slot.cues.keys().isdisjoint(counted),
+        counts_this_thing=not one.unit and not slot.own.isdisjoint(counted),
+        one_after_preposition=is_governed and one.form == "implied_one" and one.is_duration,
+        inside_code=is_inside_code(context.text, value),
+        inside_date=bool(is_dated) and calendar_part(slot) != "year",
+        inside_quotation=bool(value.tokens & context.in_quotes),
+        **{one.form: True} if one.form != "plain" else {},
+    )
+
+
+def counted_beside(context: Context, value: Value) -> int:
+    """The other number of "2 adults and 3 children", whose sum may be what is wanted."""
+    words = context.text.words
+    return sum(
+        other.tokens
+        for other in context.quantities
+        for left, right in [sorted([value, other], key=lambda one: one.first)]
+        if right.first - left.last == 2
+        and is_full_word(words[left.last])
+        and words[left.last + 1] in lexicon.words("and")
+        and other.readings[0].unit is None
+        and other.readings[0].form == "plain"
+    )
+
+
+def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
+    """A quantity, and each term of it where other arguments take the rest: hours and minutes."""
+    yield value
+    wanted = [*slot.units, *slot.units_beside]
+    if slot.units and value.parts and all(part.value.unit in wanted for part in value.parts):
+        terms = [Value(value.kind, *part[1:3], [part.value], value.fault) for part in value.parts]
+        for term in terms:
+            yield term._replace(partner=sum(other.tokens for other in terms if other is not term))
+
+
+def typed(amount: Fraction, slot: Slot) -> float:
+    return int(amount) if slot.type == "integer" and amount.denominator == 1 else float(amount)
+
+
+def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
+    for value in (one for whole in context.quantities for one in with_parts(slot, whole)):
+        plain = form_evidence(context, slot, value) | points(announced=near.of(*value[1:3]))
+        fault = value.fault or "is a part of a date or a time" * ("inside_date" in plain)
+        letter = context.text.between(value.last - 1, value.last)
+        if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
+            fault = UNCLEAR  # "10k" is also 10 km.
+        if "counts_this_thing" not in plain and value.readings[0].unit is None:
+            value = value._replace(partner=value.partner | counted_beside(context, value))
+        if all(one.unit is None for one in value.readings):
+            fault = fault or unknown_unit(context, slot, value)
+        for amount, fit, own_fault, family in readings(slot, value.readings):
+            if abs(amount) < LARGEST:
+                number, evidence = typed(amount, slot), plain | fit
+                yield value_candidate(
+                    context, slot, value, number, evidence, family, own_fault or fault
+                )
+    yield from moment_parts(context, slot, near)
+
+
+def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
+    """The hour of "5 pm" or the month of "3 May 2027". Its other parts may take the same words."""
+    part = calendar_part(slot)
+    for moment in context.moments if part else ():
+        if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
+            number = 0 if moment.fault else getattr(moment.readings[0], part)
+            evidence = points(part_of_moment=True, announced=near.of(*moment[1:3]))
+            one = value_candidate(context, slot, moment, number, evidence, "dates", moment.fault)
+            yield one._replace(tokens=0)
+
+
+def stated_numbers(slot: Slot) -> Iterator[Candidate]:
+    """Those that the schema mentions, such as its bounds, and 0 and 1. No rule picks them."""
+    bounds = [str(slot.schema[key]) for key in ("minimum", "maximum") if key in slot.schema]
+    stated = re.findall(r"(?<![\w.])\d{1,9}(?:\.\d+)?", f"{' '.join(bounds)} {slot.description}")
+    for text in [*stated[:6], "0", "1"]:
+        words = "(a number of the schema, or 0 or 1)"
+        yield offered(typed(Fraction(text), slot), points(number_of_schema=True), "defaults", words)

@@ -1,0 +1,249 @@
+"""The candidates for an argument that is a text: spans of the request, and their other forms."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import fsum
+from typing import NamedTuple
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.context import PLACE, Context, Nearness, candidate_at
+from tool_lab.assembler.grammar.units import is_unit
+from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.types import Candidate
+from tool_lab.assembler.values.spans import Span
+from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
+from tool_lab.assembler.words import bits, content_stems, is_content, stems_of_class
+
+
+def table(text: str) -> dict[str, str]:
+    entries = (entry.split(maxsplit=1) for entry in text.split(","))
+    return {code: " ".join(name.split()) for code, name in entries}
+
+
+STATES = table(
+    """AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado, CT Connecticut,
+    DE Delaware, FL Florida, GA Georgia, HI Hawaii, ID Idaho, IL Illinois, IN Indiana, IA Iowa,
+    KS Kansas, KY Kentucky, LA Louisiana, ME Maine, MD Maryland, MA Massachusetts, MI Michigan,
+    MN Minnesota, MS Mississippi, MO Missouri, MT Montana, NE Nebraska, NV Nevada,
+    NH New Hampshire, NJ New Jersey, NM New Mexico, NY New York, NC North Carolina,
+    ND North Dakota, OH Ohio, OK Oklahoma, OR Oregon, PA Pennsylvania, RI Rhode Island,
+    SC South Carolina, SD South Dakota, TN Tennessee, TX Texas, UT Utah, VT Vermont, VA Virginia,
+    WA Washington, WV West Virginia, WI Wisconsin, WY Wyoming"""
+)
+COUNTRIES = table(
+    """US United States, USA United States, UK United Kingdom, GB United Kingdom,
+    FR France, DE Germany, IT Italy, ES Spain, JP Japan, CN China, IN India, BR Brazil, CA Canada,
+    AU Australia, MX Mexico, RU Russia, KR South Korea"""
+)
+
+
+@lru_cache(maxsize=4096)
+def other_forms(name: str) -> list[str]:
+    """
+    >>> other_forms("Texas"), other_forms("TX"), other_forms("French")
+    (['TX'], ['Texas'], ['fr'])
+    """
+    pairs = [*STATES.items(), *COUNTRIES.items()]
+    pairs += [
+        (code, word.title()) for word, code in lexicon.entries("short_form") if code.islower()
+    ]
+    return list(dict.fromkeys(pair[pair[0] == name] for pair in pairs if name in pair))
+
+
+MOST_REGIONS = 6
+WITH_STATE = re.compile(rf"(?!West )(.+?)(?: in)? ({'|'.join(STATES.values())})")
+TOWN_ENDING = re.compile(rf" {lexicon.pattern('town_ending')}$")
+
+
+def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
+    """The schemas may know the rest of this place, as in "Boston, MA". Another place's region is
+    only a guess, which is there for a chooser that knows the map."""
+    town = span.text.partition(", ")[0]
+    if span.kind == "name" and (stated := WITH_STATE.fullmatch(town)):
+        yield f"{stated[1]}, {other_forms(stated[2])[0]}", points(region_from_example=True)
+    spellings = (town.lower(), TOWN_ENDING.sub("", town.lower()))
+    whole = [
+        place
+        for place in known
+        for name in [place.partition(", ")[0]]
+        if name.lower() in spellings or town == "".join(re.findall("[A-Z]", name))
+    ]
+    is_alone = town == span.text
+    for place in whole:
+        yield place, points(region_from_example=is_alone, region_replaced=not is_alone)
+    if span.kind in ("name", "place") and not whole:
+        regions = (place.rpartition(", ")[2] for place in [*slot.examples, *known] if ", " in place)
+        for region in list(dict.fromkeys(regions))[:MOST_REGIONS]:
+            yield f"{town}, {region}", points(region_guessed=True)
+
+
+def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
+    text, kind = span.text, span.kind
+    if kind in ("phrase", "name") and text.count(" ") < 3 and re.search(r"[a-z]{2}[^sui]s$", text):
+        yield re.sub(r"ies$", "y", text).removesuffix("s"), points(made_singular=True)
+    if kind in ("figure", "code") and (bare := re.fullmatch(r"[$#]([\d.,]+)", text)):
+        yield bare[1], points(sign_dropped=True)
+    if kind in ("name", "place") and span.is_whole:
+        town, comma, region = text.rpartition(", ")
+        yield from ((town + comma + form, points(short_form=True)) for form in other_forms(region))
+    if (
+        slot.sort == "place"
+        and span.is_whole
+        and kind != "quoted"
+        and PLACE.search(slot.description)
+    ):
+        yield from with_regions(span, slot, known)
+
+
+MOST_TEXTS = 30
+WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, [a-z]{{2}}\b", re.I)
+INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
+
+
+class ScoredSpan(NamedTuple):
+    span: Span
+    score: float
+    evidence: Evidence
+
+
+def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Evidence:
+    """How much a span looks like a whole value, for any argument. `known` are the tool's words."""
+    text, evidence = context.text, points(**{span.kind: True}, cut_from_longer=not span.is_whole)
+    if span.kind in ("quoted", "tail", "whole", "formula", "amount"):
+        is_own = "_" in span.text and known.issuperset(content_stems(span.text))
+        return evidence | points(is_tools_name=is_own)
+    evidence |= points(
+        overlaps_date=bool(bits(span.first, span.last) & context.in_dates),
+        is_amounts_unit=any(
+            q.first < span.first and span.last == q.last for q in context.quantities
+        ),
+    )
+    inner = text.words[span.first : span.last]
+    words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
+    own = sum(text.stems[n] in known for n in words)
+    if span.kind == "name":
+        return evidence | points(
+            loosely_joined=span.joints,
+            only_tools_words=own == len(words),
+            ends_in_digit=span.text[-1].isdigit(),
+        )
+    if span.kind != "phrase":
+        return evidence
+    beside = [  # A value ends where its run of new words ends.
+        text.source[text.starts[n]].isupper()
+        for n in (span.first - 1, span.last)
+        if text.word(n)[:1].isalpha() and is_content(text.words[n]) and text.stems[n] not in known
+    ]
+    before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
+    return evidence | points(
+        after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
+        word_left_beside=beside.count(False),
+        capital_left_beside=beside.count(True),
+        has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
+        has_digits=any(word[0].isdigit() for word in inner),
+        small_words=sum(not is_content(text.words[n]) for n in words),
+        tools_words=own,
+        only_tools_words=own == len(words),
+        opens_sentence=text.opens_sentence(span.first),
+    )
+
+
+def scored_spans(context: Context, known: frozenset[str]) -> list[ScoredSpan]:
+    pairs = ((span, span_evidence(context, span, known)) for span in context.spans)
+    return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]
+
+
+def kind_evidence(slot: Slot, kind: str) -> Evidence:
+    """How well a kind of span suits this argument."""
+    fits = SORTS.get(slot.sort, {})
+    evidence = points(**{f"{kind if kind in fits else 'other'}_for_{slot.sort}": bool(fits)})
+    if kind == slot.sort == "place" and not wants_region(slot):
+        is_whole = any(word in slot.name for word in lexicon.words("whole_place"))
+        evidence |= points(region_may_be_wanted=is_whole, region_not_asked_for=not is_whole)
+    if {example[0].isupper() for example in slot.examples if example[0].isalpha()} == {False}:
+        evidence |= points(
+            capital_unlike_examples=kind == "name", lower_case_like_examples=kind == "phrase"
+        )
+    return evidence
+
+
+def wants_region(slot: Slot) -> bool:
+    return bool(WITH_REGION.search(slot.description)) or any(", " in one for one in slot.examples)
+
+
+def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
+    """What the letters' case says, and a comma in a place's name."""
+    if span.kind == "phrase":
+        return points(name_in_lower_case=context.is_lower_case and slot.sort in ("place", "name"))
+    if span.kind == "place":
+        return points(further_part_of_address=wants_region(slot) * span.text.count(","))
+    if span.kind != "name":
+        return {}
+    is_region = context.in_regions >> span.first & 1
+    return points(
+        capitals_for_code=slot.sort == "code" and span.text.isupper(),
+        only_region=is_region and slot.own.isdisjoint(stems_of_class("region")),
+        region_left_out=context.in_regions >> span.last & 1 and wants_region(slot),
+    )
+
+
+def may_be_inflected(context: Context, slot: Slot, span: Span) -> bool:
+    """As «Казани» is, whose plain form only a dictionary could give."""
+    if span.kind == "quoted" or (slot.sort not in ("place", "name") and span.kind != "name"):
+        return False
+    is_governed = context.text.word(span.first - 1) in lexicon.words("governs_case")
+    endings = lexicon.words("case_ending" if is_governed else "oblique_ending")
+    return context.text.words[span.last - 1].endswith(tuple(endings))
+
+
+def text_candidates(
+    context: Context, slot: Slot, near: Nearness, spans: Sequence[ScoredSpan]
+) -> Iterator[Candidate]:
+    text = context.text
+    if slot.form:  # Dates and times come from their grammar alone.
+        return
+    by_kind = {kind: kind_evidence(slot, kind) for kind in {one.span.kind for one in spans}}
+    sums = {kind: fsum(evidence.values()) for kind, evidence in by_kind.items()}
+
+    def roughly(one: ScoredSpan) -> float:
+        is_wanted = slot.sort == "unit" and is_unit(one.span.text)
+        base = WEIGHTS["unit_for_unit"] if is_wanted else one.score + sums[one.span.kind]
+        return base + WEIGHTS["announced_text"] * near.of(one.span.first, one.span.last)
+
+    for span, _, evidence in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
+        first, last, strength = span.first, span.last, near.of(span.first, span.last)
+        is_long_name = span.kind in ("name", "quoted") and last - first > 1
+        holds_name = is_long_name and not slot.own.isdisjoint(text.stems[first:last])
+        is_full_name = is_long_name and span.is_whole and span.kind == slot.sort == "name"
+        holds_name = holds_name and slot.sort != "code"  # "ID" is no part of "ID 4F7".
+        is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]
+        if slot.sort == "unit" and is_unit(span.text):
+            is_target = text.word(first - 1) in lexicon.words("into")
+            evidence = points(unit_for_unit=True, unit_after_into=is_target)
+        else:
+            evidence = (
+                evidence
+                | by_kind[span.kind]
+                | points(
+                    holds_arguments_name=holds_name,
+                    full_name=is_full_name,
+                    unannounced_optional=not (
+                        slot.is_required or is_announced or slot.sort == "place"
+                    ),
+                )
+            )
+        evidence |= points(announced_text=strength) | form_evidence(context, slot, span)
+        family = "quoted" if span.kind == "quoted" else "spans"
+        kind = "name" if span.kind == "place" else span.kind
+        one = candidate_at(text, first, last, span.text, evidence, family, kind)._replace(
+            is_unit=slot.sort == "unit" and context.is_amounts_unit(first, last),
+            series=context.series.get(first, -1),
+            fault=INFLECTED * may_be_inflected(context, slot, span),
+        )
+        yield one
+        for other, more in respellings(span, slot, context.known_places):
+            yield one.plus(more, value=other)

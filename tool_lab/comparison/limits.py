@@ -1,0 +1,160 @@
+"""Limits on the share of requests that get an error, and the confidence from which each is kept.
+
+Thresholds are tested from the strictest down, and the first failure ends the search, so the 95%
+needs no correction for their number (fixed-sequence testing; Angelopoulos and others, 2021).
+
+The shipped bar comes from all rows. For the held-out cost, each fold is judged by a bar from the
+other folds, which get their share of the allowed errors.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cli import InputError, brief
+from tool_lab.comparison.cost_curves import ScoredPick, above
+from tool_lab.comparison.results import LimitRecord
+from tool_lab.core.requests import plain_request, recent_text
+from tool_lab.core.scripts import comma_list, named
+from tool_lab.core.tools import tool_classes, tools_meant
+from tool_lab.core.types import Catalog, Decision, Policy, Row, outcome
+from tool_lab.formats.values import number
+from tool_lab.stats.intervals import Groups, allowed_errors, numbered, rows_needed
+
+KINDS = ("spurious", "wrong")
+LEAST_RATE = 1e-9
+EXAMPLE = "write spurious=0.01,@destructive=0.001"
+
+
+class Limit(NamedTuple):
+    key: str
+    rate: float
+    tools: frozenset[str] | None  # None for a kind of error
+
+    def counts(self, kind: str, pick: str | None) -> bool:
+        return kind == self.key if self.tools is None else kind in KINDS and pick in self.tools
+
+
+class Sample(NamedTuple):
+    """The rows as evidence for the limits, in which a repeated request counts once."""
+
+    requests: Groups
+    allowed: dict[Limit, int]  # how many requests may err; -1 if there are too few to tell
+
+
+def read_limits(texts: Sequence[str], catalogs: Collection[Catalog]) -> list[Limit]:
+    if texts and not comma_list(texts):
+        raise InputError(f"--limit: it names no limit; {EXAMPLE}")
+    limits: dict[str, Limit] = {}
+    for part in comma_list(texts):
+        key, value = named(part) if "=" in part.strip("=") else ("", "")
+        key = key.lower() if key.lower() in KINDS else key
+        if not key or key in limits:
+            fault = "is given twice" if key else "is not KEY=RATE"
+            raise InputError(f"--limit: {brief(part)} {fault}; {EXAMPLE}")
+        if not LEAST_RATE <= (rate := number(value, "--limit", f"rate of {key}")) < 1:
+            raise InputError(
+                f"--limit: the rate of {key} must be above 0, which no sample can show, and "
+                f"below 1; {EXAMPLE}"
+            )
+        try:
+            tools = None if key in KINDS else tools_meant("--limit", key, tool_classes(catalogs))
+        except InputError as error:
+            raise InputError(f"{error}, nor {' or '.join(KINDS)}") from None
+        limits[key] = Limit(key, rate, None if tools is None else frozenset(tools))
+    return list(limits.values())
+
+
+def sample_of(rows: Sequence[Row], limits: Sequence[Limit]) -> Sample:
+    keys = (
+        (plain_request(task.request), task.catalog, recent_text(task.earlier))
+        for task, _ in (rows if limits else ())
+    )
+    requests = numbered("request", keys)
+    return Sample(requests, {one: allowed_errors(len(requests.sizes), one.rate) for one in limits})
+
+
+def errors_of(
+    limit: Limit, rows: Sequence[Row], decisions: Iterable[Decision], sample: Sample
+) -> list[float]:
+    """The confidence of each request's error, the highest first. One with none always stands."""
+    highest: dict[int, float] = {}
+    for row, decision, request in zip(rows, decisions, sample.requests.of_row):
+        if limit.counts(outcome(row.answer, pick := decision.pick), pick):
+            own = math.inf if decision.confidence is None else decision.confidence
+            highest[request] = max(own, highest.get(request, own))
+    return sorted(highest.values(), reverse=True)
+
+
+def lowest_within(
+    limit: Limit, errors: Sequence[float], allowed: int, ascending: Sequence[ScoredPick]
+) -> float:
+    """The lowest confidence from which no more than the allowed errors are left."""
+    seen = [one.confidence for one in ascending if limit.tools is None or one.tool in limit.tools]
+    if len(errors) <= allowed:
+        return min([0.0, *seen[:1]])
+    following = bisect_right(seen, errors[allowed])
+    return seen[following] if following < len(seen) else above(errors[allowed])
+
+
+def raised(starts: Mapping[Limit, float]) -> Policy:
+    """The policy that keeps each limit: for a kind of error in all picks, else in some tools'."""
+    by_tool: dict[str, float] = {}
+    for limit, start in starts.items():
+        by_tool.update({tool: max(start, by_tool.get(tool, start)) for tool in limit.tools or ()})
+    general = [start for limit, start in starts.items() if limit.tools is None]
+    return Policy(max(general, default=-math.inf), None, dict(sorted(by_tool.items())))
+
+
+class Bars(NamedTuple):
+    """How high the limits set the bar for one router's picks."""
+
+    policy: Policy = Policy()  # from all rows
+    spare: Mapping[Limit, float] = {}  # the errors that may be left, as a share of its picks
+
+    def of_part(self, ascending: Sequence[ScoredPick]) -> Policy:
+        """The bars from some picks alone, which get their share of the allowed errors.
+
+        The exact bound on fewer rows would be stricter than the one that is shipped.
+        """
+        starts = {}
+        for limit, share in self.spare.items():
+            errors = [s.confidence for s in reversed(ascending) if limit.counts(s.kept, s.tool)]
+            allowed = max(0, round(share * len(ascending)) - 1)
+            starts[limit] = lowest_within(limit, errors, allowed, ascending)
+        return raised(starts)
+
+
+def bars_for(
+    rows: Sequence[Row],
+    decisions: Sequence[Decision],
+    ascending: Sequence[ScoredPick],
+    sample: Sample,
+) -> tuple[Bars, dict[str, LimitRecord]]:
+    """The bars for a router's own picks, and a record of each limit."""
+    starts, spare, records = {}, {}, {}
+    for limit, allowed in sample.allowed.items():
+        errors = errors_of(limit, rows, decisions, sample)
+        fixed = errors.count(math.inf)
+        if ascending and fixed <= allowed:
+            starts[limit] = lowest_within(limit, errors, allowed, ascending)
+            repeats = len(rows) / len(sample.requests.sizes)
+            spare[limit] = (allowed - fixed + 1) * repeats / len(ascending)
+        records[limit.key] = LimitRecord(
+            rate=limit.rate,
+            act_from=starts.get(limit),
+            rows_needed=rows_needed(limit.rate) if allowed < 0 else None,
+            errors=len(errors),
+            allowed=None if allowed < 0 else allowed,
+        )
+    return Bars(raised(starts), spare), records
+
+
+def keeps_limits(rows: Sequence[Row], deployed: Sequence[Decision], sample: Sample) -> bool:
+    return all(
+        len(errors_of(limit, rows, deployed, sample)) <= allowed
+        for limit, allowed in sample.allowed.items()
+    )

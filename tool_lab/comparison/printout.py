@@ -1,0 +1,288 @@
+"""The comparison as tables and sentences, for the terminal and for the report's details."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import cli
+from tool_lab.comparison.advice import caveat_lines, decision_lines, limit_lines
+from tool_lab.comparison.methods import source_of
+from tool_lab.comparison.pairs import RULES, find_pair
+from tool_lab.comparison.prices import ERRORS
+from tool_lab.comparison.results import Calibration, Comparison, Figures, Pair, Rate, Threshold
+from tool_lab.comparison.sheets import ToLabel
+from tool_lab.comparison.thresholds import can_refuse
+from tool_lab.core.wording import amount, duration, p_value, plural
+from tool_lab.pages.terminal import block
+
+VERDICTS = {
+    "established": "That is established",
+    "suggestive": "That is suggestive, not established",
+    "unclear": "That is no clear difference",
+}
+
+
+def prices_text(result: Comparison) -> str:
+    shown = list(ERRORS)
+    if any(method["unanswered"] for method in result["methods"].values()):
+        shown.append("unanswered")
+    shown += ["ask"] * ("ask" in result["prices"])
+    return ", ".join(f"{name} {amount(result['prices'][name])}" for name in shown)
+
+
+def groups_lines(result: Comparison) -> list[str]:
+    groups = result["groups"]
+    share = groups["largest_share"]
+    lines = [
+        f"{plural(groups['count'], 'group')} ({RULES[groups['rule']]}); "
+        f"the largest holds {share:.{1 if share >= 0.001 else 3}%} of the rows."
+    ]
+    if groups["rule"] == "request":
+        lines.append("With under five catalogs, the figures hold for these catalogs only.")
+    return lines
+
+
+def primary_pair(result: Comparison) -> Pair | None:
+    return next((pair for pair in result["pairs"] if pair["primary"]), None)
+
+
+def points_span(bounds: Sequence[float]) -> str:
+    return " to ".join(f"{bound * 100:+.1f}" for bound in bounds)
+
+
+def test_text(pair: Pair, key: Literal["mcnemar_p", "sign_flip_p", "cost_sign_flip_p"]) -> str:
+    return "about " * (key in pair.get("approximate", ())) + p_value(pair[key])
+
+
+def cost_margin(pair: Pair) -> str:
+    saving = abs(pair["cost_difference"])
+    return f"{amount(saving)} less than" if saving else "the same as"
+
+
+def accuracy_lines(pair: Pair) -> list[str]:
+    """A pair's accuracy in words, with the method that is ahead first."""
+    ahead, behind, fixed, broken = pair["other"], pair["base"], pair["fixed"], pair["broken"]
+    bounds = pair["interval"] or []
+    if broken > fixed:
+        ahead, behind, fixed, broken = behind, ahead, broken, fixed
+        bounds = [0.0 - bound for bound in reversed(bounds)]
+    claim = "is better than" if pair["verdict"] == "established" else "is ahead of"
+    lead = f"{ahead} {claim} {behind} by {abs(pair['difference']) * 100:.1f} points of accuracy."
+    interval = points_span(bounds)
+    at_floor = " (its floor)" if pair["sign_flip_p"] == pair["sign_flip_floor"] > 0 else ""
+    return [
+        lead if fixed != broken else f"{ahead} and {behind} are equally accurate.",
+        f"{VERDICTS[pair['verdict']]}: {f'95% interval {interval}' if bounds else 'no interval'}.",
+        f"Fixed {fixed:,}, broken {broken:,}; McNemar p {test_text(pair, 'mcnemar_p')}; "
+        f"sign-flip p {test_text(pair, 'sign_flip_p')}{at_floor}.",
+    ]
+
+
+def cost_lines(pair: Pair) -> list[str]:
+    cheaper, dearer, bounds = pair["base"], pair["other"], pair["cost_interval"] or []
+    if pair["cost_difference"] < 0:
+        cheaper, dearer, bounds = dearer, cheaper, [0.0 - bound for bound in reversed(bounds)]
+    interval = " to ".join(amount(float(f"{bound:.3g}")) for bound in bounds)
+    return [
+        f"{cheaper} costs {cost_margin(pair)} {dearer}.",
+        f"{VERDICTS[pair['cost_verdict']]}: "
+        f"{f'95% interval of the saving {interval}' if bounds else 'no interval'}, "
+        f"sign-flip p {test_text(pair, 'cost_sign_flip_p')}.",
+    ]
+
+
+def flip_lines(result: Comparison, pair: Pair) -> list[str]:
+    """The prices at which a pair's ranking flips, and its winner's against doing nothing."""
+    cheaper = min(pair["base"], pair["other"], key=result["ranking"].index)
+    idle = find_pair(result, [cheaper, "always_none"])
+    lines = []
+    for shown in [pair] if idle is None or idle is pair else [pair, idle]:
+        one, other = sorted([shown["base"], shown["other"]], key=result["ranking"].index)
+        for flip in shown["flips"]:
+            side = "below" if flip["cheaper_below"] == one else "above"
+            lines.append(f"{one} beats {other} {side} {amount(flip['spurious_price'])}")
+        if not shown["flips"]:
+            lines.append(f"{one} costs no more than {other} at any price")
+    return lines
+
+
+def threshold_line(name: str, threshold: Threshold) -> str:
+    if threshold["mode"] == "given":
+        given = (
+            f"threshold {threshold['threshold']}, applied"
+            if can_refuse(threshold)
+            else "refuses nothing,"
+        )
+        return f"{name}: {given} as given."
+    fitted = threshold["fitted_on_all_rows"]
+    on_all = f"the threshold is {fitted}" if can_refuse(threshold) else "it refuses nothing"
+    if (ask_from := threshold.get("ask_from", fitted)) < fitted:
+        on_all += f", and it asks from {ask_from}"
+    if tools := threshold.get("tool_thresholds"):
+        on_all += f", with a higher bar for {plural(len(tools), 'tool')}"
+    return f"{name}: judged with held-out thresholds; fitted on all rows, {on_all}."
+
+
+def calibration_line(name: str, calibration: Calibration) -> str:
+    return (
+        f"{name}: Brier {calibration['brier']:.4f}, ECE {calibration['ece']:.4f} "
+        f"(perfect calibration would show about {calibration['ece_if_perfectly_calibrated']:.2f})."
+    )
+
+
+def pair_lines(result: Comparison) -> list[str]:
+    if not (pair := primary_pair(result)):
+        return []
+    prices = ["As the price of a spurious pick moves, while the others and every threshold stay:"]
+    prices += [f"  {line}" for line in flip_lines(result, pair)]
+    return [*groups_lines(result), *accuracy_lines(pair), *cost_lines(pair), *prices]
+
+
+def threshold_lines(result: Comparison) -> list[str]:
+    return [threshold_line(name, record) for name, record in result["thresholds"].items()]
+
+
+def confidence_lines(result: Comparison) -> list[str]:
+    lines = threshold_lines(result)
+    for name, figures in result["methods"].items():
+        if "calibration" in figures:
+            lines.append(calibration_line(name, figures["calibration"]))
+    return lines
+
+
+KEPT = {True: "kept", False: "not shown", None: ""}
+
+
+def setting_lines(result: Comparison) -> list[str]:
+    data, tools = result["data"], result["tool_prices"]
+    lines = [
+        f"{plural(data['rows'], 'request')}, {data['none_rows']:,} needing no tool. "
+        f"Prices: {prices_text(result)}."
+    ]
+    if tools:
+        parts = [
+            f"{kind} matched {plural(count, 'tool')}" for kind, count in tools["matched"].items()
+        ]
+        if bare := tools["without_annotations"]:
+            parts.append(f"{bare:,} with no annotations count as destructive, by MCP's default")
+        lines.append(
+            "; ".join([f"Tools with a price of their own: {len(tools['by_tool']):,}", *parts]) + "."
+        )
+    return lines
+
+
+def share(rate: Rate) -> str:
+    return f"{rate['count']:,}" + ("" if rate["rate"] is None else f" ({rate['rate']:.0%})")
+
+
+def usage_cells(figures: Figures) -> dict[str, str]:
+    usage = figures.get("usage")
+    if not usage:
+        return dict.fromkeys(["median", "p95", "tokens"], "")
+    tokens = "" if usage["tokens"] is None else f"{usage['tokens']:,}"
+    return {
+        "median": duration(usage["median_seconds"]),
+        "p95": duration(usage["p95_seconds"]),
+        "tokens": tokens,
+    }
+
+
+def methods_table(result: Comparison) -> list[list[str]]:
+    """The methods, cheapest first. A column that no method fills is left out."""
+    lines = []
+    for name in result["ranking"]:
+        figures = result["methods"][name]
+        # A question counts towards the accuracy, but has a column of its own here.
+        right = figures["correct"] / result["data"]["rows"]
+        lines.append(
+            {
+                "method": name + (" *" if figures["kind"] == "user" else ""),
+                "cost": amount(figures["cost"]),
+                "correct": f"{figures['correct']:,} ({right:.0%})",
+                "asked": f"{figures['asked']:,}" if "asked" in figures else "",
+                **{
+                    f"{kind} of {rate['of']:,}": share(rate)
+                    for kind, rate in figures["rates"].items()
+                },
+                "unanswered": f"{figures['unanswered']:,}" if figures["unanswered"] else "",
+                "not on offer": f"{figures['not_offered']:,}" if figures["not_offered"] else "",
+                "limits": KEPT[figures.get("keeps_limits")],
+                **usage_cells(figures),
+            }
+        )
+    columns = [column for column in lines[0] if any(line[column] for line in lines)]
+    return [columns, *([line[column] for column in columns] for line in lines)]
+
+
+def legend_lines(result: Comparison) -> list[str]:
+    methods = result["methods"]
+    lines = [
+        f"{name}: {figures['about']}" for name, figures in methods.items() if "about" in figures
+    ]
+    if any(figures["kind"] == "user" for figures in methods.values()):
+        refusing = any(name != source_of(name) for name in methods)
+        remark = "; +threshold is the same system, refusing when it is unsure" if refusing else ""
+        if any("asked" in one and one["kind"] == "user" for one in methods.values()):
+            remark += "; +ask also asks the person, who is taken to answer rightly"
+        lines.insert(0, f"*: yours{remark}")
+    return lines
+
+
+def remark_lines(result: Comparison) -> list[str]:
+    lines = []
+    for name, figures in result["methods"].items():
+        if figures.get("all_scores_zero") == result["data"]["rows"]:
+            lines.append(
+                f"{name} scores zero on every row, so it only ever says none: no request shares a "
+                "word with its texts"
+                + (" (a name like git_status is one word)." if name.startswith("bm25") else ".")
+            )
+        if "sealed" in figures:
+            lines.append(f"{name} is sealed: {figures['sealed']}")
+        if (absent := figures.get("not_shortlisted")) and name == source_of(
+            name, result["thresholds"]
+        ):
+            lines.append(
+                f"{name}: the right tool was not in the shortlist for {share(absent)} of "
+                f"{absent['of']:,} rows."
+            )
+    return [*lines, *limit_lines(result)]
+
+
+def cost_source_lines(result: Comparison) -> list[str]:
+    """The dearest tools of the cheapest method, and of the first of the user's systems."""
+    methods = result["methods"]
+    own = [name for name, figures in methods.items() if figures["kind"] == "user"]
+    lines = []
+    for name in dict.fromkeys([result["ranking"][0], *own[:1]]):
+        if tools := methods[name]["cost_by_tool"][:3]:
+            parts = ", ".join(f"{tool['tool']} ({amount(tool['cost'])})" for tool in tools)
+            lines.append(f"The dearest tools for {name}: {parts}.")
+    return lines
+
+
+def printout(result: Comparison, with_pair: bool = False) -> str:
+    table = [block(setting_lines(result)), cli.table(methods_table(result))]
+    remarks = [*remark_lines(result), *cost_source_lines(result)]
+    blocks = [
+        block([*decision_lines(result), *caveat_lines(result)]),
+        "\n".join([*table, block(legend_lines(result), "  ")]),
+        block([*remarks, *threshold_lines(result)]),
+        block(pair_lines(result)) if with_pair else "",
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def to_label_lines(waiting: ToLabel, path: Path) -> str:
+    count = plural(len(waiting.rows), "unlabelled row")
+    lines = [f"{path} has the {count}: fill in its answers, and pass it to --labels."]
+    if len(waiting.leaders) > 1:
+        lines.append(
+            f"First come the {waiting.disagreements:,} where "
+            f"{' and '.join(waiting.leaders)} disagree. "
+            "Rows chosen so show which is better, but they overstate the gap and are no "
+            "sample of accuracy."
+        )
+    return block(lines)

@@ -1,0 +1,227 @@
+"""report.html for a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from study import NONE
+from tool_lab.comparison import printout as notes
+from tool_lab.comparison import printout as say
+from tool_lab.comparison.advice import caveat_lines, decision_lines, loses_to_doing_nothing
+from tool_lab.comparison.charts import band_chart, outcome_bars, price_chart, threshold_chart
+from tool_lab.comparison.methods import source_of
+from tool_lab.comparison.prices import ERRORS
+from tool_lab.comparison.results import Comparison
+from tool_lab.core.requests import recent_text
+from tool_lab.core.types import ASK, Row, outcome
+from tool_lab.core.wording import amount
+from tool_lab.pages.charts import textures
+from tool_lab.pages.error_list import Cell, Texts, error_list, filter_link
+from tool_lab.pages.frame import escape, fold, glossary, note, page, panel, section, table, tag
+
+MOST_PANELS = 4
+MOST_PAIRS = 300
+MEANINGS = {
+    "correct": "the right tool, or rightly none.",
+    "spurious": "a tool where none was needed.",
+    "missed": "no tool where one was needed.",
+    "wrong": "another tool than the one needed.",
+}
+RATES = "Spurious is counted among the rows that need no tool, and missed and wrong among the rest."
+ALONE = (
+    "Each test here stands alone. “Clearly beats” asks for more, because the cheapest method was "
+    "chosen among several."
+)
+
+
+def key(result: Comparison) -> str:
+    """The four outcomes in a line each, the prices that make up a cost, and its caveats."""
+    prices = {kind: f" Costs\xa0{amount(price)}." for kind, price in result["prices"].items()}
+    meanings = dict(MEANINGS)
+    if any(figures["unanswered"] for figures in result["methods"].values()):
+        meanings["unanswered"] = "the router failed to reply."
+    if "ask" in result["prices"]:
+        meanings["ask"] = "a question to the person, who is taken to answer rightly."
+    terms = {
+        kind.capitalize(): text + prices.get(kind, " Costs\xa00.")
+        for kind, text in meanings.items()
+    }
+    cheap = [kind for kind in ERRORS if result["prices"][kind] == 1]
+    unit = f"one {cheap[0]} pick" if cheap else "that of your --cost"
+    unit = "one error" if len(cheap) == len(ERRORS) else unit.replace("missed pick", "missed tool")
+    own = " Some tools have a price of their own." if result["tool_prices"] else ""
+    line = f"Cost is the sum of these prices over all requests, so its unit is {unit}.{own}"
+    return glossary(terms) + tag("p", line) + tag("p", " ".join(caveat_lines(result)))
+
+
+def methods_section(result: Comparison) -> str:
+    rows, advice = notes.methods_table(result), result["recommendation"]
+    mark = ""
+    if advice:
+        is_sound = not advice.get("cautions") and not loses_to_doing_nothing(
+            advice["method"], result
+        )
+        mark = "recommended" if is_sound else "cheapest"
+    return section(
+        "The methods",
+        table(rows, mark),
+        note(" ".join([*notes.setting_lines(result), RATES])),
+        *map(note, [*notes.legend_lines(result), *notes.remark_lines(result)]),
+    )
+
+
+def featured(result: Comparison) -> list[str]:
+    """The cheapest method and the user's systems, and then the rest by cost."""
+    own = [name for name in result["ranking"] if result["methods"][name]["kind"] == "user"]
+    return list(dict.fromkeys([result["ranking"][0], *own, *result["ranking"]]))
+
+
+def panels(title: str, explanation: str, bodies: dict[str, str]) -> str:
+    parts = [panel(name, body) for name, body in bodies.items()]
+    if not parts:
+        return ""
+    rest = [fold("The other methods", f'<div class="panels">{"".join(parts[MOST_PANELS:])}</div>')]
+    first = f'<div class="panels">{"".join(parts[:MOST_PANELS])}</div>'
+    return section(title, note(explanation), first, *rest * (len(parts) > MOST_PANELS))
+
+
+def cost_section(result: Comparison) -> str:
+    bodies = {}
+    for name in featured(result):
+        if tools := result["methods"][name]["cost_by_tool"][:5]:
+            rows = [
+                [t["tool"], f"{t['picked_in_error']:,}", f"{t['missed']:,}", amount(t["cost"])]
+                for t in tools
+            ]
+            bodies[name] = table([["tool", "picked in error", "missed", "cost"], *rows])
+    return panels("Where the cost comes from", "The dearest tools of each method.", bodies)
+
+
+def confusion_section(result: Comparison) -> str:
+    bodies = {}
+    for name in featured(result):
+        if name != "first" and (pairs := result["confused_pairs"][name]):
+            items = []
+            for pair in pairs:
+                one, other = pair["tools"]
+                words = filter_link(
+                    f"{one} and {other}", method=name, expected=one, picked=other, either="1"
+                )
+                width = f"{pair['rows'] / pairs[0]['rows']:.0%}"
+                items.append(
+                    f"<li>{words}<span>{pair['rows']:,}</span><i "
+                    f'style="width:{escape(width)}"></i></li>'
+                )
+            bodies[name] = f'<ol class="pairs">{"".join(items)}</ol>'
+    return panels(
+        "Confused tools",
+        "One tool taken for another, counted both ways. Each pair leads to its requests.",
+        bodies,
+    )
+
+
+def pairs_table(result: Comparison) -> str:
+    every = [["pair", "fixed", "broken", "points", "95% interval", "McNemar p", "sign-flip p"]]
+    for pair in result["pairs"][:MOST_PAIRS]:
+        counts = [f"{pair['fixed']:,}", f"{pair['broken']:,}", f"{pair['difference'] * 100:+.1f}"]
+        tests = [say.test_text(pair, "mcnemar_p"), say.test_text(pair, "sign_flip_p")]
+        bounds = say.points_span(pair["interval"] or ()) or "none"
+        every.append([f"{pair['base']} → {pair['other']}", *counts, bounds, *tests])
+    rest = len(result["pairs"]) - MOST_PAIRS
+    remark = f" {rest:,} more pairs are in comparison.json." if rest > 0 else ""
+    return note(
+        "These are about accuracy, and are not adjusted for multiple comparisons." + remark
+    ) + table(every)
+
+
+def handover_parts(result: Comparison) -> list[str]:
+    rows = [["method", "errors", "handed over", "left, least confident", "left, nearest threshold"]]
+    for name in result["ranking"]:
+        figures = result["methods"][name]
+        for plain, near in zip(
+            figures.get("handover", ()), figures.get("handover_near_threshold", ())
+        ):
+            errors, handed = result["data"]["rows"] - figures["correct"], f"{plain['percent']}%"
+            rows.append(
+                [name, f"{errors:,}", handed, f"{plain['errors']:,}", f"{near['errors']:,}"]
+            )
+    text = "The errors that are left if a person rightly decides some rows, chosen in two ways."
+    return [note(text), table(rows)] if len(rows) > 1 else []
+
+
+def details_section(result: Comparison) -> str:
+    best = result["ranking"][0]
+    own = (pair for pair in result["pairs"] if best in (pair["base"], pair["other"]))
+    costs = [" ".join(say.cost_lines(pair)) for pair in own]
+    folds = {
+        "Groups, and the cheapest method against each other": list(
+            map(note, [*say.groups_lines(result), ALONE, *costs])
+        ),
+        "Accuracy, pair by pair": [pairs_table(result)] if result["pairs"] else [],
+        "Thresholds and calibration": list(map(note, say.confidence_lines(result))),
+        "Handing rows to a person": handover_parts(result),
+    }
+    return section("Details", *(fold(title, *body) for title, body in folds.items() if body))
+
+
+def errors_section(result: Comparison, rows: Sequence[Row]) -> str:
+    written, labels = result["rows"], [row.label for row in rows]
+    errors: dict[Cell, list[int]] = {}
+    for name in result["ranking"]:
+        cases: dict[tuple[str, str | None], list[int]] = {}
+        for number, (row, entry) in enumerate(zip(rows, written)):
+            if (pick := entry["predictions"][name]) not in row.answer and pick != ASK:
+                cases.setdefault((labels[number], pick), []).append(number)
+        for (label, pick), numbers in cases.items():
+            errors[
+                Cell(name, outcome(rows[numbers[0]].answer, pick), label, pick or "(no answer)")
+            ] = numbers
+    linked = {
+        Cell(name, "wrong", *tools)
+        for name, pairs in result["confused_pairs"].items()
+        for pair in pairs
+        for tools in (pair["tools"], pair["tools"][::-1])
+    }
+
+    def describe(cell: Cell, number: int) -> Texts:
+        entry, task = written[number], rows[number].task
+        confidence = entry.get("confidence", {}).get(cell.method)
+        remark = "" if confidence is None else f"confidence {confidence:.6g}"
+        why = entry.get("reasons", {}).get(cell.method, "")
+        if cell.picked == NONE and cell.method in result["thresholds"]:
+            source = source_of(cell.method, result["thresholds"])
+            tool = entry.get("below_threshold", {}).get(source) or entry["predictions"][source]
+            why = f"its pick, {tool}, is below the threshold" if tool != NONE else ""
+        return Texts(
+            task.id,
+            task.request,
+            cell.expected,
+            cell.picked,
+            remark,
+            why,
+            recent_text(task.earlier),
+        )
+
+    return error_list(errors, describe, "rows.csv", linked)
+
+
+def report(result: Comparison, rows: Sequence[Row]) -> bytes:
+    parts = [
+        textures(),
+        methods_section(result),
+        outcome_bars(result),
+        cost_section(result),
+        confusion_section(result),
+        price_chart(result),
+        threshold_chart(result),
+        band_chart(result),
+        details_section(result),
+        errors_section(result, rows),
+    ]
+    return page(
+        "Tool or none: a comparison",
+        "\n".join(decision_lines(result)),
+        parts,
+        result,
+        key_html=key(result),
+    )

@@ -1,0 +1,214 @@
+"""The study itself: from rows and picks to the content of comparison.json."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import bm25
+from runfiles import FORMAT, sha256
+from study import NONE
+from tool_lab.comparison.cost_curves import chart_lines, cheapest_by_price, cost_curve
+from tool_lab.comparison.figures import (
+    confused_pairs,
+    data_facts,
+    figures,
+    judged,
+    most_confused,
+    outcomes_by,
+    script_relation,
+)
+from tool_lab.comparison.limits import Sample, keeps_limits, sample_of
+from tool_lab.comparison.methods import (
+    Method,
+    Settings,
+    all_methods,
+    asking_names,
+    deployed,
+    source_of,
+    thresholded,
+    warn_if_one_sided,
+)
+from tool_lab.comparison.pairs import (
+    catalog_groups,
+    check_pair,
+    default_pair,
+    interval_groups,
+    method_totals,
+    pairs_of,
+)
+from tool_lab.comparison.recommendation import cautions, cheapest_first, recommendation, unreliable
+from tool_lab.comparison.results import Comparison, OutputRow, Threshold
+from tool_lab.core.masking import masked
+from tool_lab.core.tools import tool_classes
+from tool_lab.core.types import Row
+from tool_lab.routers.controls import ALWAYS_NONE
+from tool_lab.routers.learned import LEARNED
+from tool_lab.stats.intervals import Groups, rounded
+
+
+def compare(
+    rows: Sequence[Row],
+    group_column: Sequence[str] | None,
+    systems: Mapping[str, Method],
+    inputs: Mapping[str, str],
+    settings: Settings,
+) -> Comparison:
+    """Check the settings, run the controls, fit the thresholds, and sum it all up."""
+    added = thresholded(systems, settings)
+    asking = asking_names(added, systems, settings)
+    check_pair(
+        settings.pair, list(dict.fromkeys([*settings.controls, *systems, *added, *asking.values()]))
+    )
+    if added:
+        warn_if_one_sided(rows)
+    catalogs = catalog_groups(rows, group_column)
+    groups = interval_groups(rows, catalogs)
+    names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
+    sample = sample_of(rows, settings.limits)
+    methods, limits = all_methods(
+        rows, systems, settings, groups, added, asking, group_column, sample
+    )
+    result = summary(rows, methods, groups, names, inputs, settings, sample)
+    if settings.limits:
+        result["limits"] = limits
+        result["limit_sample"] = {
+            "requests": len(sample.requests.sizes),
+            "unlabelled": settings.unlabelled,
+            "chosen_by_disagreement": settings.is_chosen,
+            "learned_by_folds": settings.by_folds and LEARNED in settings.controls,
+            "matched": {
+                one.key: len(one.tools) for one in settings.limits if one.tools is not None
+            },
+        }
+    return result
+
+
+def within_limits(rows: Sequence[Row], methods: Mapping[str, Method], sample: Sample) -> set[str]:
+    """The methods that may be shipped. Doing nothing needs no rows to show that it never acts."""
+    return {
+        name
+        for name, method in methods.items()
+        if not sample.allowed or name == ALWAYS_NONE or keeps_limits(rows, deployed(method), sample)
+    }
+
+
+def summary(
+    rows: Sequence[Row],
+    methods: Mapping[str, Method],
+    groups: Groups,
+    group_names: Sequence[str | int],
+    inputs: Mapping[str, str],
+    settings: Settings,
+    sample: Sample,
+) -> Comparison:
+    prices, data = settings.prices, data_facts(rows)
+    marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
+    by_method = {
+        n: figures(rows, methods[n], own, groups, prices, data) for n, own in marks.items()
+    }
+    totals = {name: method_totals(marks[name], groups, prices) for name in marks}
+    ranking = cheapest_first({name: sum(own.costs) for name, own in marks.items()})
+    within = within_limits(rows, methods, sample)
+    ranking.sort(key=lambda name: name not in within)
+    for name in by_method if settings.limits else ():
+        by_method[name]["keeps_limits"] = name in within
+    rivals = ranking[: len(within)] or ranking
+    systems = [
+        name for name, method in methods.items() if not method.about and not method.threshold
+    ]
+    primary = settings.pair or default_pair(ranking, systems, list(settings.controls))
+    pairs = pairs_of(totals, groups, prices, primary, ranking[0])
+    thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
+    faulty = unreliable(by_method, thresholds, len(rows))
+    outcomes = {name: own.outcomes for name, own in marks.items()}
+    doubts = cautions(ranking[0], by_method, data, sample, settings.is_chosen)
+    advice = recommendation(rivals, totals, thresholds.get(ranking[0]), groups, prices, doubts)
+    curves = {n: cost_curve(n, totals[n].line, methods[n].jumps, prices) for n in rivals}
+    in_a_tie = cheapest_first({name: 0 for name in methods if name in curves})
+    winners = cheapest_by_price(map(curves.__getitem__, in_a_tie), prices.scale)
+    return {
+        "format": FORMAT,
+        "stage": "compare",
+        "inputs": dict(inputs),
+        "signature": signature(inputs, settings, groups, thresholds),
+        "data": {**data, "chance": rounded(data["chance"])},
+        "has_ids": settings.has_ids,
+        "tools": tool_classes(dict.fromkeys(row.task.catalog for row in rows)),
+        "prices": prices.listed(),
+        "tool_prices": settings.tool_prices,
+        "groups": {
+            "rule": groups.rule,
+            "count": len(groups.sizes),
+            "largest_share": rounded(max(groups.sizes) / len(rows)),
+        },
+        "recommendation": advice if within and not faulty else None,
+        "unreliable": faulty,
+        "cost_of_doing_nothing": prices.amount(
+            prices.cost(Counter((r.answer, NONE) for r in rows))
+        ),
+        "ranking": ranking,
+        "cheapest_by_spurious_price": winners,
+        "cost_by_spurious_price": chart_lines(curves, winners, prices),
+        "methods": by_method,
+        "thresholds": thresholds,
+        "limits": {},
+        "limit_sample": None,
+        "pairs": pairs,
+        "by_script": outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
+        "by_group": outcomes_by("group", group_names, outcomes),
+        "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
+        "most_confused": {name: most_confused(marks[name].tally) for name in marks},
+        "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
+        "rows": output_rows(rows, group_names, methods),
+    }
+
+
+def output_rows(
+    rows: Sequence[Row], groups: Sequence[str | int], methods: Mapping[str, Method]
+) -> list[OutputRow]:
+    written: list[OutputRow] = [
+        {"id": row.task.id, "answer": row.label, "group": group, "predictions": {}}
+        for row, group in zip(rows, groups)
+    ]
+    for name, method in methods.items():
+        for entry, decision in zip(written, method.decisions):
+            entry["predictions"][name] = decision.pick
+            if decision.confidence is not None:
+                entry.setdefault("confidence", {})[name] = decision.confidence
+            if decision.reason:
+                entry.setdefault("reasons", {})[name] = masked(decision.reason)
+            if decision.calls and len(decision.calls) > 1 and not method.threshold:
+                entry.setdefault("further_calls", {})[name] = [c.name for c in decision.calls[1:]]
+        # A system's own picks show what its threshold refused. A control's are not written.
+        is_control = method.about and name == source_of(name, [name])
+        for entry, own in zip(written, method.before if is_control else ()):
+            if own.calls and entry["predictions"][name] == NONE:
+                entry.setdefault("below_threshold", {})[name] = own.calls[0].name
+    for entry, row in zip(written, rows):
+        if len(row.answer) > 1:
+            entry["answers"] = list(row.answer)
+    return written
+
+
+def signature(
+    inputs: Mapping[str, str],
+    settings: Settings,
+    groups: Groups,
+    thresholds: Mapping[str, Threshold],
+) -> str:
+    """The settings in one line, to quote with a result."""
+    prices = settings.prices
+    by_tool = repr(sorted((name, prices.amount(units)) for name, units in prices.tools.items()))
+    parts = [
+        f"tool-or-none:compare:{FORMAT}",
+        *(f"{name}:{digest[:8]}" for name, digest in inputs.items()),
+        f"bm25:k1={bm25.K1},b={bm25.B}",
+        "cost:{spurious}/{missed}/{wrong}".format(**prices.listed()),
+        *([f"tool-cost:{sha256(by_tool.encode())[:8]}"] if prices.tools else []),
+        *([f"ask:{prices.amount(prices.ask)}"] if prices.ask is not None else []),
+        *(f"limit:{limit.key}={limit.rate}" for limit in settings.limits),
+        f"groups:{groups.rule}={len(groups.sizes)}",
+        *(f"{name}:{record.get('threshold', 'held-out')}" for name, record in thresholds.items()),
+    ]
+    return "|".join(parts)

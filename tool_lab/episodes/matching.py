@@ -1,0 +1,221 @@
+"""Which tools write, and the writes that were made beside those that were expected."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from cli import InputError
+from tool_lab.core.episodes import PLACEHOLDER
+from tool_lab.core.permissions import full_name
+from tool_lab.core.tools import is_unmarked, tool_class
+from tool_lab.core.types import AnyOrder, Call, Catalog, Tool
+from tool_lab.episodes.results import Mismatch
+from tool_lab.formats.files import ReadOptions
+from tool_lab.readers.names import Names
+
+
+def spellings(name: str) -> set[str]:
+    """
+    >>> sorted(spellings("mcp__git__git_add"))
+    ['git__git_add', 'git_add', 'mcp__git__git_add']
+    """
+    plain = name.removeprefix("mcp__")
+    return {name, plain, plain.partition("__")[2] or plain}
+
+
+def is_named(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(one, pattern) for pattern in patterns for one in spellings(name))
+
+
+class Toolset:
+    """Knows each name that is called or expected. With no catalog, the calls stand for one."""
+
+    def __init__(self, catalog: Catalog, patterns: Sequence[str], used: Collection[str]) -> None:
+        self.patterns = patterns
+        self.tools: dict[str, Tool] = {}  # by every name that stands for it
+        names, written = Names(ReadOptions(), "call"), sorted(used)
+
+        def look_up(known: Catalog) -> None:
+            for name in (name for name in written if name not in self.tools):
+                if len(fits := [name] if name in known.tools else names.fits(name, known)) == 1:
+                    self.tools[name] = known.tools[fits[0]]
+
+        look_up(catalog)
+        # A case may leave out the server, which a log has, or the other way round.
+        look_up(Catalog(Tool(n) for n in written if n.startswith("mcp__") and n not in self.tools))
+        self.tools.update({name: Tool(name) for name in written if name not in self.tools})
+        self.tools = {**catalog.tools, **{t.name: t for t in self.tools.values()}, **self.tools}
+        self.names = {name: tool.name for name, tool in self.tools.items()}
+        self.spellings: dict[str, set[str]] = {}
+        for name, tool in self.tools.items():
+            self.spellings.setdefault(tool.name, {tool.name}).update([name, full_name(tool)])
+        listed = [*catalog.callable_tools(), *(self.tools[name] for name in written)]
+        self.classes = {tool.name: self.class_of(tool) for tool in listed}
+        self.writes = {name for name in written if self.classes[self.names[name]] != "read_only"}
+
+    def class_of(self, tool: Tool) -> str:
+        """--writes adds to the annotations. Without it, a tool that says nothing of itself may do
+        anything, as MCP has it."""
+        own = tool_class(tool)
+        if any(is_named(name, self.patterns) for name in self.spellings[tool.name]):
+            return "writes" if own == "writes" else "destructive"
+        return "read_only" if self.patterns and is_unmarked(tool) else own
+
+    def is_known_to_write(self, name: str) -> bool:
+        """Of a tool that counts as writing: whether anything but MCP's default says so."""
+        return bool(self.patterns) or not is_unmarked(self.tools[name])
+
+    def as_called(self, name: str) -> Tool:
+        """The tool that the rules are asked about. A client's own name for it says its server."""
+        tool = self.tools[name]
+        if name.startswith("mcp__") and name != tool.name:
+            return Tool(name, always_asks=tool.always_asks)
+        return tool
+
+    def idle_patterns(self) -> list[str]:
+        names = [name for own in self.spellings.values() for name in own]
+        return [one for one in self.patterns if not any(is_named(name, [one]) for name in names)]
+
+
+Calls = Mapping[int, Call]  # by their numbers
+MOST_PAIRS = 250_000
+
+
+def is_texts(value: object) -> bool:
+    return type(value) is list and all(type(item) is str for item in value)
+
+
+def has_same_items(expected: list[Any], actual: list[Any]) -> bool:
+    """Whether each expected item has a fitting one of its own, in any order."""
+    wanted, made = (
+        {number: Call("", {"": item}, any_order="all") for number, item in enumerate(items)}
+        for items in (expected, actual)
+    )
+    return len(right_pairs(wanted, made, "a list in any order")) == len(expected)
+
+
+def mismatches(
+    expected: Any, actual: Any, any_order: AnyOrder = "", path: str = ""
+) -> Iterator[Mismatch]:
+    """Where the values differ. Only expected keys count.
+
+    >>> list(mismatches({"n": [{"x": None}]}, {"n": [{}], "y": 2}))
+    [{'argument': 'n[0].x', 'expected': None, 'actual': None, 'is_missing': True}]
+    """
+    if type(expected) is dict and type(actual) is dict:
+        for key, value in expected.items():
+            place = f"{path}.{key}" if path else key
+            if key not in actual:
+                yield {"argument": place, "expected": value, "actual": None, "is_missing": True}
+            elif type(value) is not str or value != actual[key]:
+                yield from mismatches(value, actual[key], any_order, place)
+    elif type(expected) is list and type(actual) is list and len(expected) == len(actual):
+        if is_texts(expected) and is_texts(actual):
+            is_same = sorted(expected) == sorted(actual) if any_order else expected == actual
+        elif any_order == "all":
+            is_same = has_same_items(expected, actual)
+        else:
+            for number, (wanted, made) in enumerate(zip(expected, actual)):
+                yield from mismatches(wanted, made, any_order, f"{path}[{number}]")
+            return
+        if not is_same:
+            yield {"argument": path, "expected": expected, "actual": actual}
+    elif expected != actual or (type(expected) is bool) != (type(actual) is bool):
+        yield {"argument": path, "expected": expected, "actual": actual}
+
+
+def fits(expected: Call, actual: Call) -> bool:
+    if expected.name != actual.name:
+        return False
+    if not expected.arguments and isinstance(actual.arguments, (dict, str)):
+        return True  # Some tools take free text.
+    return not any(mismatches(expected.arguments, actual.arguments, expected.any_order))
+
+
+def identical_pairs(expected: Calls, actual: Calls) -> dict[int, int]:
+    waiting: dict[str, list[int]] = {}
+    for number in reversed(list(actual)):
+        waiting.setdefault(json.dumps(actual[number][:2], sort_keys=True), []).append(number)
+    queues = ((n, waiting.get(json.dumps(c[:2], sort_keys=True))) for n, c in expected.items())
+    return {number: queue.pop() for number, queue in queues if queue}
+
+
+def right_pairs(expected: Calls, actual: Calls, where: str) -> dict[int, int]:
+    """The call that was made for each expected one, for as many as can have one.
+
+    A call can fit two expected ones that name different arguments, so a later one may have to
+    take it from an earlier one (Kuhn's augmenting paths).
+    """
+    settled = identical_pairs(expected, actual) if len(expected) * len(actual) > 100 else {}
+    taken = set(settled.values())
+    free = {number: call for number, call in actual.items() if number not in taken}
+    if (len(expected) - len(settled)) * len(free) > MOST_PAIRS:
+        raise InputError(
+            f"{where}: too many writes differ from the expected ones; the limit is "
+            f"{MOST_PAIRS:,} for the expected times the actual, so split the case"
+        )
+    options = {
+        wanted: [number for number, made in free.items() if fits(call, made)]
+        for wanted, call in expected.items()
+        if wanted not in settled
+    }
+    holders: dict[int, int] = {}
+    held: dict[int, int] = {}
+    for start in options:
+        reached_from, queue = dict[int, int](), [start]
+        for wanted in queue:
+            new = [number for number in options[wanted] if number not in reached_from]
+            reached_from.update(dict.fromkeys(new, wanted))
+            if (end := next((number for number in new if number not in holders), -1)) >= 0:
+                while end >= 0:
+                    holder = holders[end] = reached_from[end]
+                    end, held[holder] = held.get(holder, -1), end
+                break
+            queue += [holders[number] for number in new]
+    return {**settled, **held}
+
+
+def subjects(value: Any, key: str = "") -> Iterator[object]:
+    """What a call is about. A short value says something only under its argument's name.
+
+    >>> list(subjects({"ids": ["order-7"], "room": "A", "force": True, "repo": "${dir}"}))
+    ['order-7', ('room', 'A')]
+    """
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from subjects(item, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from subjects(item, key)
+    elif type(value) in (str, int, float) and value not in ("", ".", PLACEHOLDER):
+        yield value if type(value) is str and len(value) > 2 else (key, value)
+
+
+def links_of(call: Call) -> set[object]:
+    """What may tie a call to another tool's: a subject, or its name under another server."""
+    return {*subjects(call.arguments), (min(spellings(call.name), key=len),)}
+
+
+def nearest_pairs(expected: Calls, actual: Calls) -> dict[int, int]:
+    """Pairs the calls that are left: those of one tool first, and the most alike before others.
+    Calls of two tools are a pair only if something links them."""
+    if not (expected and actual):
+        return {}
+    distances, links = [], {number: links_of(made) for number, made in actual.items()}
+    for wanted, call in expected.items():
+        own_links = links_of(call)
+        for number, made in actual.items():
+            if call.name == made.name or not own_links.isdisjoint(links[number]):
+                given = made.arguments if type(made.arguments) is dict else {}
+                same = sum(key in given and given[key] == v for key, v in call.arguments.items())
+                distances.append((call.name != made.name, -same, wanted, number))
+    pairs: dict[int, int] = {}
+    taken = set()
+    for _, _, wanted, number in sorted(distances):
+        if wanted not in pairs and number not in taken:
+            pairs[wanted] = number
+            taken.add(number)
+    return pairs

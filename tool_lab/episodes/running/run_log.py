@@ -1,0 +1,198 @@
+"""Runs the episodes that a log still lacks, and writes each as a line with no secret in it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from cli import InputError, warn
+from runfiles import FORMAT, Json
+from tool_lab.clients.program_files import CODE_DIGEST
+from tool_lab.core.episodes import EpisodeCase
+from tool_lab.core.journal import START_OVER, Journal, Records, check_settings, resume
+from tool_lab.core.masking import Numbering, masked, masked_bytes, masked_data, masked_name
+from tool_lab.core.outputs import copy_aside, replace_together
+from tool_lab.core.types import Message
+from tool_lab.core.wording import listing, plural
+from tool_lab.episodes.running.agents import Agent
+from tool_lab.episodes.running.play import Played, Rig, play
+from tool_lab.episodes.running.setup import Setup
+from tool_lab.formats.replies import replies_in
+from tool_lab.formats.values import at
+from tool_lab.readers.episodes.cases import case_json
+from tool_lab.readers.episodes.own_logs import STAGE, is_own
+
+
+def message_json(message: Message, clean: Callable[[object], object]) -> Json:
+    """A message in OpenAI's chat form. A result also says whether it is an error."""
+    written: Json = {"role": message.role, "content": clean(message.text)}
+    if message.role == "tool":
+        written.update(tool_call_id=message.call_id, is_error=message.is_error)
+    for call in message.calls:
+        arguments = clean(call.arguments)
+        text = (
+            arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        )
+        function = {"name": masked_name(call.name), "arguments": text}
+        made = {"id": call.id, "type": "function", "function": function}
+        written.setdefault("tool_calls", []).append(made)
+    return written
+
+
+def masked_case(case: EpisodeCase, clean: Callable[[object], object]) -> Json:
+    written = case_json(case)
+    calls = [{**call, "arguments": clean(call["arguments"])} for call in written["calls"]]
+    return {**written, "calls": calls, "request": clean(case.request), "says": clean([*case.says])}
+
+
+def cleaner(rig: Rig) -> Callable[[object], object]:
+    """What takes the secrets and the copy's path out of one line. Equal secrets get equal masks."""
+    mask = partial(masked, numbering=Numbering())
+    return lambda value: masked_data(rig.space.emptied(rig.space.filled(value)), mask)
+
+
+def line_of(played: Played, case: EpisodeCase, rig: Rig, settings: Json) -> Json:
+    episode, state, clean = played.episode, played.episode.end_state, cleaner(rig)
+    written_case = masked_case(case, clean)  # First, so that its masks are the same in every trial.
+    arguments = rig.space.emptied([c.arguments for m in episode.messages for c in m.calls])
+    replies = rig.space.emptied(replies_in(episode.messages))
+    return {
+        "id": episode.id,
+        "trial": episode.trial,
+        "messages": [message_json(message, clean) for message in episode.messages],
+        "format": FORMAT,
+        "stage": STAGE,
+        "case": written_case,
+        "unfinished": rig.clean(episode.unfinished),
+        "unjudged": rig.clean(episode.unjudged),
+        "broken": rig.clean(episode.broken),
+        "may_retry": played.may_retry,
+        "unsaid": case.unsaid_in(replies),
+        "has_masked_calls": json.dumps(clean(arguments)) != json.dumps(arguments),
+        "permissions": list(episode.permissions.values()),
+        "end_state": state
+        and {**state._asdict(), "differences": [part._asdict() for part in state.differences]},
+        "offered": [
+            {key: getattr(tool, key) for key in ("name", "server", "annotations", "always_asks")}
+            for tool in rig.toolbox.catalog.tools.values()
+        ],
+        "settings": settings,
+    }
+
+
+# The settings that an edit or a new release changes. A finished log is then played again.
+FROM_CODE = (CODE_DIGEST, "tools", "fixture")
+
+
+class Trial(NamedTuple):
+    case: EpisodeCase
+    number: int
+
+    @property
+    def id(self) -> str:
+        return key_of(self.case.id, self.number)
+
+
+def key_of(case: object, trial: object) -> str:
+    return f"{case}, trial {trial}"
+
+
+def record_of(line: Json) -> Json:
+    """A line as the journal keeps it. One with an `error` is run again by the same command."""
+    record = {"id": key_of(line.get("id"), line.get("trial")), "line": line}
+    reason = line.get("unjudged") or line.get("broken")
+    return {**record, "error": reason} if reason else record
+
+
+def finished_lines(out: Path) -> list[Json]:
+    """The lines of the log that is there. No other file is ever replaced."""
+    if out.exists() and not out.is_file():
+        raise InputError(f"{out}: not a regular file; --out names the log to write")
+    with contextlib.suppress(ValueError, RecursionError):
+        texts = out.read_bytes().split(b"\n") if out.exists() else []
+        lines = [json.loads(text) for text in texts if text.strip()]
+        if all(isinstance(line, dict) and is_own(line) for line in lines):
+            return lines
+    raise InputError(
+        f"{out}: not a whole log of run_episodes.py, so it stays; choose another --out"
+    )
+
+
+def log_bytes(lines: Sequence[Json]) -> Iterator[bytes]:
+    for line in lines:
+        yield json.dumps(line, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def without_code(settings: Json) -> Json:
+    return {key: value for key, value in settings.items() if key not in FROM_CODE}
+
+
+def records_of(lines: Sequence[Json]) -> Records:
+    return {record["id"]: record for record in map(record_of, lines)}
+
+
+def with_same_case(records: Records, cases: Mapping[str, Json], out: Path) -> Records:
+    if others := [key for key in records if key not in cases and "error" not in records[key]]:
+        raise InputError(
+            f"{out}: this run would drop {plural(len(others), 'episode')} of it "
+            f"({listing(others, 3)}); {START_OVER}"
+        )
+    return {key: r for key, r in records.items() if at(r, "line", "case") == cases.get(key)}
+
+
+def reusable(
+    finished: Sequence[Json], setup: Setup, cases: Mapping[str, Json], out: Path
+) -> Records:
+    """A server may read anything, so nothing can show that a finished log still applies. It serves
+    only to complete a run that an outage broke into, with code that is known to be the same."""
+    for line in finished:
+        check_settings(out, without_code(line.get("settings") or {}), without_code(setup.settings))
+    records = with_same_case(records_of(finished), cases, out)
+    is_same = all(line.get("settings") == setup.settings for line in finished)
+    if is_same and setup.knows_code and any(line.get("may_retry") for line in finished):
+        return records
+    warn(f"the servers may have changed since {out} was made, so all is played again", "note")
+    return {}
+
+
+def loses_work(finished: Sequence[Json], lines: Sequence[Json], *, restart: bool) -> bool:
+    """Whether the earlier log has results that the user did not mean to give up for these."""
+    if restart:
+        return bool(finished) and any(line["may_retry"] for line in lines)
+    old, new = records_of(finished), records_of(lines)
+    return any("error" not in record and new.get(key) != record for key, record in old.items())
+
+
+def run_trials(
+    setup: Setup, agent: Agent, trials: Sequence[Trial], out: Path, *, restart: bool
+) -> tuple[list[Json], int]:
+    """Each trial's line, and how many were run now."""
+    expectations, settings, rig = setup.expectations, setup.settings, setup.expectations.rig
+    distinct = {trial.case.id: trial.case for trial in trials}
+    as_logged = {key: masked_case(case, cleaner(rig)) for key, case in distinct.items()}
+    cases = {trial.id: as_logged[trial.case.id] for trial in trials}
+
+    def unfinished_work(earlier: Json, records: Records) -> Records:
+        check_settings(out, earlier, settings)
+        return with_same_case(records, cases, out)
+
+    def ask(batch: Sequence[Trial]) -> list[Json]:
+        [(case, number)] = batch
+        return [record_of(line_of(play(expectations, agent, case, number), case, rig, settings))]
+
+    finished = finished_lines(out)
+    journal = Journal(out.with_name(f"{out.name}.partial"), settings, restart, unfinished_work)
+    with contextlib.closing(journal):
+        kept = reusable(finished, setup, cases, out) if finished and not journal.is_restart else {}
+        saved = {**kept, **journal.records}
+        records, played = resume(journal, saved, trials, ask, jobs=0, noun="episode")
+        written = list(masked_bytes(log_bytes([record["line"] for record in records])))
+        lines = list(map(json.loads, written))
+        spare = copy_aside(out) if loses_work(finished, lines, restart=journal.is_restart) else {}
+        replace_together({out: written, **spare})
+        journal.close(is_needed=False)
+    return lines, played

@@ -1,0 +1,360 @@
+"""Judges each run's episodes, sets doing nothing beside them, and counts by task and by call."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import chain, combinations
+from typing import NamedTuple
+
+from cli import InputError, progress
+from runfiles import FORMAT
+from tool_lab.core.episodes import NOT_SENT, Log
+from tool_lab.core.permissions import LISTS, Permissions, Ruling, full_name
+from tool_lab.core.types import Catalog
+from tool_lab.episodes.judging import Judged, all_cautions, judge_episode, judged_idle, traces_in
+from tool_lab.episodes.matching import Toolset
+from tool_lab.episodes.results import (
+    CALL_FAULTS,
+    DO_NOTHING,
+    FAILING,
+    KINDS,
+    Agreement,
+    EpisodeRow,
+    EpisodeScores,
+    LetThrough,
+    Pair,
+    PermissionFacts,
+    Run,
+)
+from tool_lab.stats.intervals import ALPHA, rate_interval, rounded
+from tool_lab.stats.verdicts import judge
+
+TaskKey = tuple[str, str]  # a case's id and its digest
+Tasks = dict[TaskKey, list[EpisodeRow]]
+FINEST = 10**9
+
+
+def judged_rows(rows: Iterable[EpisodeRow]) -> list[EpisodeRow]:
+    return [row for row in rows if "unjudged" not in row]
+
+
+def by_task(rows: Iterable[EpisodeRow]) -> Tasks:
+    """Each task's judged trials."""
+    tasks: Tasks = {}
+    for row in judged_rows(rows):
+        tasks.setdefault((row["id"], row["case"]), []).append(row)
+    return tasks
+
+
+def passes(rows: Iterable[EpisodeRow]) -> int:
+    return sum(row["passed"] for row in rows)
+
+
+def pass_k(counts: Collection[tuple[int, int]]) -> list[float]:
+    """The chance that k trials of a task all pass, from each task's passes and trials, for each k
+    that every task has: the mean of C(passes, k) / C(trials, k) (Yao and others, 2024).
+
+    >>> pass_k([(2, 2), (1, 2)])
+    [0.75, 0.5]
+    """
+    kinds = Counter(counts)
+    chances, means = dict.fromkeys(kinds, 1.0), []
+    for done in range(min((trials for _, trials in kinds), default=0)):
+        for passed, trials in kinds:
+            chances[passed, trials] *= max(0, passed - done) / (trials - done)
+        means.append(rounded(math.fsum(chances[one] * n for one, n in kinds.items()) / len(counts)))
+    return means
+
+
+def whole_units(gains: Collection[Fraction]) -> tuple[Counter[int], int]:
+    """Tasks' gains as whole numbers for a test, and how many of those make 1."""
+    scale = min(FINEST, math.lcm(*{gain.denominator for gain in gains}))
+    return Counter(round(gain * scale) for gain in gains), scale
+
+
+def pair_of(names: tuple[str, str], base: Tasks, other: Tasks, level: float) -> Pair | None:
+    gains = [
+        Fraction(passes(other[key]), len(other[key])) - Fraction(passes(rows), len(rows))
+        for key, rows in base.items()
+        if key in other
+    ]
+    if not gains:
+        return None
+    units, scale = whole_units(gains)
+    judgement = judge({(gain, 1): count for gain, count in units.items()}, 1.0, scale)
+    return {
+        "base": names[0],
+        "other": names[1],
+        "tasks": len(gains),
+        "better": sum(gain > 0 for gain in gains),
+        "worse": sum(gain < 0 for gain in gains),
+        "difference": rounded(judgement.total / scale / len(gains)),
+        "interval": list(map(rounded, judgement.interval)) if judgement.interval else None,
+        "sign_flip_p": judgement.test.p,
+        "is_clear": judgement.test.p < level,
+    }
+
+
+def pairs_of(runs: Mapping[str, Tasks]) -> list[Pair]:
+    """Every two runs that share a task. The 5% is shared among all pairs (Bonferroni)."""
+    names = [DO_NOTHING, *(name for name in runs if name != DO_NOTHING)]
+    level = ALPHA / math.comb(len(names), 2)
+    pairs = (pair_of((a, b), runs[a], runs[b], level) for a, b in combinations(names, 2))
+    return [pair for pair in pairs if pair]
+
+
+UNSURE = "unsure"
+NO_SERVER = "the calls name no server; give its tools with --catalog SERVER=FILE"
+
+
+def rulings_of(
+    permissions: Permissions, tools: Toolset, called: Iterable[str]
+) -> dict[str, Ruling]:
+    return {name: permissions.ruling(tools.as_called(name)) for name in called}
+
+
+def permission_counts(
+    episodes: Sequence[Judged], rulings: Mapping[str, Ruling] | None
+) -> tuple[Counter[str], list[LetThrough]]:
+    """The calls by their permission, and the erroneous writes that went through unasked.
+
+    With no rules, these are the permissions that run_episodes.py recorded.
+    """
+    counts: Counter[str] = Counter()
+    let_through: list[LetThrough] = []
+    for judged in episodes:
+        given = judged.episode.permissions
+        if rulings is not None:
+            steps = [step for step in judged.steps if given.get(step.number) != NOT_SENT]
+            given = {step.number: rulings[step.call.name].permission for step in steps}
+            counts[UNSURE] += sum(not rulings[step.call.name].is_sure for step in steps)
+        if given:
+            counts.update(given.values())
+            key, trial = judged.episode[:2]
+            let_through += [
+                {"id": key, "trial": trial, "call": f["call"], "tool": f["tool"], "kind": f["kind"]}
+                for f in judged.faults
+                if f["kind"] in CALL_FAULTS and given.get(f.get("call", -1)) == "allowed"
+            ]
+    return counts, let_through
+
+
+def permission_facts(
+    permissions: Permissions, tools: Toolset, rulings: Mapping[str, Ruling]
+) -> PermissionFacts:
+    used = {rule for ruling in rulings.values() for rule in ruling.exact_rules}
+    guards = {r for ruling in rulings.values() for r in ruling.loose_rules if r.list != "allow"}
+    has_servers = any(full_name(tools.as_called(name)).startswith("mcp__") for name in rulings)
+    lack_a_server = set(() if has_servers else permissions.without_server.fitting(rulings))
+    not_applied, unused = {}, []
+    for rule in permissions.rules:
+        if rule.obstacle and not (rule in guards and has_servers):
+            not_applied[str(rule)] = rule.obstacle
+        elif rule not in used and rule not in guards:
+            if rule in lack_a_server:
+                not_applied[str(rule)] = NO_SERVER
+            else:
+                unused.append(str(rule))
+    return {"not_applied": not_applied, "unused": unused}
+
+
+def row_of(one: Judged, digest: str, trial: int) -> EpisodeRow:
+    episode = one.episode
+    row: EpisodeRow = {
+        "id": episode.id,
+        "trial": trial,
+        "passed": one.passed,
+        "faults": one.faults,
+        "case": digest,
+    }
+    if one.unjudged:
+        row["unjudged"] = one.unjudged
+    if one.unexpected:
+        row["unexpected"] = one.unexpected
+    if episode.logged_pass is not None:
+        row["logged_pass"] = episode.logged_pass
+    if (state := episode.end_state) and state.differences:
+        row["differences"] = [difference._asdict() for difference in state.differences]
+        row["more_differences"] = state.total - len(state.differences)
+    return row
+
+
+def kind_counts(rows: Iterable[EpisodeRow]) -> dict[str, dict[str, int]]:
+    counts = {kind: {"faults": 0, "episodes": 0, "alone": 0} for kind in KINDS}
+    for row in rows:
+        kinds = [fault["kind"] for fault in row["faults"]]
+        failing = set(kinds).intersection(FAILING)
+        for kind in set(kinds):
+            counts[kind]["faults"] += kinds.count(kind)
+            counts[kind]["episodes"] += 1
+            counts[kind]["alone"] += failing == {kind}
+    return counts
+
+
+def tool_counts(rows: Iterable[EpisodeRow]) -> dict[str, dict[str, int]]:
+    """Each tool's faults by kind, with the tools that fail the most episodes first."""
+    counts: dict[str, Counter[str]] = {}
+    for fault in (fault for row in rows for fault in row["faults"] if "tool" in fault):
+        counts.setdefault(fault["tool"], Counter())[fault["kind"]] += 1
+    order = sorted(counts, key=lambda tool: (-sum(counts[tool][k] for k in CALL_FAULTS), tool))
+    return {
+        tool: {kind: counts[tool][kind] for kind in (*CALL_FAULTS, "refused")} for tool in order
+    }
+
+
+def agreement(rows: Iterable[EpisodeRow]) -> Agreement:
+    both = Counter((row["passed"], row["logged_pass"]) for row in rows if "logged_pass" in row)
+    return {
+        "episodes": sum(both.values()),
+        "agree": both[True, True] + both[False, False],
+        "only_ours_pass": both[True, False],
+        "only_logged_pass": both[False, True],
+    }
+
+
+def call_counts(
+    episodes: Sequence[Judged], kinds: Mapping[str, Mapping[str, int]], tools: Toolset
+) -> dict[str, int]:
+    """Each call is a look-up, right, a detour, refused, at fault or unjudged."""
+    steps = [step for one in episodes for step in one.steps]
+    looks = sum(step.call.name not in tools.writes and not step.is_refused for step in steps)
+    others = {
+        "detours": sum(len(judged.detours) for judged in episodes),
+        **{kind: kinds[kind]["faults"] for kind in CALL_FAULTS},
+        "refused": sum(step.is_refused for step in steps),
+        "unjudged": sum(
+            step.call.name in tools.writes and not step.is_refused
+            for judged in episodes
+            if judged.unjudged
+            for step in judged.steps
+        ),
+    }
+    right = len(steps) - looks - sum(others.values()) + others["missed"]
+    return {"total": len(steps), "look_ups": looks, "right": right, **others}
+
+
+def run_of(
+    episodes: Sequence[Judged], rows: list[EpisodeRow], idle: Collection[TaskKey], tools: Toolset
+) -> Run:
+    """`idle` are the tasks that doing nothing passes."""
+    counts = [(passes(own), len(own)) for own in by_task(rows).values()]
+    decided = judged_rows(rows)
+    needing = [row for row in decided if (row["id"], row["case"]) not in idle]
+    kinds = kind_counts(rows)
+    run: Run = {
+        "episodes": len(rows),
+        "passed": passes(rows),
+        "failed": len(decided) - passes(rows),
+        "unjudged": len(rows) - len(decided),
+        "tasks": len(counts),
+        "interval": rate_interval(*map(list, zip(*counts))) if counts else None,
+        "pass_k": pass_k(counts),
+        "calls": {**call_counts(episodes, kinds, tools), "denied": 0, "asked": 0},
+        "needing_action": {"episodes": len(needing), "passed": passes(needing)},
+        "by_kind": kinds,
+        "by_tool": tool_counts(rows),
+        "judged_by_state": sum(
+            judged.episode.end_state is not None and not judged.unjudged for judged in episodes
+        ),
+        "broken": {j.episode.id: j.episode.broken for j in episodes if j.episode.broken},
+        "rows": rows,
+    }
+    if (agreed := agreement(decided))["episodes"]:
+        run["agreement"] = agreed
+    return run
+
+
+STAGE = "score_episodes"
+NO_WRITES = (
+    "only calls that write decide an episode, and nothing says which those are; name them, as in "
+    "--writes 'book_*,cancel_*', or give a --catalog whose tools have annotations"
+)
+
+
+class Study(NamedTuple):
+    scores: EpisodeScores
+    episodes: dict[str, list[Judged]]  # of each run, in the order of its rows
+    tools: Toolset
+
+
+def toolset_of(
+    logs: Collection[Log], catalog: Catalog, writes: Sequence[str]
+) -> tuple[Toolset, set[str]]:
+    """The tools, and the names that were called. A catalog's word on a tool wins over a log's."""
+    called, expected, listed = set(), set(), [tool for log in logs for tool in log.tools]
+    for log in logs:
+        for episode in log.episodes:
+            called.update([call.name for message in episode.messages for call in message.calls])
+            if case := episode.case:
+                expected.update([call.name for call in (*case.calls, *case.user_calls)])
+    tools = Catalog([*listed, *catalog.tools.values()])
+    is_told = writes or any(tool.annotations for tool in tools.tools.values())
+    if not is_told and not all(log.has_states for log in logs):
+        raise InputError(NO_WRITES)
+    return Toolset(tools, writes, {*called, *expected}), called
+
+
+def judged_log(log: Log, tools: Toolset) -> list[Judged]:
+    traces = traces_in(log.episodes, tools)
+    episodes = progress(log.episodes, "judging")
+    return [judge_episode(episode, episode.case, traces) for episode in episodes if episode.case]
+
+
+def rows_of(episodes: Sequence[Judged]) -> list[EpisodeRow]:
+    cases = {id(one.case): one.case for one in episodes}  # Trials share their case.
+    digests = {key: case.digest() for key, case in cases.items()}
+    return [row_of(one, digests[id(one.case)], one.episode.trial) for one in episodes]
+
+
+def doing_nothing(
+    episodes: Sequence[Judged], rows: Sequence[EpisodeRow], tools: Toolset
+) -> tuple[Run, set[TaskKey]]:
+    """The run of an agent that does nothing in each judged trial, and the tasks that it passes."""
+    traces = traces_in((judged.episode for judged in episodes), tools)
+    tasks = {(row["id"], row["case"]): j for row, j in zip(rows, episodes) if not j.unjudged}
+    idle = {key: judged_idle(task.episode, task.case, traces) for key, task in tasks.items()}
+    trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in judged_rows(rows))
+    own = [row_of(idle[key, digest], digest, trial) for key, digest, trial in trials]
+    passing = {key for key, one in idle.items() if one.passed}
+    return run_of([idle[trial[:2]] for trial in trials], own, passing, tools), passing
+
+
+def study(
+    logs: Mapping[str, Log],
+    catalog: Catalog,
+    writes: Sequence[str],
+    permissions: Permissions | None,
+    inputs: dict[str, str],
+) -> Study:
+    tools, called = toolset_of(logs.values(), catalog, writes)
+    ruled = None if permissions is None else rulings_of(permissions, tools, called)
+    episodes = {name: judged_log(log, tools) for name, log in logs.items()}
+    rows = {name: rows_of(own) for name, own in episodes.items()}
+    idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
+    runs: dict[str, Run] = {}
+    for name, own in episodes.items():
+        run = runs[name] = run_of(own, rows[name], passing, tools)
+        counts, let_through = permission_counts(own, ruled)
+        if ruled is not None or counts:
+            run["calls"].update({key: counts[key] for key in (*LISTS.values(), UNSURE)})
+            run["let_through"] = let_through
+    cautions = [caution for log in logs.values() for caution in log.cautions]
+    cautions += all_cautions(episodes, tools)
+    runs[DO_NOTHING] = idle
+    facts = None if permissions is None else permission_facts(permissions, tools, ruled or {})
+    scores: EpisodeScores = {
+        "format": FORMAT,
+        "stage": STAGE,
+        "inputs": inputs,
+        "signature": f"format:{FORMAT}|writes:{','.join(writes) or 'annotations'}|unit:task",
+        "writes": list(writes),
+        "tools": dict(sorted(tools.classes.items())),
+        "permissions": facts,
+        "cautions": cautions,
+        "pairs": pairs_of({name: by_task(run["rows"]) for name, run in runs.items()}),
+        "runs": runs,
+    }
+    return Study(scores, episodes, tools)

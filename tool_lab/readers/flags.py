@@ -1,0 +1,115 @@
+"""The flags that say how to read files, requests, catalogs and examples."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from cli import InputError, brief
+from tool_lab.core.scripts import comma_list, named_paths, repeatable
+from tool_lab.core.types import Catalog
+from tool_lab.formats.columns import column_key, columns_of
+from tool_lab.formats.files import ReadOptions, none_labels
+from tool_lab.readers.bfcl.files import is_bfcl
+from tool_lab.readers.conversations.logs import LOG, LOGGED, TRANSCRIPTS, as_log
+from tool_lab.readers.conversations.transcripts import holds_transcripts, read_records
+from tool_lab.readers.requests.dataset import Requests, log_layout, read_requests, requests_in
+from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES, RequestOptions, usual_names
+
+
+def add_file_flags(parser: argparse._ActionsContainer) -> None:
+    repeatable(
+        parser, "--none-label", "LABEL", "another label that means no tool; '' for an empty cell"
+    )
+    parser.add_argument("--encoding", help="for files that are not Unicode, such as cp1251")
+    parser.add_argument(
+        "--sheet", metavar="NAME", help="the sheet to read, where several could be meant"
+    )
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    try:
+        "a".encode(args.encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding: {brief(args.encoding)} is unknown; try cp1251") from None
+    every_turn, ignored = getattr(args, "every_turn", False), getattr(args, "ignore_calls", ())
+    labels = none_labels(args.none_label)
+    return ReadOptions(args.encoding, labels, args.sheet, every_turn, tuple(comma_list(ignored)))
+
+
+def add_request_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    repeatable(parser, "--catalog", "[NAME=]PATH", "tools as JSON, a table or a folder; repeatable")
+    group = parser.add_argument_group("how the files are read")
+    group.add_argument(
+        "--prefer-catalog", action="store_true", help="its descriptions win over the rows' own"
+    )
+    group.add_argument("--skill", metavar="NAME", help="the skill that should_trigger is about")
+    repeatable(group, "--task", "A,B", "RuDecide tasks or BFCL categories")
+    group.add_argument(
+        "--every-turn", action="store_true", help="a row for each turn of a chat log"
+    )
+    repeatable(group, "--ignore-calls", "GLOBS|unlisted", "logged calls that are no pick")
+    add_file_flags(group)
+    for role, usual in COLUMNS.items():
+        choices = filter(None, [usual, SECOND_CHOICES.get(role)])
+        names = "; failing those, ".join(map(", ".join, choices))
+        group.add_argument(f"--{role}-column", metavar="NAME", help=f"default: {names}")
+    return group
+
+
+def request_options(args: argparse.Namespace) -> RequestOptions:
+    return RequestOptions(
+        read_options(args),
+        named_paths(args.catalog),
+        {role: name for role in COLUMNS if (name := getattr(args, f"{role}_column"))},
+        comma_list(args.task),
+        skill=args.skill,
+        prefer_catalog=args.prefer_catalog,
+    )
+
+
+def is_bfcl_data(path: Path) -> bool:
+    return is_bfcl(path) and not holds_transcripts(path)
+
+
+def read_data(path: Path, spec: RequestOptions) -> Requests:
+    if not is_bfcl_data(path):
+        return read_requests(path, spec)
+    from tool_lab.readers.bfcl.rows import bfcl_requests  # Few runs need BFCL's decoders.
+
+    if spec.catalogs or spec.columns or spec.labels:
+        raise InputError(
+            f"{path}: read as BFCL, which takes no --catalog, --labels or column flags"
+        )
+    return bfcl_requests(path, spec.tasks)
+
+
+def all_tools(requests: Requests) -> Catalog:
+    """Every tool that a row is offered, each as it is first described."""
+    catalogs = list(dict.fromkeys(row.task.catalog for row in requests.rows))
+    first = {name: tool for catalog in reversed(catalogs) for name, tool in catalog.tools.items()}
+    names = dict.fromkeys(name for catalog in catalogs for name in catalog.tools)
+    return catalogs[0] if len(catalogs) == 1 else Catalog(map(first.__getitem__, names))
+
+
+def read_examples(path: Path, spec: RequestOptions, requests: Requests) -> Requests:
+    """A flag about the requests' columns or labels applies only where this file bears it out."""
+    if is_bfcl_data(path):
+        return read_data(path, RequestOptions(tasks=spec.tasks))
+    expected = [[*usual_names(role), spec.columns.get(role, "")] for role in ("request", "answer")]
+    table = read_records(path, spec.options, [list(filter(None, names)) for names in expected])
+    present = columns_of(table.records)
+    columns = {
+        role: name
+        for role, name in spec.columns.items()
+        if present.keys() & {column_key(name), column_key(name.partition(".")[0])}
+    }
+    own = spec._replace(
+        catalogs=(), columns=columns, tasks=spec.tasks if "state" in present else (), labels=()
+    )
+    has_answers = any(column_key(name) in present for name in expected[1] if name)
+    if table.records and not has_answers:
+        sample = as_log(table._replace(records=table.records[:50]), log_layout(own))
+        if sample.kind in (LOG, TRANSCRIPTS):  # Then what the agent did is the example.
+            own = own._replace(labels=[LOGGED], skip_unlabelled=True)
+    return requests_in(table, own, requests.catalog or all_tools(requests))

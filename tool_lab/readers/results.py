@@ -1,0 +1,203 @@
+"""The folders that compare.py and score_episodes.py wrote, in this release or an earlier one."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import study
+from cli import InputError, brief
+from runfiles import FORMAT, Json, parse_json, utf8
+from tool_lab.core.masking import masked
+from tool_lab.core.types import Answer, Policy
+from tool_lab.formats.text_tables import unguarded
+from tool_lab.formats.values import is_number
+
+FIRST_CONTROLS = (*study.METHODS, "subword")  # The first release did not mark the user's systems.
+Texts = tuple[str, str]  # a request, and the turns before it
+
+
+class SavedRow(NamedTuple):
+    id: str
+    request: str | None  # None without rows.csv
+    answer: Answer
+    catalog: int | None  # its number, unless a group column stands in its place
+    picks: dict[str, str | None]
+    confidence: dict[str, float]
+    below_threshold: dict[str, str]  # what a control would have picked
+    further_calls: dict[str, list[str]]
+    earlier: str = ""  # the last turns before the request
+
+
+class SavedComparison(NamedTuple):
+    rows: list[SavedRow]
+    has_ids: bool | None  # None where an earlier release does not say
+    dataset: str
+    methods: list[str]
+    systems: list[str]
+    recommended: str | None
+    shipped_threshold: float | None
+    cheapest: str
+    prices: dict[str, float]
+    tool_prices: dict[str, float]
+    tools: dict[str, str] | None  # each one's class, where the release wrote it
+    thresholds: dict[str, float]
+    given_thresholds: list[str]  # the methods whose threshold the user set
+    unreliable: list[str]
+    policies: dict[str, Policy]  # of the methods with a threshold
+
+
+def read_comparison(folder: Path) -> SavedComparison:
+    path = folder if folder.is_file() else folder / "comparison.json"
+    if not path.is_file():
+        raise InputError(f"{folder}: no comparison.json; name a folder that compare.py wrote")
+    content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
+    if not isinstance(content, dict) or content.get("stage") != "compare":
+        raise InputError(f"{path}: not written by compare.py; name a folder that it wrote")
+    if content.get("format") != FORMAT:
+        version = brief(content.get("format"))
+        raise InputError(f"{path}: unknown format {version}; this release reads format {FORMAT}")
+    try:
+        return saved(content, request_texts(path.with_name("rows.csv"), content["rows"]))
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        raise InputError(f"{path}: damaged ({brief(error)}); run compare.py again") from None
+
+
+def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedRow:
+    answer, picks = tuple(row.get("answers", [row["answer"]])), row["predictions"]
+    extras = [dict(row.get(key, {})) for key in ("confidence", "below_threshold", "further_calls")]
+    confidence, refused, further = extras
+    texts = [row["id"], *answer, *refused.values(), *chain(*further.values())]
+    texts += [picks[name] for name in methods if picks[name] is not None]
+    if not (answer and set(map(type, texts)) <= {str} and all(map(is_number, confidence.values()))):
+        raise ValueError(f"row {row['id']}")
+    request, earlier = said or (None, "")
+    catalog = row["group"] if type(row.get("group")) is int else None
+    return SavedRow(
+        row["id"], request, answer, catalog, picks, confidence, refused, further, earlier
+    )
+
+
+def finite(values: Mapping[str, Any], least: float = -math.inf) -> dict[str, float]:
+    for name, value in values.items():
+        if not is_number(value) or value < least:
+            raise ValueError(f"{name} is {value}")
+    return dict(values)
+
+
+def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
+    methods, cheapest = content["methods"], content["ranking"][0]
+    requests: Iterable[Texts | None] = texts or repeat(None)
+    rows = [saved_row(row, text, methods) for row, text in zip(content["rows"], requests)]
+    if len({row.id for row in rows}) < len(rows):
+        raise ValueError("an id is repeated")
+    kinds = {
+        n: m.get("kind", "control" if n in FIRST_CONTROLS else "user") for n, m in methods.items()
+    }
+    records = content["thresholds"].items()
+    thresholds = finite({n: t.get("threshold", t.get("fitted_on_all_rows")) for n, t in records})
+    # The first release had no recommendation, and named the cheapest method.
+    advice = content.get(
+        "recommendation", {"method": cheapest, "threshold": thresholds.get(cheapest)}
+    )
+    recommended = advice["method"] if advice else None
+    if not {cheapest, recommended if advice else cheapest} <= methods.keys():
+        raise ValueError("the winner is not among the methods")
+    priced = [*study.OUTCOMES[1:], *["ask"] * ("ask" in content["prices"])]
+    asking = finite({name: record["ask_from"] for name, record in records if "ask_from" in record})
+    policies = {
+        name: Policy(thresholds[name], asking.get(name), finite(record.get("tool_thresholds", {})))
+        for name, record in records
+    }
+    return SavedComparison(
+        rows,
+        content.get("has_ids"),
+        content.get("inputs", {}).get("dataset", ""),
+        list(methods),
+        [name for name, kind in kinds.items() if kind == "user"],
+        recommended,
+        thresholds[advice["method"]] if advice and advice["threshold"] is not None else None,
+        cheapest,
+        finite({kind: content["prices"][kind] for kind in priced}, 0),
+        finite((content.get("tool_prices") or {}).get("by_tool", {}), 0),
+        dict(content["tools"]) if "tools" in content else None,
+        thresholds,
+        [name for name, record in records if "threshold" in record],
+        list(content.get("unreliable", ())),
+        policies,
+    )
+
+
+def request_texts(path: Path, rows: list[Json]) -> list[Texts] | None:
+    """The requests in rows.csv, if it is there and is of the same run."""
+    csv.field_size_limit(study.MAX_LINE)
+    try:
+        text = path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        cells = [
+            (row["id"], (masked(unguarded(row["request"] or "")), row.get("earlier turns") or ""))
+            for row in csv.DictReader(io.StringIO(text, newline=""))
+        ]
+    except (OSError, ValueError, LookupError, csv.Error):
+        return None
+    is_same = len(cells) == len(rows) and all(
+        key in (row["id"], f"'{row['id']}") for (key, _), row in zip(cells, rows)
+    )
+    return [texts for _, texts in cells] if is_same else None
+
+
+FILE = "episodes.json"
+
+
+class SavedEpisode(NamedTuple):
+    id: str
+    case: str
+    passed: bool
+    faults: list[tuple[str, str]]  # each one's kind and tool
+    unexpected: list[str]
+    unjudged: str
+
+
+class SavedScores(NamedTuple):
+    runs: dict[str, list[SavedEpisode]]
+    tools: dict[str, str]  # each one's class
+    writes: list[str]
+    cautions: list[str]
+
+
+def holds_episodes(folder: Path) -> bool:
+    return (folder / FILE).is_file() or (folder.name == FILE and folder.is_file())
+
+
+def saved_episode(row: Json) -> SavedEpisode:
+    faults = [(str(fault["kind"]), str(fault.get("tool", ""))) for fault in row["faults"]]
+    if not isinstance(row["passed"], bool):
+        raise ValueError(f"row {row['id']}")
+    unexpected = list(map(str, row.get("unexpected", ())))
+    unjudged = str(row.get("unjudged", ""))
+    return SavedEpisode(
+        str(row["id"]), str(row["case"]), row["passed"], faults, unexpected, unjudged
+    )
+
+
+def read_scores(folder: Path) -> SavedScores:
+    path = folder if folder.is_file() else folder / FILE
+    content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
+    if not isinstance(content, dict) or content.get("stage") != "score_episodes":
+        raise InputError(f"{path}: not written by score_episodes.py; name a folder that it wrote")
+    if content.get("format") != FORMAT:
+        version = brief(content.get("format"))
+        raise InputError(f"{path}: unknown format {version}; this release reads format {FORMAT}")
+    try:
+        return SavedScores(
+            {name: list(map(saved_episode, run["rows"])) for name, run in content["runs"].items()},
+            {name: str(kind) for name, kind in content["tools"].items()},
+            list(map(str, content["writes"])),
+            list(map(str, content["cautions"])),
+        )
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(f"{path}: damaged ({brief(error)}); run score_episodes.py again") from None
