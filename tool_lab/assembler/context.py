@@ -102,7 +102,7 @@ def context_of(task: Task, without: frozenset[str], today: date | None = None) -
         if one.readings[0].form == "plain" and not one.fault
     ]
     if len(spans) > MOST_SPANS:
-        spans.sort(key=lambda span: (span.kind == "phrase") * (span.last - span.first))
+        spans.sort(key=lambda span: span.last - span.first if span.kind == "phrase" else 0)
         del spans[MOST_SPANS:]
     places: dict[str, list[int]] = {}
     for number, stem in enumerate(text.stems):

@@ -132,7 +132,7 @@ class Scope(NamedTuple):
 
 def clause_end(text: Text, first: int, verbs: Set[str]) -> int:
     """Where the sentence ends, or turns to something else. A comma in a list is no end."""
-    asides = 2 * (text.word(first) == ",")  # as in "Do not, on any terms, delete it"
+    asides = 2 if text.word(first) == "," else 0  # as in "Do not, on any terms, delete it"
     for n in range(first, text.asked):
         word, following = text.words[n], text.word(n + 1)
         if text.opens_sentence(n) or (n > first and word in lexicon.words("turn")):

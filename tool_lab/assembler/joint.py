@@ -26,7 +26,7 @@ class Filling(NamedTuple):
 def own_gain(one: Candidate, region: int) -> float:
     """Of equal fillings, the one that takes the earliest words is the first call."""
     gain = one.score + WEIGHTS["later_in_request"] * one.end
-    return gain + WEIGHTS["outside_own_clause"] * bool(one.tokens & ~region)
+    return gain + (WEIGHTS["outside_own_clause"] if one.tokens & ~region else 0.0)
 
 
 def clashes(one: Candidate, others: Sequence[Candidate]) -> bool:

@@ -45,11 +45,13 @@ def form_in(schema_format: str, description: str) -> str:
         return match[0].upper()
     if match := re.search(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(Z)?)?", description):
         clock = f"{match[1]}{CLOCK}{':SS' * bool(match[2])}{match[3] or ''}"
-        return DAY + clock * bool(match[1])
+        return DAY + (clock if match[1] else "")
     if re.search("ISO.?8601", description):
         words = re.findall(r"\w+", description.lower())
-        return DAY + f"T{CLOCK}:SS" * any(lexicon.meanings("sort").get(w) == "time" for w in words)
-    return CLOCK * bool(re.search(lexicon.pattern("clock_24"), description))
+        return DAY + (
+            f"T{CLOCK}:SS" if any(lexicon.meanings("sort").get(w) == "time" for w in words) else ""
+        )
+    return CLOCK if re.search(lexicon.pattern("clock_24"), description) else ""
 
 
 def iso_duration(months: Fraction, seconds: Fraction) -> str:
@@ -181,7 +183,11 @@ def cues_of(name: str, told: str, shared: Mapping[str, int]) -> dict[str, float]
     cues = {s: WEIGHTS["cue_in_description"] / shared.get(s, 1) for s in content_stems(told)}
     for word in words_in(name):
         is_small = word in STOP and len(word) > 1  # as in `from_city`
-        cues.update(dict.fromkeys([*CUES.get(word, ()), *[word] * is_small], WEIGHTS["cue_usual"]))
+        cues.update(
+            dict.fromkeys(
+                [*CUES.get(word, ()), *([word] if is_small else [])], WEIGHTS["cue_usual"]
+            )
+        )
     for s in name_stems(name):
         cues[s] = WEIGHTS["cue_in_name"] + WEIGHTS["cue_in_no_other_name"] / shared.get(s, 1)
     return cues

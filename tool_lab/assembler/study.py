@@ -239,7 +239,7 @@ def study_tables(study: Study) -> str:
         rows, refused, calls = (f"{n:,}" for n in (group["rows"], group["refused"], group["calls"]))
         wrong = share(group["wrong_calls"], group["calls"])
         scores.append([name, rows, correct, refused, calls, wrong])
-        coverage += [[name, *covered]] * bool(group["needing_values"])
+        coverage += [[name, *covered]] if group["needing_values"] else []
         losses.append([name, *group["lost"].values()])
     tables = [
         f"Rows passed, and how many of the calls that were made are wrong:\n{cli.table(scores)}",

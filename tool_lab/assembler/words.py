@@ -156,7 +156,7 @@ def profile_of(name: str, description: str, details: str) -> Profile:
     weights = dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"])
     weights.update(dict.fromkeys(content_stems(description[:400]), WEIGHTS["word_of_description"]))
     is_foreign = lexicon.language_of(name) is not lexicon.language_of(description[:100])
-    title = content_stems(description[:100].partition(".")[0])[:LONGEST_TITLE] * is_foreign
+    title = content_stems(description[:100].partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
     weights.update(dict.fromkeys(content_stems(name) + title, WEIGHTS["word_of_name"]))
     named, told = (list(map(stem, words_in(text))) for text in (name, description[:100]))
     known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]

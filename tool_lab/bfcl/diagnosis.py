@@ -154,8 +154,8 @@ def shown(reply: Any) -> str:
     thinking, ending, said = reply.rpartition("</think>")
     if ending:  # The reply comes first, or a long thought would push it out.
         thinking = thinking.replace("<think>", "", 1).strip()
-        reply = (said.strip() or "(nothing)") + f"\n\n(Thought before that: {thinking})" * bool(
-            thinking
+        reply = (said.strip() or "(nothing)") + (
+            f"\n\n(Thought before that: {thinking})" if thinking else ""
         )
     return shortened(reply)
 

@@ -179,7 +179,7 @@ def pair_table(pair: RunPair) -> Table:
     for name, paired in pair["categories"].items():
         counts = [f"{count:,}" for count in (paired["shared"], paired["fixed"], paired["broken"])]
         tests = [
-            "about " * paired.get("approximate", False) + p_value(p)
+            ("about " if paired.get("approximate", False) else "") + p_value(p)
             for p in (paired["mcnemar_p"], paired["sign_flip_p"])
         ]
         rows.append([name, *counts, *tests, shortfall(paired)])

@@ -123,8 +123,11 @@ def scatter(result: Scores) -> str:
     numbered = [[f"{number}: {name}", *rest] for number, (name, *rest) in enumerate(rows, 1)]
     return section(
         "Calls against refusals",
-        note("One dot a run, with 95% intervals. A run that lacks either side has no dot.")
-        * (len(marks) > 3),
+        (
+            note("One dot a run, with 95% intervals. A run that lacks either side has no dot.")
+            if len(marks) > 3
+            else ""
+        ),
         plot.figure(marks, "") if len(marks) > 3 else "",
         table([header, *numbered]),
         *map(note, notes),

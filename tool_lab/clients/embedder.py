@@ -105,8 +105,10 @@ def embed(server: Server, texts: Sequence[str]) -> list[Result]:
     except Failed as failure:
         if failure.is_about_input and len(texts) > 1:
             return embed(server, texts[: len(texts) // 2]) + embed(server, texts[len(texts) // 2 :])
-        hint = "; add --max-chars N, and run the command again" * (
-            failure.is_about_input and len(texts[0]) > SHORT_TEXT
+        hint = (
+            "; add --max-chars N, and run the command again"
+            if failure.is_about_input and len(texts[0]) > SHORT_TEXT
+            else ""
         )
         return [Failed(f"{failure}{hint}", failure.is_about_input)] * len(texts)
     items = objects(response.body.get("data"))

@@ -179,8 +179,10 @@ class Http:
         text = b"".join(reply.blocks).decode("utf-8-sig", "replace")
         received = messages_in(text)
         if reply.status >= 300 and at(received, 0, "error", "code") not in REPLY_CODES:
-            hint = " (it needs credentials, in its 'headers')" * (reply.status in (401, 403))
-            hint += " (only a 307 or 308 within the origin is followed)" * (reply.status < 400)
+            hint = " (it needs credentials, in its 'headers')" if reply.status in (401, 403) else ""
+            hint += (
+                " (only a 307 or 308 within the origin is followed)" if reply.status < 400 else ""
+            )
             raise ServerFailed(f"HTTP {reply.status}{hint}", text[:20_000], reply.status)
         # An error about the request as a whole may come with no id.
         yield from ({**m, "id": sent.get("id")} if "error" in m else m for m in received)

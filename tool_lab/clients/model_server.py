@@ -186,7 +186,9 @@ class Server:
     def address(self, endpoint: str) -> str:
         parts = urlsplit(self.url)
         base = parts.path.rstrip("/").removesuffix(endpoint)
-        path = (base or "/v1" * (endpoint == "/systemone")) + endpoint  # Its SDK takes a bare host.
+        path = (
+            base or ("/v1" if endpoint == "/systemone" else "")
+        ) + endpoint  # Its SDK takes a bare host.
         return urlunsplit(parts._replace(path=path))
 
     def ask(self, endpoint: str, body: Json, text: str = "") -> Response:
@@ -251,7 +253,7 @@ class Server:
         """One row's failure. It stops the run where every other row would fail in the same way."""
         opening = "unreadable reply" if error.status == 200 else f"HTTP {error.status}"
         reason, for_tools = f"{opening}: {error.said}", remedy_for_tools(error)
-        if remedy := for_tools * self.has_one_catalog or (
+        if remedy := (for_tools if self.has_one_catalog else "") or (
             not for_tools and remedy_for_all(error, self.has_answered, self.key_variable)
         ):
             raise InputError(f"{web.public(self.url)}: {reason}; {remedy}")

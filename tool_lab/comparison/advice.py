@@ -95,7 +95,7 @@ def tool_threshold_lines(advice: Recommendation) -> list[str]:
     for tool, threshold in advice.get("tool_thresholds", {}).items():
         tools.setdefault(threshold, []).append(tool)
     parts = [f"{listing(names, 5)} only from {threshold}" for threshold, names in tools.items()]
-    return [f"To keep the limits, act on {'; on '.join(parts)}."] * bool(parts)
+    return [f"To keep the limits, act on {'; on '.join(parts)}."] if parts else []
 
 
 def question_lines(name: str, result: Comparison) -> list[str]:
@@ -266,7 +266,7 @@ def headline(advice: Recommendation, result: Comparison) -> str:
     best = advice["method"]
     rows = plural(result["data"]["rows"], "request")
     cost = f"It costs {amount(result['methods'][best]['cost'])} on {rows}."
-    within = " that is shown to keep the limits" * bool(result.get("limits"))
+    within = " that is shown to keep the limits" if result.get("limits") else ""
     alone = f" It is the only method{within or ' here'}, so nothing is compared."
     cost += "" if advice["margins"] else alone
     method = "doing nothing" if best == ALWAYS_NONE else source_of(best, result["thresholds"])

@@ -19,7 +19,10 @@ MOST_CHANGES = 12
 def outcome_bars(result: Comparison) -> str:
     methods, rows = result["methods"], result["data"]["rows"]
     used = [o for o in OUTCOMES if o != "unanswered" or any(m[o] for m in methods.values())]
-    bars, asking = [], ["asked"] * any(figures.get("asked") for figures in methods.values())
+    bars, asking = (
+        [],
+        (["asked"] if any(figures.get("asked") for figures in methods.values()) else []),
+    )
     for name in result["ranking"]:
         figures = methods[name]
         shares: dict[str, float] = {outcome: figures[outcome] / rows for outcome in used}

@@ -28,7 +28,7 @@ def prices_text(result: Comparison) -> str:
     shown = list(ERRORS)
     if any(method["unanswered"] for method in result["methods"].values()):
         shown.append("unanswered")
-    shown += ["ask"] * ("ask" in result["prices"])
+    shown += ["ask"] if "ask" in result["prices"] else []
     return ", ".join(f"{name} {amount(result['prices'][name])}" for name in shown)
 
 
@@ -53,7 +53,7 @@ def points_span(bounds: Sequence[float]) -> str:
 
 
 def test_text(pair: Pair, key: Literal["mcnemar_p", "sign_flip_p", "cost_sign_flip_p"]) -> str:
-    return "about " * (key in pair.get("approximate", ())) + p_value(pair[key])
+    return ("about " if key in pair.get("approximate", ()) else "") + p_value(pair[key])
 
 
 def cost_margin(pair: Pair) -> str:

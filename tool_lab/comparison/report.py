@@ -82,7 +82,7 @@ def panels(title: str, explanation: str, bodies: dict[str, str]) -> str:
         return ""
     rest = [fold("The other methods", f'<div class="panels">{"".join(parts[MOST_PANELS:])}</div>')]
     first = f'<div class="panels">{"".join(parts[:MOST_PANELS])}</div>'
-    return section(title, note(explanation), first, *rest * (len(parts) > MOST_PANELS))
+    return section(title, note(explanation), first, *(rest if len(parts) > MOST_PANELS else []))
 
 
 def cost_section(result: Comparison) -> str:

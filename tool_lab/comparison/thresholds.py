@@ -229,7 +229,7 @@ def jumps_of(bands: Bands, judged: Sequence[ScoredPick], prices: Prices) -> list
     price, spurious = prices.ask or 0, prices.units["spurious"]
     acts = [acting(pick, bands.bar, price) for pick in judged]
     refused = [0, *accumulate(pick.refusal for pick in judged)]
-    fixed = [0, *accumulate(cost - spurious * follows for cost, follows in acts)]
+    fixed = [0, *accumulate(cost - (spurious if follows else 0) for cost, follows in acts)]
     moving = [0, *accumulate(follows for _, follows in acts)]
     lines = []
     for threshold in bands.thresholds:

@@ -169,7 +169,7 @@ def resume(
         show(" " * len(shown))
         if count := sum("error" not in record for record in list(journal.records.values())):
             place = f"{plural(count, noun)} {'is' if count == 1 else 'are'} saved in {journal.path}"
-            without = ", without --restart," * journal.is_restart
+            without = ", without --restart," if journal.is_restart else ""
             warn(f"{place}; the same command{without} goes on from there", "note")
         raise
     finally:
@@ -196,6 +196,6 @@ def progress_line(done: int, total: int, seconds: float, noun: str = "row") -> s
     '100 of 1,100 rows, about 1:30 left'
     """
     left = round(seconds * (total - done) / done) if done else 0
-    return f"{done:,} of {total:,} {noun}s" + f", about {left // 60}:{left % 60:02} left" * bool(
-        done
+    return f"{done:,} of {total:,} {noun}s" + (
+        f", about {left // 60}:{left % 60:02} left" if done else ""
     )

@@ -65,7 +65,7 @@ def tools_table(run: Run, most: int) -> Rows:
 def calls_line(name: str, run: Run) -> str:
     calls = run["calls"]
     at_fault = calls["spurious"] + calls["wrong"] + calls["arguments"]
-    detours = f"{calls['detours']:,} on another way to the same end, " * bool(calls["detours"])
+    detours = f"{calls['detours']:,} on another way to the same end, " if calls["detours"] else ""
     unjudged = f"{calls['unjudged']:,} unjudged, " if calls["unjudged"] else ""
     return (
         f"{name} made {plural(calls['total'], 'call')}: {plural(calls['look_ups'], 'look-up')}, "
@@ -81,7 +81,9 @@ def failure_lines(run: Run) -> Iterator[str]:
         failed.setdefault(row["id"], row)
     for key, row in islice(failed.items(), MOST_FAILURES):
         faults = Counter(fault_text(f) for f in row["faults"] if f["kind"] != "refused")
-        texts = (text + f" ({count} times)" * (count > 1) for text, count in faults.items())
+        texts = (
+            text + (f" ({count} times)" if count > 1 else "") for text, count in faults.items()
+        )
         yield cut(f"{key}, trial {row['trial']}: {' | '.join(texts)}", 200)
         for one in row.get("differences", [])[:3]:
             difference = Difference(str(one["part"]), one["expected"], one["actual"])
@@ -96,7 +98,7 @@ def scores_printout(scores: EpisodeScores, summaries: Sequence[str]) -> str:
         blocks.append(block([calls_line(name, run)]))
         if any(counts["faults"] for counts in run["by_kind"].values()):
             blocks[-1] += f"\n{cli.table(kinds_table(name, run))}"
-        blocks += [cli.table(tools_table(run, MOST_TOOLS))] * bool(run["by_tool"])
+        blocks += [cli.table(tools_table(run, MOST_TOOLS))] if run["by_tool"] else []
         if failures := block(failure_lines(run), "  "):
             blocks.append(f"{block([f'Where {name} failed:'])}\n{failures}")
         if reasons := block(unjudged_lines(run["rows"], MOST_FAILURES), "  "):

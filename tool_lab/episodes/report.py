@@ -105,13 +105,13 @@ def timeline(run: str, one: Judged, writes: set[str]) -> str:
     tools = [fault["tool"] for fault in failing if "tool" in fault]
     causes = dict.fromkeys(f"{fault['kind']} {fault.get('tool', '')}".strip() for fault in failing)
     title = f"{run} · {one.episode.id} · trial {one.episode.trial}"
-    disputed = note("The log's own reward passes this episode.") * bool(one.episode.logged_pass)
+    disputed = note("The log's own reward passes this episode.") if one.episode.logged_pass else ""
     return "".join(
         [
             f'<details class="episode" data-run="{data_list([run])}"',
             f' data-kind="{data_list(kinds)}" data-tool="{data_list(tools)}">',
             f"<summary>{tag('b', title)} {escape(cut(', '.join(causes), MOST_TEXT))}</summary>",
-            note(f"Case: {cut(one.case.request, MOST_ARGUMENTS)}") * bool(one.case.request),
+            (note(f"Case: {cut(one.case.request, MOST_ARGUMENTS)}") if one.case.request else ""),
             disputed,
             '<ol class="timeline">',
             *events(one, writes),
@@ -170,7 +170,7 @@ def faults(scores: EpisodeScores) -> str:
             panel("Episodes with each fault", "".join(bars) or note("None failed.")),
             panel("Faults by kind", table(kinds_table(name, run))),
             "</div>",
-            table(tools_table(run, MOST_ROWS)) * bool(run["by_tool"]),
+            (table(tools_table(run, MOST_ROWS)) if run["by_tool"] else ""),
         ]
     return section("Faults by kind and tool", *parts, glossary(TERMS))
 
@@ -193,8 +193,8 @@ def permissions(scores: EpisodeScores) -> str:
         for one in run.get("let_through", ())
     ]
     listed = table([["run", "case", "trial", "tool", "fault"], *rows[:MOST_ROWS]])
-    rest = note(f"episodes.json lists all {len(rows):,}.") * (len(rows) > MOST_ROWS)
-    details = fold("The erroneous writes that go through unasked", listed, rest) * bool(rows)
+    rest = note(f"episodes.json lists all {len(rows):,}.") if len(rows) > MOST_ROWS else ""
+    details = fold("The erroneous writes that go through unasked", listed, rest) if rows else ""
     return section("Permissions", *(tag("p", line) for line in lines), details) if lines else ""
 
 

@@ -203,7 +203,7 @@ def fault_text(fault: Fault) -> str:
     if kind == "arguments":
         parts = list(map(mismatch_text, fault["mismatches"][:5]))
         more = len(fault["mismatches"]) - len(parts)
-        return f"arguments of {tool}: {'; '.join(parts)}" + f"; and {more:,} more" * bool(more)
+        return f"arguments of {tool}: {'; '.join(parts)}" + (f"; and {more:,} more" if more else "")
     if kind == "wrong":
         return f"wrong: {tool} in place of {fault['expected_tool']}"
     detail = fault.get("phrase") or fault.get("reason", "")

@@ -208,7 +208,7 @@ def chat_form(messages: Iterable[Message], rename: Callable[[str], str] = str) -
     for message in messages:
         role, text = message.role, message.text
         if role == "system":
-            system += [text] * bool(text.strip())
+            system += [text] if text.strip() else []
         elif role == "tool" and waiting:
             answer(next((n for n, ids in enumerate(waiting) if ids[0] == message.call_id), 0), text)
         elif text or message.calls:
@@ -228,4 +228,4 @@ def chat_form(messages: Iterable[Message], rename: Callable[[str], str] = str) -
                 sent[-1].setdefault("tool_calls", []).append(made)
     while waiting:
         answer(0, NO_RESULT)
-    return [*[{"role": "system", "content": "\n\n".join(system)}] * bool(system), *sent]
+    return [*([{"role": "system", "content": "\n\n".join(system)}] if system else []), *sent]

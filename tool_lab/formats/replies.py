@@ -99,7 +99,7 @@ def response_fault(response: Json) -> str:
 
 def response_items(response: Json) -> list[Json]:
     items = [{**one, "role": "assistant"} for one in objects([at(response, *p) for p in PLACES])]
-    return [*items, *objects(response.get("output")), *[response] * ("role" in response)]
+    return [*items, *objects(response.get("output")), *([response] if "role" in response else [])]
 
 
 def response_messages(response: Json, where: str) -> list[Message]:

@@ -193,7 +193,7 @@ def markdown_tables(text: str) -> list[Grid]:
                 tables.append([(number, cells)])
                 has_margin, began_fenced, values = starts_with_bar, is_fenced, set()
             elif is_next or is_alike:
-                tables[-1] += [(number, cells)] * any(cells)
+                tables[-1] += [(number, cells)] if any(cells) else []
                 values.update(pair for pair in enumerate(cells) if pair[1])
                 last = number
     return tables

@@ -140,7 +140,7 @@ def forbidden_calls(old: Trials, new: Trials, never: Collection[str]) -> list[tu
                 Fraction(sum(one.unexpected.count(tool) for one in run), len(run) or 1)
                 for run in (before.get(key, ()), trials)
             )
-            forbidden += [(key[0], tool)] * (now > was)
+            forbidden += [(key[0], tool)] if now > was else []
     return forbidden
 
 
@@ -200,7 +200,7 @@ def gate(old: SavedScores, new: SavedScores, rules: Rules) -> EpisodeGate:
         gated, left_out = gate_run(after, old.runs[before], new.runs[after], never, rules)
         runs.append(gated)
         caveats += left_out
-        notes += [f"NEW's {after} is compared with OLD's {before}."] * (before != after)
+        notes += [f"NEW's {after} is compared with OLD's {before}."] if before != after else []
     result = EpisodeGate(runs, caveats, notes, rules)
     for _, name in pairs:
         if not result.fails and any(episode.unjudged for episode in new.runs[name]):

@@ -108,7 +108,7 @@ def figure_of(name: str, requests: RequestTally, prices: Prices, rules: Rules) -
         was, now = was + before * count, now + after * count
         rises[math.ceil(after - before) if after > before else math.floor(after - before)] += count
         is_open = name not in ERRORS or (NONE in answer) == (name == "spurious")
-        room += count * (is_open and (name == "cost" or not before))
+        room += count if is_open and (name == "cost" or not before) else 0
     unit = prices.scale if name == "cost" else 1
     step = (max(prices.units.values()) or prices.dearest() or 1) if name == "cost" else 1
     churn = sum(Fraction(rise, step) ** 2 * count for rise, count in rises.items())
@@ -148,9 +148,11 @@ def price_notes(old: SavedComparison, new: SavedComparison) -> list[str]:
         if before.get(name) != after.get(name)
     ]
     rest = f" and {len(changes) - 10} more" if len(changes) > 10 else ""
-    return [
-        f"The prices differ ({', '.join(changes[:10])}{rest}); both runs are priced as NEW is."
-    ] * bool(changes)
+    return (
+        [f"The prices differ ({', '.join(changes[:10])}{rest}); both runs are priced as NEW is."]
+        if changes
+        else []
+    )
 
 
 def unjudged_replies(new: SavedComparison, methods: Sequence[GatedMethod]) -> list[str]:

@@ -31,8 +31,16 @@ def figures_table(method: str, figures: Sequence[Figure]) -> list[list[str]]:
     rows = [[method, "old", "new", "p of a rise", "gate"]]
     for name, old, new, test, _, _, is_gated, fails in figures:
         if name not in ("unanswered", "asked", "state") or old or new or is_gated:
-            p = ("about " * test.approximate + p_value(test.p)) if new > old else ""
-            rows.append([name, amount(old), amount(new), p, "FAILED" if fails else "ok" * is_gated])
+            p = (("about " if test.approximate else "") + p_value(test.p)) if new > old else ""
+            rows.append(
+                [
+                    name,
+                    amount(old),
+                    amount(new),
+                    p,
+                    "FAILED" if fails else ("ok" if is_gated else ""),
+                ]
+            )
     return rows
 
 
@@ -215,12 +223,14 @@ def passes(trials: Trials) -> str:
 
 def faults_in(trials: Trials) -> str:
     named = {" ".join(f).strip(): 0 for one in trials for f in one.faults if f[0] != "refused"}
-    return ", ".join(list(named)[:5]) + ", …" * (len(named) > 5)
+    return ", ".join(list(named)[:5]) + (", …" if len(named) > 5 else "")
 
 
 def task_tables(run: GatedRun) -> Iterator[tuple[str, list[Sequence[str]]]]:
     def title(kind: str, count: int) -> str:
-        return f"{kind}, {count:,}." + f" The first {MOST_TASKS} follow." * (count > MOST_TASKS)
+        return f"{kind}, {count:,}." + (
+            f" The first {MOST_TASKS} follow." if count > MOST_TASKS else ""
+        )
 
     if run.forbidden:
         yield (

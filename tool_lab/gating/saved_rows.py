@@ -184,7 +184,7 @@ def as_shipped(
     policy = old.policies[name]._replace(threshold=applied)
     bounds = [] if threshold is None else [f"threshold, {threshold}"]
     bounds += [] if policy.ask_from is None else [f"bound for asking, {policy.ask_from}"]
-    bounds += [f"higher thresholds for {listing(policy.by_tool, 3)}"] * bool(policy.by_tool)
+    bounds += [f"higher thresholds for {listing(policy.by_tool, 3)}"] if policy.by_tool else []
     if not bounds:
         return GatedMethod(name, source, policy), f"{why}."
     note = f"{why}, so both runs are judged with OLD's {', and its '.join(bounds)}."

@@ -201,8 +201,8 @@ def audit(
     labelled = [row for row in data.tool_rows if row.answer]
     has_answers = any(row.answer for row in data.rows)
     findings: list[Finding] = [*tool_findings(tools, data.catalogs), *repeats(data.rows)]
-    checked = {*OF_TOOLS * bool(tools), *["repeated_request"] * bool(data.rows)}
-    checked.update(["conflicting_answers"] * has_answers)
+    checked = {*(OF_TOOLS if tools else ()), *(["repeated_request"] if data.rows else [])}
+    checked.update(["conflicting_answers"] if has_answers else [])
     doubtful: list[str] = []
     if permissions and tools and can_apply(permissions, tools):
         rulings = {tool.name: permissions.ruling(tool) for tool in tools}

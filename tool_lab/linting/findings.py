@@ -148,7 +148,9 @@ def wrapped(text: str, opening: str = "  ") -> list[str]:
 
 def kind_lines(kind: str, findings: Sequence[Finding]) -> list[str]:
     items, advice = [item for finding in findings for item in items_of(finding)], ADVICE[kind]
-    shown = "; ".join(items[:SHOWN]) + f"; and {len(items) - SHOWN:,} more" * (len(items) > SHOWN)
+    shown = "; ".join(items[:SHOWN]) + (
+        f"; and {len(items) - SHOWN:,} more" if len(items) > SHOWN else ""
+    )
     heading = f"{kind}, {plural(len(items), COUNTED.get(kind, 'tool'))}: {shown}" if items else kind
     return [*wrapped(block([heading]), ""), *wrapped(f"{advice['effect']} {advice['remedy']}")]
 
@@ -164,8 +166,11 @@ def size_lines(result: Lint) -> list[str]:
         lines.append(
             f"{which} list of {plural(prompt['tools'], 'tool')} adds {prompt['characters']:,} "
             f"characters to a prompt, or very roughly {tokens:,.0f} tokens."
-            + f" OpenAI takes at most {MOST_TOOLS} tools; see --shortlist of route.py."
-            * (prompt["tools"] > MOST_TOOLS)
+            + (
+                f" OpenAI takes at most {MOST_TOOLS} tools; see --shortlist of route.py."
+                if prompt["tools"] > MOST_TOOLS
+                else ""
+            )
         )
     return lines
 
@@ -174,9 +179,11 @@ def printout(result: Lint) -> str:
     by_kind: dict[str, list[Finding]] = {}
     for finding in result["findings"]:
         by_kind.setdefault(finding["kind"], []).append(finding)
-    parts = [plural(result["tools"], "tool")] * bool(result["tools"])
-    parts += [f"{plural(result['rows'], 'row')} ({result['labelled']:,} labelled)"] * bool(
-        result["rows"]
+    parts = [plural(result["tools"], "tool")] if result["tools"] else []
+    parts += (
+        [f"{plural(result['rows'], 'row')} ({result['labelled']:,} labelled)"]
+        if result["rows"]
+        else []
     )
     verdict = f"Findings of {plural(len(by_kind), 'kind')}" if by_kind else "No findings"
     notes = size_lines(result)
@@ -191,7 +198,7 @@ def printout(result: Lint) -> str:
         notes.append(f"Rules that were not applied: {listing(skipped, SHOWN)}.")
     blocks = [[f"{verdict} in {series(parts or ['no tools'])}."]]
     blocks += [kind_lines(kind, findings) for kind, findings in by_kind.items()]
-    blocks += [[line for note in notes for line in wrapped(block([note]), "")]] * bool(notes)
+    blocks += [[line for note in notes for line in wrapped(block([note]), "")]] if notes else []
     return "\n\n".join(map("\n".join, blocks))
 
 

@@ -110,7 +110,7 @@ def page(
         f"{tag('title', title)}<style>\n{style}</style></head><body><main>",
         tag("h1", title),
         tag("p", headline, "answer"),
-        *(tag("p", line, "caution" * line.startswith("Caution")) for line in more),
+        *(tag("p", line, ("caution" if line.startswith("Caution") else "")) for line in more),
         key_html,
         f'<nav aria-label="Contents">{contents}</nav>',
         *filter(None, html),

@@ -37,7 +37,7 @@ def overlap_lines(examples: Sequence[Row], tasks: Sequence[Task]) -> list[str]:
     known = {request_key(row.task.request) for row in examples}
     count = sum(request_key(task.request) in known for task in tasks)
     line = f"For {plural(count, 'request')}, an example that is the request itself was left out."
-    return [line] * bool(count)
+    return [line] if count else []
 
 
 def printout(finished: SealedRun, out: Path, summaries: Sequence[str], has_threshold: bool) -> str:

@@ -233,7 +233,7 @@ def read_predictions(
         layout = PickColumns(REPLY) if is_log else file_layout(table, requests, from_flags)
         records, how = join(table, requests.tasks, requests.identity, id_column)
     decisions, remarks = picks_in(records, requests.rows, layout, options)
-    remarks += [table.remark] * bool(table.remark)
+    remarks += [table.remark] if table.remark else []
     right = [answer == (decisions[t.id].pick,) for t, answer in requests.rows if t.id in decisions]
     if not from_flags.pick and column_key(layout.pick or "") in EITHER and right and all(right):
         warn(f"{path}: every {brief(layout.pick)} equals the answer; are these picks, or labels?")
@@ -274,7 +274,7 @@ def column_predictions(
     if key not in present:
         others = f", nor a column among {listing(spelled(present))}" if present else ""
         raise InputError(f"--predictions: {brief(name)} is not a file{others}")
-    names = [f"{key}_{word}" for word in CONFIDENCE_COLUMNS] + ["confidence"] * alone
+    names = [f"{key}_{word}" for word in CONFIDENCE_COLUMNS] + (["confidence"] if alone else [])
     if confidence and column_key(confidence) not in present:
         raise InputError(
             f"--confidence-column: no {brief(confidence)} among {listing(spelled(present))}"

@@ -108,7 +108,7 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
     recommended = advice["method"] if advice else None
     if not {cheapest, recommended if advice else cheapest} <= methods.keys():
         raise ValueError("the winner is not among the methods")
-    priced = [*study.OUTCOMES[1:], *["ask"] * ("ask" in content["prices"])]
+    priced = [*study.OUTCOMES[1:], *(["ask"] if "ask" in content["prices"] else [])]
     asking = finite({name: record["ask_from"] for name, record in records if "ask_from" in record})
     policies = {
         name: Policy(thresholds[name], asking.get(name), finite(record.get("tool_thresholds", {})))

@@ -148,7 +148,10 @@ def best_tools(task: Task, size: int) -> Catalog:
         return task.catalog
     scores = bm25.scores(subword.terms(task.request), index)
     best = heapq.nlargest(size, range(len(names)), key=lambda n: round(scores[n], bm25.DECIMALS))
-    kept = [*(names[number] for number in sorted(best)), *[NONE] * (NONE in task.catalog.tools)]
+    kept = [
+        *(names[number] for number in sorted(best)),
+        *([NONE] if NONE in task.catalog.tools else []),
+    ]
     return Catalog(map(task.catalog.tools.__getitem__, kept), task.catalog.literal)
 
 

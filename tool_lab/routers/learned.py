@@ -86,7 +86,7 @@ def train(rows: Sequence[Row], catalogs: Iterable[Catalog]) -> Model:
         name: idf[n] * (PAIR_WEIGHT if " " in name[:-1] else 100) // 100 for name, n in uses.items()
     }
     unknown = idf[0] * PAIR_WEIGHT // 100  # Most unknown features are pairs.
-    with_none = [0] * ((NONE,) in answers)
+    with_none = [0] if (NONE,) in answers else []
     offered = {catalog: with_none + offered_in(catalog, numbers) for catalog in catalogs}
     examples = [
         Example(

@@ -100,7 +100,7 @@ class Program:
 
     def stopped_by(self, failure: ChildFailed) -> InputError:
         said = log_end(failure.log, 3)
-        return InputError(f"{self.label}: {failure}" + f"; it said: {said}" * bool(said))
+        return InputError(f"{self.label}: {failure}" + (f"; it said: {said}" if said else ""))
 
     def greet(self, child: Child) -> None:
         """Waits until the program is ready, which a command is at once."""

@@ -47,7 +47,7 @@ LONGEST_LABEL = 120
 def messages(task: Task, instructions: str = "") -> list[Json]:
     system = "\n\n".join(filter(None, [system_text(task), instructions]))
     return [
-        *[{"role": "system", "content": system}] * bool(system),
+        *([{"role": "system", "content": system}] if system else []),
         {"role": "user", "content": task.request},
     ]
 

@@ -53,7 +53,10 @@ def stems_of(text: Text, tokens: int = -1) -> set[str]:
         if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit():
             written = text.between(n, n + 1)
             stems.update(
-                [text.stems[n], *content_stems(written) * bool(re.search("[a-z][A-Z]", written))]
+                [
+                    text.stems[n],
+                    *(content_stems(written) if re.search("[a-z][A-Z]", written) else ()),
+                ]
             )
     return stems
 
@@ -118,7 +121,8 @@ def option_of(context: Context, asked: Asked, tool: Tool, arguments: list[Argume
     required = [(one.score, a.name) for a, one in pairs if a.is_required]
     weakest, name = min(required, default=(WEIGHTS["sure_value"], ""))
     lacks = next(
-        (a.name for a in arguments if not a.places), name * (weakest < WEIGHTS["good_value"])
+        (a.name for a in arguments if not a.places),
+        (name if weakest < WEIGHTS["good_value"] else ""),
     )
     is_joint = "joint-choice" not in context.without
     filled = [(a.name, one) for a, one in pairs if a.is_required and is_joint]

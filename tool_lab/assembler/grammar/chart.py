@@ -44,7 +44,7 @@ def grammar_of(rules: Iterable[Rule], more_words: Iterable[tuple[str, str, Any]]
     root, kinds = Node({}, []), {}
     for rule in rules:
         choices = [
-            [*part.rstrip("?").split("|"), *[""] * part.endswith("?")]
+            [*part.rstrip("?").split("|"), *([""] if part.endswith("?") else [])]
             for part in rule.parts.split()
         ]
         for sequence in product(*choices):
@@ -71,7 +71,7 @@ def parse(grammar: Grammar, words: list[str], given: Iterable[Phrase] = ()) -> l
         for rule in node.complete:
             if len(here) < MOST_READINGS and (value := rule.make(*values)) is not None:
                 made = Phrase(rule.kind, first, part.last, value)
-                here += [made] * (made not in here)
+                here += [made] if made not in here else []
         if node.following and part.last - first < LONGEST:
             for following in chart[part.last]:
                 if following.kind in node.following:

@@ -229,7 +229,7 @@ def in_context(text: Text, values: Sequence[Value]) -> Iterator[Value]:
             at_edge.setdefault(edge, []).append(value)
     in_moments = 0
     for value in values:
-        in_moments |= value.tokens * (value.kind != QUANTITY and not value.is_loose)
+        in_moments |= value.tokens if value.kind != QUANTITY and not value.is_loose else 0
     for value in values:
         edges = [*range(value.first - 4, value.first + 1), *range(value.last, value.last + 5)]
         others = [

@@ -36,11 +36,13 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
     if moment.fault:
         return "", moment.fault
     if moment.kind == TIME:
-        return formatted(date.min, moment.readings[0], form), "gives no day" * (slot.sort == DATE)
+        return formatted(date.min, moment.readings[0], form), (
+            "gives no day" if slot.sort == DATE else ""
+        )
     clock = time_beside(context, moment) if "H" in form else None
     if clock and clock.fault:
         return "", f"has a time that {clock.fault}"
-    fault = "gives no time of day" * ("H" in form and not clock and slot.sides != {1})
+    fault = "gives no time of day" if "H" in form and not clock and slot.sides != {1} else ""
     return formatted(moment.readings[0], clock.readings[0] if clock else time(), form), fault
 
 
@@ -116,6 +118,6 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             usual = evidence | points(form_not_given=not is_date)
             yield value_candidate(context, slot, moment, value, usual, "dates", "")
         # With no form to keep to, the person's own words are no guess.
-        fault = moment.fault * (moment.fault == NO_SUCH_DAY or moment.is_cut)
+        fault = moment.fault if moment.fault == NO_SUCH_DAY or moment.is_cut else ""
         words, evidence = context.text.between(*moment[1:3]), evidence | points(moment_as_written=1)
         yield value_candidate(context, slot, moment, words, evidence, "dates", fault)

@@ -72,10 +72,10 @@ def percent_readings(slot: Slot, amount: Fraction) -> list[Reading]:
     is_fraction = slot.type == "number" and (bool(AS_FRACTION.search(told)) or not says_percent)
     fit = points(percent_for_rate=is_rate, percent_for_other=not is_rate)
     other = fit | points(other_way_to_write_percent=True)
-    fault = "is a percentage, and no amount" * bool(slot.units)
+    fault = "is a percentage, and no amount" if slot.units else ""
     as_fraction = Reading(amount / 100, fit if is_fraction else other, fault, "units")
     as_percent = Reading(amount, other if is_fraction else fit, fault)
-    return [as_percent, *[as_fraction] * (slot.type == "number")]
+    return [as_percent, *([as_fraction] if slot.type == "number" else [])]
 
 
 def in_slots_unit(slot: Slot, one: Quantity) -> Reading | None:
@@ -128,7 +128,7 @@ def readings(slot: Slot, quantities: Sequence[Quantity]) -> list[Reading]:
         money_not_asked_for=is_money and not wants_money,
         unit_not_asked_for=not is_money,
     )
-    fault = "has several units, and the schema names none" * (len(one.terms) > 1)
+    fault = "has several units, and the schema names none" if len(one.terms) > 1 else ""
     amount = one.amount
     if is_money and one.unit:
         if slot.currencies and one.unit.measures not in slot.currencies:
@@ -225,7 +225,7 @@ def typed(amount: Fraction, slot: Slot) -> float:
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for value in (one for whole in context.quantities for one in with_parts(slot, whole)):
         plain = form_evidence(context, slot, value) | points(announced=near.of(*value[1:3]))
-        fault = value.fault or "is a part of a date or a time" * ("inside_date" in plain)
+        fault = value.fault or ("is a part of a date or a time" if "inside_date" in plain else "")
         letter = context.text.between(value.last - 1, value.last)
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
             fault = UNCLEAR  # "10k" is also 10 km.

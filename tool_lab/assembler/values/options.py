@@ -35,7 +35,9 @@ def options_of(slot: Slot) -> tuple[list[Any], bool]:
         return numbers if len(numbers) > 1 else [], False
     codes = [*CURRENCIES, *MONIES]
     is_money = not stems_of_class("currency_word").isdisjoint(slot.cues)
-    return list(dict.fromkeys([*slot.examples * (not slot.form), *codes * is_money])), False
+    return list(
+        dict.fromkeys([*([] if slot.form else slot.examples), *(codes if is_money else [])])
+    ), False
 
 
 def glosses(description: str, options: Sequence[Any]) -> list[tuple[str, ...]]:

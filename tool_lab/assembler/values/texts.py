@@ -180,7 +180,7 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     if span.kind == "phrase":
         return points(name_in_lower_case=context.is_lower_case and slot.sort in ("place", "name"))
     if span.kind == "place":
-        return points(further_part_of_address=wants_region(slot) * span.text.count(","))
+        return points(further_part_of_address=(span.text.count(",") if wants_region(slot) else 0))
     if span.kind != "name":
         return {}
     is_region = context.in_regions >> span.first & 1
@@ -242,7 +242,7 @@ def text_candidates(
         one = candidate_at(text, first, last, span.text, evidence, family, kind)._replace(
             is_unit=slot.sort == "unit" and context.is_amounts_unit(first, last),
             series=context.series.get(first, -1),
-            fault=INFLECTED * may_be_inflected(context, slot, span),
+            fault=(INFLECTED if may_be_inflected(context, slot, span) else ""),
         )
         yield one
         for other, more in respellings(span, slot, context.known_places):

@@ -178,7 +178,7 @@ def from_servers(config: Json, file: Source, timeout: float) -> ToolSource:
         offered = [located for located in listed if is_offered(located[1].name, server)]
         tools += offered
         hidden = len(listed) - len(offered)
-        remark = f" (and {hidden:,} that the configuration hides)" * bool(hidden)
+        remark = f" (and {hidden:,} that the configuration hides)" if hidden else ""
         facts.append(f"{name} has {plural(len(offered), 'tool')}{remark}")
     facts += [f"{name} is disabled" for name in off] + [f"{name} FAILED" for name in failed]
     summary = f"{file.path}: {', '.join(facts) or 'no servers'}."

@@ -68,7 +68,7 @@ def read_skills(
             warn(f"left out {path}: the name {brief(name)} is taken by {kept[name][0]}")
         else:
             kept[name] = str(path), Tool(name, fields["description"])
-            hidden += [name] * bool(why)
+            hidden += [name] if why else []
     remarks = [f"{listing(names, 5)} ({why})" for why, names in left_out.items()]
     if remarks and not kept:
         raise InputError(f"{root}: every skill was left out: {'; '.join(remarks)}")

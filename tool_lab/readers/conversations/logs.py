@@ -157,7 +157,7 @@ def turn_records(record: Record, key: str, id_name: str, group_name: str) -> Ite
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], None]), 1):
         for message in messages[done:start]:
             digest = chained(digest, message)
-            recent.extend([shown(*message[:3])] * is_spoken(message))
+            recent.extend([shown(*message[:3])] if is_spoken(message) else [])
         done = start
         own = {**(fields if end is None else {}), **shared, id_name: f"{key}:{number}"}
         own["request"] = messages[start].text
@@ -194,7 +194,7 @@ def judged_turns(table: Table, tasks: Sequence[Task]) -> Table:
     if not kept:
         raise InputError(f"{table.path}: none of its turns has the id or the text of a request")
     others = len(table.records) - len(kept)
-    remark = f"; {plural(others, 'other turn')} left out" * bool(others)
+    remark = f"; {plural(others, 'other turn')} left out" if others else ""
     return table._replace(records=kept, remark=table.remark + remark)
 
 

@@ -158,7 +158,7 @@ class Conversation:
                 self.hashed.update(line)
                 self.position += len(line)
         self.cut_line = damaged
-        self.end_turn("the transcript is cut off" * bool(damaged))
+        self.end_turn("the transcript is cut off" if damaged else "")
 
     def take(self, line: Json, number: int) -> None:
         if line.get("type") == "session_meta" and not self.session:

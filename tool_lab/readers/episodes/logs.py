@@ -114,7 +114,7 @@ def plain_records(source: Source) -> list[Record]:
             records = [Record(f"{path}, record {n}", one) for n, one in enumerate(value, 1)]
         else:
             is_line = suffix(path) in (".jsonl", ".ndjson")
-            records = [Record(str(path), value)] * (is_line or is_whole(value))
+            records = [Record(str(path), value)] if is_line or is_whole(value) else []
         return records if all(type(fields) is dict for _, fields in records) else []
     return []
 

@@ -76,8 +76,10 @@ def answer_of(cell: WrittenAnswer, catalog: Catalog, names: Names, skill: str | 
         return ()
     for name in answer:
         if name != NONE and name not in catalog.tools:
-            hint = "; or pass over such calls with --ignore-calls unlisted" * isinstance(
-                cell.value, Reply
+            hint = (
+                "; or pass over such calls with --ignore-calls unlisted"
+                if isinstance(cell.value, Reply)
+                else ""
             )
             raise InputError(f"{cell.where}: {unknown_answer(name, catalog.tools)}{hint}")
     return answer

@@ -165,7 +165,9 @@ def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> 
         summary.append(line)
     unlabelled: list[Task] = []
     if spec.catalogs and catalog is None:
-        catalog, shown, catalog_digests, lines = read_catalogs(spec, cells * spec.with_answers)
+        catalog, shown, catalog_digests, lines = read_catalogs(
+            spec, (cells if spec.with_answers else [])
+        )
         digests.update(catalog_digests)
         summary += lines
         if shown is not catalog:
