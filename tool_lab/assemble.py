@@ -117,9 +117,9 @@ def bfcl_run(
 ) -> int:
     categories, digest = read_sample(args.bfcl, comma_list(args.task), args.rows, args.sample)
     tasks, journal = list(chain(*categories.values())), None
-    check_folder(args.out, bool(args.chat), args.restart)
+    check_folder(args.out, has_model=bool(args.chat), restart=args.restart)
     if args.chat:
-        journal = open_journal(args.out, {**settings, "questions": digest}, args.restart)
+        journal = open_journal(args.out, {**settings, "questions": digest}, restart=args.restart)
     results = result_rows(tasks, router, journal, args.jobs)
     files = run_files(categories, results, digest, settings)
     measured = study(tasks, *read_questions(args.bfcl), without, args.today) if args.study else None

@@ -119,16 +119,16 @@ def settings(
     sheets = [*map(Path, args.labels if unlabelled else ()), args.data] if limits else []
     is_chosen = any(path.is_file() and is_by_disagreement(path) for path in sheets)
     return Settings(
-        controls,
-        prices,
-        given,
-        pair,
-        record,
-        not args.examples,
-        has_ids,
-        limits,
-        unlabelled,
-        is_chosen,
+        controls=controls,
+        prices=prices,
+        thresholds=given,
+        pair=pair,
+        tool_prices=record,
+        by_folds=not args.examples,
+        has_ids=has_ids,
+        limits=limits,
+        unlabelled=unlabelled,
+        is_chosen=is_chosen,
     )
 
 
@@ -166,7 +166,7 @@ def main(argv: Sequence[str] | None) -> int:
     )
     requests = read_data(args.data, spec)
     systems = read_systems(args, sources, requests)
-    names = control_names(comma_list(args.methods), systems, bool(args.examples))
+    names = control_names(comma_list(args.methods), systems, has_examples=bool(args.examples))
     exports = export_paths(args.export, names)
     inputs = {
         **requests.digests,
@@ -195,7 +195,7 @@ def main(argv: Sequence[str] | None) -> int:
     )
 
     files = outputs(result, rows, requests, chosen, exports)
-    blocks = [printout(result, bool(args.pair))]
+    blocks = [printout(result, with_pair=bool(args.pair))]
     sheet = free_label_sheet(args.out)
     files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
     if not all(known):

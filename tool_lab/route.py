@@ -71,8 +71,8 @@ def main(argv: Sequence[str] | None) -> int:
             run = run._replace(examples=labelled, examples_digest=examples.digests["dataset"])
             summary = [*summary, *examples.summary, *overlap_lines(labelled, requests.tasks)]
         configured = with_limits(chosen_router(args, run), args)
-        finished = run_router(configured, requests.tasks, args.out, args.jobs, args.restart)
-        print(printout(finished, args.out, summary, args.threshold is not None))
+        finished = run_router(configured, requests.tasks, args.out, args.jobs, restart=args.restart)
+        print(printout(finished, args.out, summary, has_threshold=args.threshold is not None))
     return int(any("error" in record for record in finished.records))
 
 

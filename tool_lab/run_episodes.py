@@ -80,7 +80,7 @@ def main(argv: Sequence[str] | None) -> int:
         setup.settings.update(chosen.settings)
         lines, played = run_trials(setup, chosen.agent, trials, args.out, restart=args.restart)
     is_unattended = not args.approve and setup.settings["approve"] == "no"
-    print(run_printout(lines, played, args.out, is_unattended))
+    print(run_printout(lines, played, args.out, is_unattended=is_unattended))
     return 1 if any(line["may_retry"] for line in lines) else 0
 
 

@@ -38,7 +38,7 @@ def result_row(task: Task, router: Router) -> Json:
     }
 
 
-def open_journal(out: Path, settings: Json, restart: bool) -> Journal:
+def open_journal(out: Path, settings: Json, *, restart: bool) -> Journal:
     def review(earlier: Json, records: Records) -> Records:
         check_settings(out / JOURNAL, masked_settings(earlier), settings)
         return records
@@ -54,11 +54,15 @@ def result_rows(
         return [result_row(task, router) for task in progress(tasks, "assembling")]
     with contextlib.closing(journal):
         return resume(
-            journal, journal.records, tasks, lambda batch: [result_row(batch[0], router)], jobs
+            journal,
+            journal.records,
+            tasks,
+            ask=lambda batch: [result_row(batch[0], router)],
+            jobs=jobs,
         )[0]
 
 
-def check_folder(out: Path, has_model: bool, restart: bool) -> None:
+def check_folder(out: Path, *, has_model: bool, restart: bool) -> None:
     """Refuses to write over another program's run, or a model's paid replies, unasked."""
     is_foreign = any(out.rglob("BFCL_v*.json")) and not (out / SETTINGS).exists()
     if not restart and (is_foreign or (not has_model and (out / JOURNAL).exists())):

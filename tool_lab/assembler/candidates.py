@@ -222,7 +222,15 @@ class Proposer:
                         announced=near.of(first, last),
                         inside_other_brackets=len(opened),
                     )
-                    yield candidate_at(text, first, last, value, evidence, f"{kind}s", kind)
+                    yield candidate_at(
+                        text,
+                        first,
+                        last,
+                        value=value,
+                        evidence=evidence,
+                        family=f"{kind}s",
+                        kind=kind,
+                    )
 
     def objects(self, slot: Slot, depth: int) -> Iterator[Candidate]:
         arguments = self.arguments(slot.schema, depth)

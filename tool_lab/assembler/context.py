@@ -121,31 +121,43 @@ def context_of(task: Task, without: frozenset[str], today: date | None = None) -
     verbatim = (s for s in spans if s.kind in ("quoted", "url", "email", "path", "code"))
     profiles = {tool.name: profile(tool) for tool in tools}
     return Context(
-        text,
-        [value for value in values if value.kind == QUANTITY],
-        moments,
-        spans,
-        scopes_in(text, in_dates | tokens_of(verbatim), tokens_of(titles), [*profiles.values()]),
-        profiles,
-        in_dates,
-        tokens_of(span for span in quoted if span.last - span.first > 2),
-        in_names,
-        regions_in(text, spans),
-        not any(span.kind == "name" for span in spans),
-        places,
-        list(dict.fromkeys(PLACE.findall(str([tool.parameters for tool in tools[:50]])))),
-        series_of(text, spans),
-        without,
+        text=text,
+        quantities=[value for value in values if value.kind == QUANTITY],
+        moments=moments,
+        spans=spans,
+        scopes=scopes_in(
+            text, in_dates | tokens_of(verbatim), tokens_of(titles), [*profiles.values()]
+        ),
+        profiles=profiles,
+        in_dates=in_dates,
+        in_quotes=tokens_of(span for span in quoted if span.last - span.first > 2),
+        in_names=in_names,
+        in_regions=regions_in(text, spans),
+        is_lower_case=not any(span.kind == "name" for span in spans),
+        places=places,
+        known_places=list(
+            dict.fromkeys(PLACE.findall(str([tool.parameters for tool in tools[:50]])))
+        ),
+        series=series_of(text, spans),
+        without=without,
     )
 
 
 def candidate_at(
-    text: Text, first: int, last: int, value: Any, evidence: Evidence, family: str, kind: str
+    text: Text, first: int, last: int, *, value: Any, evidence: Evidence, family: str, kind: str
 ) -> Candidate:
     if first >= text.asked:
         evidence = evidence | points(in_system_message=True)
     words, tokens = text.between(first, last), bits(first, last)
-    return Candidate(value, fsum(evidence.values()), evidence, family, words, tokens, kind)
+    return Candidate(
+        value=value,
+        score=fsum(evidence.values()),
+        evidence=evidence,
+        family=family,
+        words=words,
+        tokens=tokens,
+        kind=kind,
+    )
 
 
 class Nearness(NamedTuple):

@@ -127,6 +127,7 @@ def add_further(
     text: Text,
     arguments: Sequence[Argument],
     columns: list[list[Candidate]],
+    *,
     region: int,
     least: float,
     most: int,
@@ -192,10 +193,10 @@ def repeated(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int = -1
 ) -> list[tuple[Candidate, ...]]:
     columns = [[one] for one in first.values]
-    add_further(text, arguments, columns, region, WEIGHTS["alike"], MOST_CALLS)
+    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike"], most=MOST_CALLS)
     # Once there are several calls, less is asked of the other arguments' values for them.
     calls = max(map(len, columns), default=0)
-    add_further(text, arguments, columns, region, WEIGHTS["alike_enough"], calls)
+    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike_enough"], most=calls)
     columns = [sorted(column, key=lambda one: one.start) for column in columns]
     share_among_twins(arguments, columns)
     varying = [c for c in columns if len({repr(one.value) for one in c}) > 1]

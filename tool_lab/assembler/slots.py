@@ -216,18 +216,18 @@ def slot_of(name: str, schema: Json, is_required: bool, shared: Mapping[str, int
     form = form_in(schema_format, description) if kind == "string" else ""
     sort = ("date" if re.search("[YD]", form) else "time") if form else ""
     return Slot(
-        name,
-        schema,
-        kind,
-        is_required,
-        cues_of(name, told, shared),
-        frozenset(name_stems(name)),
-        sort or sort_of(name, told, schema_format),
-        examples_in(schema, description),
-        default_of(schema, description),
-        form,
-        sides_of(name, told),
-        units_wanted(name, description) if kind in ("integer", "number") else (),
+        name=name,
+        schema=schema,
+        type=kind,
+        is_required=is_required,
+        cues=cues_of(name, told, shared),
+        own=frozenset(name_stems(name)),
+        sort=sort or sort_of(name, told, schema_format),
+        examples=examples_in(schema, description),
+        default=default_of(schema, description),
+        form=form,
+        sides=sides_of(name, told),
+        units=units_wanted(name, description) if kind in ("integer", "number") else (),
     )
 
 

@@ -67,12 +67,14 @@ def wrong_calls(question: Question, calls: Sequence[Call]) -> int:
         return 0
     left = [call[:2] for call in calls]
     for schema, expected in zip(question.schemas, question.expected):
-        for call in [one for one in left if not call_error(one, schema, expected, False)][:1]:
+        for call in [
+            one for one in left if not call_error(one, schema, expected, underscores=False)
+        ][:1]:
             left.remove(call)
     return len(left)
 
 
-def loss(question: Question, calls: Sequence[Call], is_covered: bool) -> str:
+def loss(question: Question, calls: Sequence[Call], *, is_covered: bool) -> str:
     """For a row that failed, the first of LOSSES that holds."""
     if not question.expected:
         return "spurious_call" if calls else "false_refusal"
@@ -147,7 +149,7 @@ def studied_row(
         "id": task.id,
         "valid": valid,
         "candidates_needed": needed,
-        "lost": None if valid else loss(question, calls, needed is not None),
+        "lost": None if valid else loss(question, calls, is_covered=needed is not None),
         "changed_without": changed,
     }
     return StudiedRow(question, len(calls), wrong_calls(question, calls), row)

@@ -126,7 +126,15 @@ def read_text(request: str, system: str = "") -> Text:
         number += token[0] in "\n。？"
     starts, ends = [token.start() for token in matches], [token.end() for token in matches]
     stems, asked = list(map(stem, words)), bisect_left(starts, len(request))
-    return Text(source, starts, ends, words, stems, sentences, asked)
+    return Text(
+        source=source,
+        starts=starts,
+        ends=ends,
+        words=words,
+        stems=stems,
+        sentences=sentences,
+        asked=asked,
+    )
 
 
 LONGEST_TITLE = 3  # words
@@ -168,7 +176,13 @@ def profile_of(name: str, description: str, details: str) -> Profile:
     is_look_up = bool(known) and known[0] in stems_of_class("look_up")
     destroys = bool(known) and ACTS.get(known[0]) in UNDOING
     return Profile(
-        content_stems(name), title, weights, acts, frozenset(verbs), is_look_up, destroys
+        name=content_stems(name),
+        title=title,
+        weights=weights,
+        acts=acts,
+        verbs=frozenset(verbs),
+        is_look_up=is_look_up,
+        destroys=destroys,
     )
 
 
@@ -183,7 +197,7 @@ def profile(tool: Tool) -> Profile:
     own = profile_of(tool.name, tool.description, " ".join(parts))
     schemas = properties.values() if isinstance(properties, dict) else ()
     return own._replace(
-        is_look_up=hint(tool, "readonly", own.is_look_up),
-        destroys=own.destroys or hint(tool, "destructive", False),
+        is_look_up=hint(tool, "readonly", default=own.is_look_up),
+        destroys=own.destroys or hint(tool, "destructive", default=False),
         has_switch=any(at(one, "type") == "boolean" or at(one, "enum") for one in schemas),
     )

@@ -48,7 +48,7 @@ def baselines(bench: Bench) -> None:
         "300 rows": bench.rudecide,
         "30,000 rows": more_rows(bench.rudecide, bench.work / "rows.jsonl", 100),
         "30,000 rows, no text twice": more_rows(
-            bench.rudecide, bench.work / "new.jsonl", 100, True
+            bench.rudecide, bench.work / "new.jsonl", 100, distinct=True
         ),
     }.items():
         rivals: dict[str, Command] = {

@@ -82,7 +82,7 @@ def output_of(command: Command) -> str:
     return done.stdout.strip()
 
 
-def more_rows(source: Path, target: Path, times: int, distinct: bool = False) -> Path:
+def more_rows(source: Path, target: Path, times: int, *, distinct: bool = False) -> Path:
     """RuDecide's rows again, under new ids. With `distinct`, no description stands twice."""
     lines = source.read_bytes().splitlines()
     with target.open("w", encoding="utf-8") as file:

@@ -33,7 +33,7 @@ TYPES: dict[str, type] = {
 IGNORED = str.maketrans("'", '"', " ,./-_*^")
 
 
-def row_error(question: Question, decoded: Decoded, underscores: bool) -> str | None:
+def row_error(question: Question, decoded: Decoded, *, underscores: bool) -> str | None:
     calls, category = decoded.calls, question.category
     if category in REFUSALS:
         return "irrelevance_error:decoder_success" if calls else None
@@ -42,14 +42,14 @@ def row_error(question: Question, decoded: Decoded, underscores: bool) -> str | 
     if decoded.error:
         return decoded.error
     if "parallel" in category:
-        return parallel_error(question, calls, underscores)
+        return parallel_error(question, calls, underscores=underscores)
     if len(calls) != 1:
         return f"{'multiple' if 'multiple' in category else 'simple'}_function_checker:wrong_count"
-    return call_error(calls[0], question.schemas[0], question.expected[0], underscores)
+    return call_error(calls[0], question.schemas[0], question.expected[0], underscores=underscores)
 
 
 def parallel_error(
-    question: Question, calls: Sequence[WrittenCall], underscores: bool
+    question: Question, calls: Sequence[WrittenCall], *, underscores: bool
 ) -> str | None:
     """The error of several calls. Each expected one takes the first that fits, for good."""
     if len(calls) != len(question.expected):
@@ -57,7 +57,7 @@ def parallel_error(
     unclaimed = list(calls)
     for schema, expected in zip(question.schemas, question.expected):
         for position, call in enumerate(unclaimed):
-            if not call_error(call, schema, expected, underscores):
+            if not call_error(call, schema, expected, underscores=underscores):
                 del unclaimed[position]
                 break
         else:
@@ -65,13 +65,13 @@ def parallel_error(
     return None
 
 
-def called_as(name: str, underscores: bool) -> str:
+def called_as(name: str, *, underscores: bool) -> str:
     return name.replace(".", "_") if underscores else name
 
 
-def call_error(call: WrittenCall, schema: Json, expected: Json, underscores: bool) -> str | None:
+def call_error(call: WrittenCall, schema: Json, expected: Json, *, underscores: bool) -> str | None:
     name, arguments = call
-    if name != called_as(schema["name"], underscores):
+    if name != called_as(schema["name"], underscores=underscores):
         return "simple_function_checker:wrong_func_name"
     [answer] = expected.values()
     properties = schema["parameters"]["properties"]

@@ -111,6 +111,7 @@ class Run(NamedTuple):
 def decode_run(
     questions: Mapping[str, Sequence[Question]],
     replies: Mapping[str, Any],
+    *,
     style: str | None = None,
     names: str | None = None,
 ) -> Run:
@@ -181,7 +182,7 @@ def open_run(
 ) -> tuple[Run, Results]:
     style, spelling = (choice(args, flag, name, names) for flag in CHOICES)
     results = read_results(folder, questions)
-    run = decode_run(questions, results.replies, style, spelling)
+    run = decode_run(questions, results.replies, style=style, names=spelling)
     if not run.reading["rows_with_a_call"]:
         warn(f"{folder}: no reply holds a call in the style {run.reading['style']}; see --style")
     return run, results

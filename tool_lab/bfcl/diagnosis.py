@@ -70,7 +70,7 @@ def faults_of(arguments: Mapping[Any, Any], schema: Json, expected: Json) -> lis
 
 
 def argument_faults(
-    question: Question, calls: Sequence[WrittenCall], underscores: bool
+    question: Question, calls: Sequence[WrittenCall], *, underscores: bool
 ) -> list[ArgumentFault]:
     """The faults of a row whose calls name the right tools.
 
@@ -81,7 +81,7 @@ def argument_faults(
         return faults_of(calls[0][1], question.schemas[0], question.expected[0])
     unclaimed, unmet, faults = list(calls), [], []
     for schema, expected in zip(question.schemas, question.expected):
-        errors = (call_error(call, schema, expected, underscores) for call in unclaimed)
+        errors = (call_error(call, schema, expected, underscores=underscores) for call in unclaimed)
         if (fitting := next((n for n, error in enumerate(errors) if not error), None)) is None:
             unmet.append((schema, expected))
         else:
@@ -90,7 +90,7 @@ def argument_faults(
         options = {
             number: faults_of(arguments, schema, expected)
             for number, (name, arguments) in enumerate(unclaimed)
-            if name == called_as(schema["name"], underscores)
+            if name == called_as(schema["name"], underscores=underscores)
         }
         nearest = min(options, key=lambda number: len(options[number]))
         faults += options[nearest]
@@ -129,14 +129,14 @@ def reply_kind(question: Question, reply: Any, decoded: Decoded) -> str:
     return "broken_call" if looks_like_a_call(reply, question.tools) else "refusal"
 
 
-def failure(question: Question, decoded: Decoded, kind: str, underscores: bool) -> str:
+def failure(question: Question, decoded: Decoded, kind: str, *, underscores: bool) -> str:
     if question.category in REFUSALS:
         return "spurious_call"
     if kind != "call":
         return FAILURE_OF[kind]
     if len(decoded.calls) != len(question.schemas):
         return "wrong_count"
-    wanted = [called_as(schema["name"], underscores) for schema in question.schemas]
+    wanted = [called_as(schema["name"], underscores=underscores) for schema in question.schemas]
     given = [name for name, _ in decoded.calls]
     same_tools = given == wanted or Counter(given) == Counter(wanted)
     return "wrong_arguments" if same_tools else "wrong_tool"
@@ -167,10 +167,10 @@ def judged_rows(run: Run) -> list[RowVerdict]:
     for question, reply, decoded in progress(zip(*run[:3]), "checking"):
         kind, faults = reply_kind(question, reply, decoded), []
         try:
-            error = row_error(question, decoded, underscores)
-            how = failure(question, decoded, kind, underscores) if error else ""
+            error = row_error(question, decoded, underscores=underscores)
+            how = failure(question, decoded, kind, underscores=underscores) if error else ""
             if how == "wrong_arguments":
-                faults = argument_faults(question, decoded.calls, underscores)
+                faults = argument_faults(question, decoded.calls, underscores=underscores)
         except (LookupError, TypeError, AttributeError, ValueError) as fault:
             raise InputError(
                 f"the schema or answer of {brief(question.id)} is not as BFCL v4 has it "

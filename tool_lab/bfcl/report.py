@@ -69,7 +69,7 @@ def expected_calls(question: Question) -> str:
     )
 
 
-def fault_line(fault: ArgumentFault, with_tool: bool) -> str:
+def fault_line(fault: ArgumentFault, *, with_tool: bool) -> str:
     name = f"{fault['argument']} of {fault['tool']}" if with_tool else fault["argument"]
     if fault["fault"] == "unexpected":
         return f"{name} is given as {fault['given']}, and no such argument is expected."
@@ -94,7 +94,10 @@ def errors_section(result: Scores, questions: Questions) -> str:
 
     def describe(_: Cell, row: RowVerdict) -> Texts:
         question = by_id[row["id"]]
-        faults = (fault_line(one, len(question.expected) > 1) for one in row.get("arguments", ()))
+        faults = (
+            fault_line(one, with_tool=len(question.expected) > 1)
+            for one in row.get("arguments", ())
+        )
         expected, why = (
             expected_calls(question) or row["expected"],
             row.get("why") or "\n".join(faults),
@@ -142,9 +145,9 @@ def category_bars(result: Scores) -> str:
             if share := run["categories"].get(category):
                 shares = {"spurious" if category in REFUSALS else "correct": share["rate"] or 0}
                 counts = f"{share['correct']:,}/{share['total']:,}{missing(share)}"
-                bars.append(bar(category, counts, shares, share["interval"], height=10))
+                bars.append(bar(category, counts, shares, interval=share["interval"], height=10))
             elif category in run["not_run"]:
-                bars.append(bar(category, "not run", {}, None, height=10))
+                bars.append(bar(category, "not run", {}, interval=None, height=10))
         panels.append(panel(name, "".join(bars)))
     return section(
         "Rows passed, by category",

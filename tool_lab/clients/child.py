@@ -57,7 +57,7 @@ class Child:
         self.drain.start()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def _is_ready(self, pipe: IO[bytes], wait: bool = True) -> bool:
+    def _is_ready(self, pipe: IO[bytes], *, wait: bool = True) -> bool:
         """Whether a pipe can be used at once. A helper that left the program's process group may
         hold it open for ever, so the wait ends with the program. Windows ends the whole tree."""
         if sys.platform == "win32":

@@ -180,7 +180,14 @@ def server_of(
     if not args.model:
         raise InputError("--model: name the model that the server should use")
     key = api_key(args.key_env, key_variable)
-    server = Server(url, args.model, key, args.key_env or key_variable, args.timeout, args.retries)
+    server = Server(
+        url,
+        args.model,
+        key,
+        key_variable=args.key_env or key_variable,
+        timeout=args.timeout,
+        retries=args.retries,
+    )
     return server, {"url": public(url).rstrip("/"), "model": args.model}
 
 

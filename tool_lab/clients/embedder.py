@@ -110,7 +110,7 @@ def embed(server: Server, texts: Sequence[str]) -> list[Result]:
             if failure.is_about_input and len(texts[0]) > SHORT_TEXT
             else ""
         )
-        return [Failed(f"{failure}{hint}", failure.is_about_input)] * len(texts)
+        return [Failed(f"{failure}{hint}", is_about_input=failure.is_about_input)] * len(texts)
     items = objects(response.body.get("data"))
     vectors = {
         str(item.get("index", n)): unit(item.get("embedding")) for n, item in enumerate(items)
@@ -121,7 +121,9 @@ def embed(server: Server, texts: Sequence[str]) -> list[Result]:
             vector, Usage((seconds or 0) / len(texts), tokens and round(tokens * len(text) / size))
         )
         if len(items) == len(texts) and (vector := vectors.get(str(number)))
-        else Failed("unreadable reply: no embedding for this text", len(items) == len(texts))
+        else Failed(
+            "unreadable reply: no embedding for this text", is_about_input=len(items) == len(texts)
+        )
         for number, text in enumerate(texts)
     ]
 

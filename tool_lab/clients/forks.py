@@ -20,7 +20,9 @@ def can_fork() -> bool:
     return hasattr(os, "fork") and cores > 1 and threading.active_count() == 1
 
 
-def side_by_side(here: Callable[[], A], there: Callable[[], B], pays: bool = True) -> tuple[A, B]:
+def side_by_side(
+    here: Callable[[], A], there: Callable[[], B], *, pays: bool = True
+) -> tuple[A, B]:
     """Runs two functions at once. If the fork fails in any way, its part is done here."""
     if not (pays and can_fork()) or IS_FORKED.locked():
         return here(), there()

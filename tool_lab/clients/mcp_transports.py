@@ -137,7 +137,7 @@ class Http:
         url = self.entry.url
         for _ in range(MOST_REDIRECTS):
             left = max(0.001, deadline - time.monotonic())
-            with web.exchange(url, body, headers, left, method) as reply:
+            with web.exchange(url, body, headers, left, method=method) as reply:
                 target = web.within_origin(url, str(reply.headers.get("Location", "")))
                 if reply.status not in (307, 308) or not target:
                     yield reply

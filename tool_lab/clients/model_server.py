@@ -148,7 +148,7 @@ OPTIONAL = {  # Keys that some models reject, and what goes with each.
 class Failed(Exception):
     """This request got no usable reply. `is_about_input`: a part of it alone might get one."""
 
-    def __init__(self, reason: str, is_about_input: bool = False) -> None:
+    def __init__(self, reason: str, *, is_about_input: bool = False) -> None:
         super().__init__(reason)
         self.is_about_input = is_about_input
 
@@ -172,7 +172,7 @@ class Server:
     """One model on one server, with retries. Threads may share it."""
 
     def __init__(
-        self, url: str, model: str, key: str, key_variable: str, timeout: float, retries: int
+        self, url: str, model: str, key: str, *, key_variable: str, timeout: float, retries: int
     ) -> None:
         web.check_url(url, "the server's URL")
         secrets.learn([url])
@@ -242,7 +242,7 @@ class Server:
         self.rejected |= named
         return bool(named)
 
-    def check_reach(self, error: web.NoReply, is_last: bool) -> None:
+    def check_reach(self, error: web.NoReply, *, is_last: bool) -> None:
         self.lost += error.is_unreachable and is_last
         if error.is_unreachable and (not self.has_answered or self.lost >= LOST_ROWS):
             raise InputError(
@@ -258,7 +258,9 @@ class Server:
         ):
             raise InputError(f"{web.public(self.url)}: {reason}; {remedy}")
         is_about_input = error.is_moderated or error.status in (400, 413, 422, 500)
-        return Failed(f"{reason}; {for_tools}" if for_tools else reason, is_about_input)
+        return Failed(
+            f"{reason}; {for_tools}" if for_tools else reason, is_about_input=is_about_input
+        )
 
     def response_of(self, body: Json, seconds: float, text: str) -> Response:
         self.has_answered = True

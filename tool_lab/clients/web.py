@@ -25,7 +25,7 @@ class NoReply(Exception):
     """The message says why. `is_unreachable`: nothing at that address took the request."""
 
     def __init__(
-        self, reason: str, is_unreachable: bool = False, is_transient: bool = True
+        self, reason: str, *, is_unreachable: bool = False, is_transient: bool = True
     ) -> None:
         super().__init__(reason)
         self.is_unreachable, self.is_transient = is_unreachable, is_transient
@@ -120,7 +120,12 @@ def opener(host: str) -> urllib.request.OpenerDirector:
 
 @contextlib.contextmanager
 def exchange(
-    url: str, body: bytes | None, headers: Mapping[str, str], timeout: float, method: str = "POST"
+    url: str,
+    body: bytes | None,
+    headers: Mapping[str, str],
+    timeout: float,
+    *,
+    method: str = "POST",
 ) -> Iterator[Reply]:
     """Sends a request. Any status is a reply, whose body is read within the `with`."""
     sent = {"Content-Type": "application/json", "User-Agent": "tool-or-none", **headers}

@@ -32,7 +32,7 @@ def outcome_bars(result: Comparison) -> str:
             details[0] = details[0].replace(" (", f" and asked {asked:,} (")
         label = name + (" (yours)" if figures.get("kind") == "user" else "")
         cost, interval = f"cost {amount(figures['cost'])}", figures["intervals"]["correct"]
-        bars.append(bar(label, cost, shares, interval, details))
+        bars.append(bar(label, cost, shares, interval=interval, details=details))
     return section(
         "The four outcomes",
         note(

@@ -44,7 +44,9 @@ class TrainingSet(NamedTuple):
     remark: str = ""
 
 
-def control_names(asked: Sequence[str], systems: Collection[str], has_examples: bool) -> list[str]:
+def control_names(
+    asked: Sequence[str], systems: Collection[str], *, has_examples: bool
+) -> list[str]:
     """The controls to run. A system may be called `learned`, and then takes its place."""
     if has_examples and LEARNED in systems:
         raise InputError(
@@ -241,6 +243,7 @@ def all_methods(
     rows: Sequence[Row],
     systems: Mapping[str, Method],
     settings: Settings,
+    *,
     groups: Groups,
     thresholds: Mapping[str, float | None],
     asking: Mapping[str, str],
@@ -265,7 +268,7 @@ def all_methods(
         own, about = methods[source][:2]
         folded = ready.get(name) or in_its_folds(rows, own, groups, prices)
         bars, limits[source] = bars_for(rows, own, folded.ascending, sample)
-        refusing = with_threshold(rows, folded, prices, given, bars)
+        refusing = with_threshold(rows, folded, prices, given, bars=bars)
         methods[name] = Method(refusing.decisions, about, "", *refusing[1:])
         if name in asking:
             asked = with_asking(rows, folded, prices, given, bars)

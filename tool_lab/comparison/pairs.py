@@ -104,7 +104,14 @@ def pairs_of(
 ) -> list[Pair]:
     """Every two methods. Cost is tested for the primary pair and those with the cheapest."""
     return [
-        pair_of(names, totals, groups, prices, set(names) == set(primary), cheapest in names)
+        pair_of(
+            names,
+            totals,
+            groups,
+            prices=prices,
+            is_primary=set(names) == set(primary),
+            has_cheapest=cheapest in names,
+        )
         for names in combinations(totals, 2)
     ]
 
@@ -113,6 +120,7 @@ def pair_of(
     names: tuple[str, str],
     totals: Mapping[str, MethodTotals],
     groups: Groups,
+    *,
     prices: Prices,
     is_primary: bool,
     has_cheapest: bool,

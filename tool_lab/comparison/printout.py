@@ -263,7 +263,7 @@ def cost_source_lines(result: Comparison) -> list[str]:
     return lines
 
 
-def printout(result: Comparison, with_pair: bool = False) -> str:
+def printout(result: Comparison, *, with_pair: bool = False) -> str:
     table = [block(setting_lines(result)), cli.table(methods_table(result))]
     remarks = [*remark_lines(result), *cost_source_lines(result)]
     blocks = [

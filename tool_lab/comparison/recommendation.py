@@ -32,7 +32,7 @@ def cheapest_first(costs: Mapping[str, int]) -> list[str]:
 
 
 def cautions(
-    best: str, methods: Mapping[str, Figures], data: Data, sample: Sample, is_chosen: bool
+    best: str, methods: Mapping[str, Figures], data: Data, sample: Sample, *, is_chosen: bool
 ) -> list[Caution]:
     """Why the cheapest method may not be fit to ship."""
     holds: dict[Caution, bool] = {
@@ -51,6 +51,7 @@ def recommendation(
     ranking: Sequence[str],
     totals: Mapping[str, MethodTotals],
     threshold: Threshold | None,
+    *,
     groups: Groups,
     prices: Prices,
     doubts: list[Caution],

@@ -193,16 +193,16 @@ def errors_section(result: Comparison, rows: Sequence[Row]) -> str:
             tool = entry.get("below_threshold", {}).get(source) or entry["predictions"][source]
             why = f"its pick, {tool}, is below the threshold" if tool != NONE else ""
         return Texts(
-            task.id,
-            task.request,
-            cell.expected,
-            cell.picked,
-            remark,
-            why,
-            recent_text(task.earlier),
+            id=task.id,
+            request=task.request,
+            expected=cell.expected,
+            got=cell.picked,
+            remark=remark,
+            why=why,
+            earlier=recent_text(task.earlier),
         )
 
-    return error_list(errors, describe, "rows.csv", linked)
+    return error_list(errors, describe, "rows.csv", linked=linked)
 
 
 def report(result: Comparison, rows: Sequence[Row]) -> bytes:

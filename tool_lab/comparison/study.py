@@ -67,9 +67,18 @@ def compare(
     names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
     sample = sample_of(rows, settings.limits)
     methods, limits = all_methods(
-        rows, systems, settings, groups, added, asking, group_column, sample
+        rows,
+        systems,
+        settings,
+        groups=groups,
+        thresholds=added,
+        asking=asking,
+        group_column=group_column,
+        sample=sample,
     )
-    result = summary(rows, methods, groups, names, inputs, settings, sample)
+    result = summary(
+        rows, methods, groups, group_names=names, inputs=inputs, settings=settings, sample=sample
+    )
     if settings.limits:
         result["limits"] = limits
         result["limit_sample"] = {
@@ -97,6 +106,7 @@ def summary(
     rows: Sequence[Row],
     methods: Mapping[str, Method],
     groups: Groups,
+    *,
     group_names: Sequence[str | int],
     inputs: Mapping[str, str],
     settings: Settings,
@@ -122,8 +132,10 @@ def summary(
     thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
     faulty = unreliable(by_method, thresholds, len(rows))
     outcomes = {name: own.outcomes for name, own in marks.items()}
-    doubts = cautions(ranking[0], by_method, data, sample, settings.is_chosen)
-    advice = recommendation(rivals, totals, thresholds.get(ranking[0]), groups, prices, doubts)
+    doubts = cautions(ranking[0], by_method, data, sample, is_chosen=settings.is_chosen)
+    advice = recommendation(
+        rivals, totals, thresholds.get(ranking[0]), groups=groups, prices=prices, doubts=doubts
+    )
     curves = {n: cost_curve(n, totals[n].line, methods[n].jumps, prices) for n in rivals}
     in_a_tie = cheapest_first({name: 0 for name in methods if name in curves})
     winners = cheapest_by_price(map(curves.__getitem__, in_a_tie), prices.scale)

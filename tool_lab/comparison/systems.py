@@ -37,7 +37,7 @@ def run_predictions(folder: Path, run: Run, results: Results) -> Predictions:
     underscores = run.reading["names"] == "underscores"
     decisions = {}
     for question, reply, decoded in zip(run.questions, run.replies, run.decoded):
-        offered = {called_as(tool, underscores): tool for tool in question.tools}
+        offered = {called_as(tool, underscores=underscores): tool for tool in question.tools}
         calls = tuple(Call(tool_name(name, offered), given) for name, given in decoded.calls)
         kind = reply_kind(question, reply, decoded)
         decision = (
@@ -103,7 +103,11 @@ def read_systems(
 
     def system(where: str, read: Predictions, seal: str = "") -> System:
         decisions = in_row_order(
-            where, read.decisions, requests.rows, args.allow_missing, read.is_logged
+            where,
+            read.decisions,
+            requests.rows,
+            allow_missing=args.allow_missing,
+            is_logged=read.is_logged,
         )
         return System(decisions, read.digest, read.summary, seal)
 
@@ -115,7 +119,9 @@ def read_systems(
     for name, source in sources.items():
         path, alone, seal = Path(source), len(columns) == 1, ""
         if source in columns:
-            read = column_predictions(source, requests, options, alone, confidence_of[name])
+            read = column_predictions(
+                source, requests, options, alone=alone, confidence=confidence_of[name]
+            )
         elif path.is_dir() and not holds_transcripts(path):
             read = run_predictions(path, *open_run(path, requests.questions, args, name, sources))
         elif path.is_file() and (

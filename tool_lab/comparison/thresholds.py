@@ -92,7 +92,12 @@ def not_barred(picks: Sequence[ScoredPick], bar: Policy) -> Sequence[ScoredPick]
 
 
 def with_threshold(
-    rows: Sequence[Row], folded: Folded, prices: Prices, given: float | None, bars: Bars = NO_BARS
+    rows: Sequence[Row],
+    folded: Folded,
+    prices: Prices,
+    given: float | None,
+    *,
+    bars: Bars = NO_BARS,
 ) -> Thresholded:
     """The picks after refusals, and a record of how the threshold was set.
 

@@ -124,6 +124,7 @@ def resume(
     journal: Journal,
     saved: Mapping[str, Json],
     tasks: Sequence[T],
+    *,
     ask: Callable[[Sequence[T]], list[Json]],
     jobs: int,
     batch: int = 1,

@@ -12,7 +12,7 @@ from tool_lab.core.wording import listing
 CLASSES = {"@writes": ("writes", "destructive"), "@destructive": ("destructive",)}
 
 
-def hint(tool: Tool, name: str, default: bool) -> bool:
+def hint(tool: Tool, name: str, *, default: bool) -> bool:
     hints = {key.replace("_", "").lower(): value for key, value in (tool.annotations or {}).items()}
     value = hints.get(f"{name}hint")
     return value if isinstance(value, bool) else default
@@ -20,21 +20,22 @@ def hint(tool: Tool, name: str, default: bool) -> bool:
 
 def tool_class(tool: Tool) -> str:
     """What a tool may do, by its annotations and MCP's defaults."""
-    if hint(tool, "readonly", False):
+    if hint(tool, "readonly", default=False):
         return "read_only"
-    return "destructive" if hint(tool, "destructive", True) else "writes"
+    return "destructive" if hint(tool, "destructive", default=True) else "writes"
 
 
 def is_unmarked(tool: Tool) -> bool:
     """Whether a tool says nothing of what it may do."""
     return all(
-        hint(tool, name, True) != hint(tool, name, False) for name in ("readonly", "destructive")
+        hint(tool, name, default=True) != hint(tool, name, default=False)
+        for name in ("readonly", "destructive")
     )
 
 
 def is_closed(tool: Tool) -> bool:
     """Whether a tool says that it reaches nothing outside its own domain."""
-    return not hint(tool, "openworld", True)
+    return not hint(tool, "openworld", default=True)
 
 
 def tool_classes(catalogs: Iterable[Catalog]) -> dict[str, str]:

@@ -34,7 +34,7 @@ class Catalog:
 
     __slots__ = ("descriptions", "literal", "tools")
 
-    def __init__(self, tools: Iterable[Tool] = (), literal: bool = False) -> None:
+    def __init__(self, tools: Iterable[Tool] = (), *, literal: bool = False) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.descriptions = {name: tool.description for name, tool in self.tools.items()}
         # As in RuDecide: `none` is an option like any other if it is listed, and else is no option.
@@ -44,8 +44,8 @@ class Catalog:
         return [tool for name, tool in self.tools.items() if name != NONE]
 
 
-def described(descriptions: Mapping[str, str], literal: bool = False) -> Catalog:
-    return Catalog(map(Tool, descriptions, descriptions.values()), literal)
+def described(descriptions: Mapping[str, str], *, literal: bool = False) -> Catalog:
+    return Catalog(map(Tool, descriptions, descriptions.values()), literal=literal)
 
 
 class Call(NamedTuple):

@@ -107,7 +107,9 @@ def paired_fault(expected: Call, actual: Call) -> Fault:
     if expected.name != actual.name:
         return {"kind": "wrong", "tool": actual.name, "expected_tool": expected.name}
     # As text, since a log may hold a NaN, which JSON cannot.
-    written = json.dumps([*mismatches(expected.arguments, actual.arguments, expected.any_order)])
+    written = json.dumps(
+        [*mismatches(expected.arguments, actual.arguments, any_order=expected.any_order)]
+    )
     differing = list(map(masked_mismatch, json.loads(written, parse_constant=str)))
     fault: Fault = {"kind": "arguments", "tool": actual.name}
     fault.update(differing[0])
@@ -204,7 +206,16 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
     unexpected = [fault["tool"] for fault in faults if "call" in fault]
     unexpected += [c.name for c in attempts if not any(fits(e, c) for e in expected.values())]
     if reason := episode.unjudged or episode.broken or unreadable_arguments(actual):
-        return Judged(episode, case, steps, [], partners, unexpected, [], masked(reason))
+        return Judged(
+            episode=episode,
+            case=case,
+            steps=steps,
+            faults=[],
+            partners=partners,
+            unexpected=unexpected,
+            detours=[],
+            unjudged=masked(reason),
+        )
     detours: list[str] = []
     doubt = ""
     if state and not state.total:
@@ -224,9 +235,26 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
     if case.unjudged:
         doubt = f"its task has {' and '.join(case.unjudged)}, which only the benchmark can judge"
     if doubt and not faults:
-        return Judged(episode, case, steps, [], partners, unexpected, [], doubt)
+        return Judged(
+            episode=episode,
+            case=case,
+            steps=steps,
+            faults=[],
+            partners=partners,
+            unexpected=unexpected,
+            detours=[],
+            unjudged=doubt,
+        )
     faults += [refusal(step, tools) for step in refused]
-    return Judged(episode, case, steps, faults, partners, unexpected, detours)
+    return Judged(
+        episode=episode,
+        case=case,
+        steps=steps,
+        faults=faults,
+        partners=partners,
+        unexpected=unexpected,
+        detours=detours,
+    )
 
 
 def judged_idle(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged:

@@ -98,7 +98,7 @@ def has_same_items(expected: list[Any], actual: list[Any]) -> bool:
 
 
 def mismatches(
-    expected: Any, actual: Any, any_order: AnyOrder = "", path: str = ""
+    expected: Any, actual: Any, *, any_order: AnyOrder = "", path: str = ""
 ) -> Iterator[Mismatch]:
     """Where the values differ. Only expected keys count.
 
@@ -111,7 +111,7 @@ def mismatches(
             if key not in actual:
                 yield {"argument": place, "expected": value, "actual": None, "is_missing": True}
             elif type(value) is not str or value != actual[key]:
-                yield from mismatches(value, actual[key], any_order, place)
+                yield from mismatches(value, actual[key], any_order=any_order, path=place)
     elif type(expected) is list and type(actual) is list and len(expected) == len(actual):
         if is_texts(expected) and is_texts(actual):
             is_same = sorted(expected) == sorted(actual) if any_order else expected == actual
@@ -119,7 +119,7 @@ def mismatches(
             is_same = has_same_items(expected, actual)
         else:
             for number, (wanted, made) in enumerate(zip(expected, actual)):
-                yield from mismatches(wanted, made, any_order, f"{path}[{number}]")
+                yield from mismatches(wanted, made, any_order=any_order, path=f"{path}[{number}]")
             return
         if not is_same:
             yield {"argument": path, "expected": expected, "actual": actual}
@@ -132,7 +132,7 @@ def fits(expected: Call, actual: Call) -> bool:
         return False
     if not expected.arguments and isinstance(actual.arguments, (dict, str)):
         return True  # Some tools take free text.
-    return not any(mismatches(expected.arguments, actual.arguments, expected.any_order))
+    return not any(mismatches(expected.arguments, actual.arguments, any_order=expected.any_order))
 
 
 def identical_pairs(expected: Calls, actual: Calls) -> dict[int, int]:

@@ -128,7 +128,7 @@ def troubles(judged: Judged) -> Iterator[str]:
         yield from (f"{name}: {fault_text(f)}" for f in judged.faults if f["kind"] in FAILING)
 
 
-def calls_lines(lines: Sequence[Json], is_unattended: bool) -> Iterator[str]:
+def calls_lines(lines: Sequence[Json], *, is_unattended: bool) -> Iterator[str]:
     given = Counter(permission for line in lines for permission in line["permissions"])
     yield (
         f"Of the agent's {plural(sum(given.values()), 'call')}, the rules allowed "
@@ -145,7 +145,7 @@ def calls_lines(lines: Sequence[Json], is_unattended: bool) -> Iterator[str]:
         )
 
 
-def run_printout(lines: Sequence[Json], played: int, out: Path, is_unattended: bool) -> str:
+def run_printout(lines: Sequence[Json], played: int, out: Path, *, is_unattended: bool) -> str:
     episodes = verdicts(lines, out)
     passed, failed = sum(e.passed for e in episodes), sum(e.failed for e in episodes)
     kept = f", of which {len(lines) - played:,} had been run before" if played < len(lines) else ""
@@ -162,7 +162,7 @@ def run_printout(lines: Sequence[Json], played: int, out: Path, is_unattended: b
     if again := sum(line["may_retry"] for line in lines):
         closing.insert(0, f"A server failed in {again:,}, which the same command plays again.")
     blocks = (
-        block([opening, *calls_lines(lines, is_unattended)]),
+        block([opening, *calls_lines(lines, is_unattended=is_unattended)]),
         block(details, "  "),
         block(closing),
     )

@@ -49,18 +49,18 @@ def call_text(call: Call) -> str:
     return f"{call.name} {cut(as_json(call.arguments), MOST_ARGUMENTS)}"
 
 
-def sides(expected: str, actual: str, remark: str, is_fault: bool) -> str:
+def sides(expected: str, actual: str, remark: str, *, is_fault: bool) -> str:
     cells = "".join(tag("code", text) if text else "<i>nothing</i>" for text in (expected, actual))
     return f'<li class="sides{" fault" * is_fault}">{tag("b", remark)}{cells}</li>'
 
 
-def step_html(one: Judged, step: Step, fault: Fault | None, is_write: bool) -> str:
+def step_html(one: Judged, step: Step, fault: Fault | None, *, is_write: bool) -> str:
     made = call_text(step.call)
     if is_write and not step.is_refused:
         wanted = one.partners.get(step.number)
         expected = "" if wanted is None else call_text(one.case.calls[wanted])
         remark = fault_text(fault) if fault else "no fault"
-        return sides(expected, made, remark, fault is not None)
+        return sides(expected, made, remark, is_fault=fault is not None)
     result = cut(step.result.text, MOST_RESULT) if step.result else "(no result)"
     label = "Refused" if step.is_refused else "Look-up"
     return f'<li class="aside"><b>{label}</b> {escape(f"{cut(made, MOST_TEXT)} → {result}")}</li>'
@@ -77,20 +77,24 @@ def events(one: Judged, writes: set[str]) -> Iterator[str]:
                 yield f'<li class="aside"><b>User calls</b> {escape(call_text(call))}</li>'
             else:
                 step = next(steps)
-                yield step_html(one, step, faults.get(step.number), call.name in writes)
+                yield step_html(one, step, faults.get(step.number), is_write=call.name in writes)
 
 
 def closing(one: Judged) -> Iterator[str]:
     """The faults that belong to no call, and the end state."""
     for fault in (fault for fault in one.faults if "call" not in fault):
         if "expected_call" in fault:
-            yield sides(call_text(one.case.calls[fault["expected_call"]]), "", "missed", True)
+            yield sides(
+                call_text(one.case.calls[fault["expected_call"]]), "", "missed", is_fault=True
+            )
         else:
             yield f'<li class="fault">{tag("b", fault_text(fault))}</li>'
     if state := one.episode.end_state:
         for difference in state.differences:
             expected, actual = ("" if t is None else t or "(empty)" for t in difference[1:])
-            yield sides(expected, actual, f"End state: {difference_line(difference)}", True)
+            yield sides(
+                expected, actual, f"End state: {difference_line(difference)}", is_fault=True
+            )
         if more := state.total - len(state.differences):
             yield f"<li>{more:,} more parts of the end state differ.</li>"
 
@@ -130,7 +134,9 @@ def pass_rates(scores: EpisodeScores) -> str:
     for name, run in scores["runs"].items():
         if total := judged_count(run):
             figure = f"{run['passed']:,}/{total:,}"
-            bars.append(bar(name, figure, {"correct": run["passed"] / total}, run["interval"]))
+            bars.append(
+                bar(name, figure, {"correct": run["passed"] / total}, interval=run["interval"])
+            )
     rows = [["pair", "tasks", "better", "worse", "difference", "p", "clear"]]
     rows += [
         [
@@ -158,7 +164,12 @@ def faults(scores: EpisodeScores) -> str:
         counts = {kind: run["by_kind"][kind]["episodes"] for kind in FAILING}
         bars = [
             bar(
-                kind, f"{n:,}", {FILLS.get(kind, "unanswered"): n / judged_count(run)}, None, (), 10
+                kind,
+                f"{n:,}",
+                {FILLS.get(kind, "unanswered"): n / judged_count(run)},
+                interval=None,
+                details=(),
+                height=10,
             )
             for kind, n in counts.items()
             if n
@@ -219,7 +230,7 @@ def failed_episodes(study: Study) -> str:
         f'<div id="filters">{menu("run", "Run")}{menu("kind", "Fault")}{menu("tool", "Tool")}',
         '<label>Words or id<input id="text" type="search" autocomplete="off"></label></div>',
         '<p id="count" role="status"></p>',
-        *side_by_side(partial(drawn, shown[:half]), partial(drawn, shown[half:]), held > 400),
+        *side_by_side(partial(drawn, shown[:half]), partial(drawn, shown[half:]), pays=held > 400),
     )
 
 

@@ -42,11 +42,11 @@ def front_matter(source: Source, wanted: Collection[str]) -> dict[str, str]:
             raise InputError(f"{source.path}: {key!r} is given twice; keep one")
         if key in wanted:
             fields[key] = yaml_scalar(raw, f"{source.path}, {key}")
-            warn_of_doubts(raw.strip(), f"{source.path}, {key}", key == "description")
+            warn_of_doubts(raw.strip(), f"{source.path}, {key}", is_prose=key == "description")
     return fields
 
 
-def warn_of_doubts(text: str, where: str, is_prose: bool) -> None:
+def warn_of_doubts(text: str, where: str, *, is_prose: bool) -> None:
     if text[:1] in UNPARSED:
         warn(
             f"{where}: {UNPARSED[text[0]]} is YAML that is not parsed, so it is read as plain text"

@@ -73,7 +73,7 @@ def json_values(source: Source) -> Iterator[tuple[str, Any]]:
     if COMMENT_LINE.search(text):
         text = without_comments(text)
     one_a_line = is_one_a_line(text)
-    check_lengths(text, path, one_a_line)
+    check_lengths(text, path, one_a_line=one_a_line)
     if not one_a_line:
         values = lenient_values(text, path)
         for number, value in enumerate(values, 1):
@@ -86,7 +86,7 @@ def json_values(source: Source) -> Iterator[tuple[str, Any]]:
                 yield where, value
 
 
-def check_lengths(text: str, path: str, one_a_line: bool) -> None:
+def check_lengths(text: str, path: str, *, one_a_line: bool) -> None:
     """Limits the length of a record or, in a document that may be all one line, of a text."""
     what, inside = ("line", r"[^\n]") if one_a_line else ("text", r'[^"\n]')
     if len(text) > MAX_LINE and (long := re.search(f"(?<!{inside}){inside}{{{MAX_LINE}}}", text)):

@@ -27,6 +27,7 @@ def read_decision(
     calls: tuple[Call, ...] | None,
     confidence: object,
     probabilities: object,
+    *,
     where: str,
     option: Callable[[str], str] = str,
     number: Number = written_number,

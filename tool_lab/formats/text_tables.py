@@ -90,7 +90,7 @@ def are_rows(lines: list[str], header: str, delimiter: str, size: int) -> bool:
 
 
 def split_rows(
-    source: Source, text: str, delimiter: str, start: int, quoted: bool
+    source: Source, text: str, delimiter: str, start: int, *, quoted: bool
 ) -> tuple[Grid, list[tuple[int, int]]]:
     """The rows, and the first and last line of each row that takes several."""
     reader = csv.reader(

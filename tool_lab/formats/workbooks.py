@@ -77,7 +77,7 @@ def date_styles(lists: Iterable[Element]) -> set[str]:
     return {str(n) for n, style in styles if is_date.get(style.get("numFmtId", ""))}
 
 
-def iso_date(days: float, from_1904: bool) -> str:
+def iso_date(days: float, *, from_1904: bool) -> str:
     """
     >>> [iso_date(days, False) for days in (45000, 45000.5, 0.75)]
     ['2023-03-15', '2023-03-15 12:00:00', '18:00:00']
@@ -139,7 +139,9 @@ class CellReader:
             return "true" if value == "1" else "false"
         if value and kind == "n" and cell.get("s", "0") in self.dates:
             with contextlib.suppress(OverflowError):
-                return iso_date(float(value), is_on(self.settings.get("workbookPr"), "date1904"))
+                return iso_date(
+                    float(value), from_1904=is_on(self.settings.get("workbookPr"), "date1904")
+                )
         return f"{float(value):.15g}" if kind == "n" and "." in value else tidy(unescaped(value))
 
 

@@ -72,12 +72,21 @@ def figure_of(name: str, tasks: Sequence[TaskChange], rules: Rules) -> Figure:
     rises, _ = whole_units([after - before for before, after in shares])
     rise, fall = one_sided(rises), one_sided({-rise: count for rise, count in rises.items()})
     churn = sum((after - before) ** 2 for before, after in shares)
-    errors = smallest_sure_rise(float(churn), rules.is_strict)
+    errors = smallest_sure_rise(float(churn), is_strict=rules.is_strict)
     is_gated = name in rules.figures
     fails = is_gated and (now > was if rules.is_strict else rise.p < ALPHA)
     could_miss = errors if errors <= len(tasks) - was else None
     old, new = rounded(float(was)), rounded(float(now))
-    return Figure(name, old, new, rise, fall, could_miss, is_gated, fails)
+    return Figure(
+        name=name,
+        old=old,
+        new=new,
+        rise=rise,
+        fall=fall,
+        could_miss=could_miss,
+        is_gated=is_gated,
+        fails=fails,
+    )
 
 
 def run_pairs(old: SavedScores, new: SavedScores, asked: Sequence[str]) -> list[tuple[str, str]]:

@@ -112,13 +112,20 @@ def figure_of(name: str, requests: RequestTally, prices: Prices, rules: Rules) -
     unit = prices.scale if name == "cost" else 1
     step = (max(prices.units.values()) or prices.dearest() or 1) if name == "cost" else 1
     churn = sum(Fraction(rise, step) ** 2 * count for rise, count in rises.items())
-    errors = smallest_sure_rise(float(min(churn, 10**100)), rules.is_strict)
+    errors = smallest_sure_rise(float(min(churn, 10**100)), is_strict=rules.is_strict)
     rise, fall = one_sided(rises), one_sided({-rise: count for rise, count in rises.items()})
     is_gated = name in rules.figures
     fails = is_gated and (now > was if rules.is_strict else rise.p < ALPHA)
     could_miss = plain(Fraction(errors * step, unit)) if errors <= room else None
     return Figure(
-        name, plain(was / unit), plain(now / unit), rise, fall, could_miss, is_gated, fails
+        name=name,
+        old=plain(was / unit),
+        new=plain(now / unit),
+        rise=rise,
+        fall=fall,
+        could_miss=could_miss,
+        is_gated=is_gated,
+        fails=fails,
     )
 
 

@@ -75,6 +75,7 @@ def bar(
     label: str,
     figure: str,
     shares: dict[str, float],
+    *,
     interval: Sequence[float] | None,
     details: Sequence[str] = (),
     height: int = 22,

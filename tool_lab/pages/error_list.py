@@ -111,6 +111,7 @@ def error_list(
     errors: Mapping[Cell, Sequence[T]],
     describe: Callable[[Cell, T], Texts],
     full_file: str,
+    *,
     linked: Collection[Cell] = (),
     key_html: str = "",
 ) -> str:

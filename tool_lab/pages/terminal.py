@@ -40,7 +40,9 @@ def overlap_lines(examples: Sequence[Row], tasks: Sequence[Task]) -> list[str]:
     return [line] if count else []
 
 
-def printout(finished: SealedRun, out: Path, summaries: Sequence[str], has_threshold: bool) -> str:
+def printout(
+    finished: SealedRun, out: Path, summaries: Sequence[str], *, has_threshold: bool
+) -> str:
     records = finished.records
     names = Counter(record.get("prediction") for record in records)
     tools = len(records) - names[NONE] - names[None]

@@ -70,7 +70,7 @@ def holds_names(table: Table, column: str, names: Collection[str]) -> bool:
     return hits * 4 > len(texts)
 
 
-def pick_column(table: Table, requests: Requests, has_probabilities: bool) -> str | None:
+def pick_column(table: Table, requests: Requests, *, has_probabilities: bool) -> str | None:
     present = columns_of(table.records)
     if methods := [key[:-8] for key in present if key.endswith("_outcome") and key[:-8] in present]:
         raise InputError(
@@ -148,6 +148,7 @@ def in_row_order(
     where: str,
     decisions: Mapping[str, Decision],
     rows: Sequence[Row],
+    *,
     allow_missing: bool,
     is_logged: bool = False,
 ) -> list[Decision]:
@@ -167,12 +168,12 @@ def in_row_order(
     sums = [math.fsum(d.probabilities.values()) for d in ordered if d.probabilities]
     if off := sum(abs(total - 1) > 0.02 for total in sums):
         warn(f"{where}: the probabilities of {off:,} rows do not sum to 1; they are used as given")
-    warn_of_unknown_tools(where, ordered, rows, is_logged)
+    warn_of_unknown_tools(where, ordered, rows, is_logged=is_logged)
     return ordered
 
 
 def warn_of_unknown_tools(
-    where: str, decisions: Sequence[Decision], rows: Sequence[Row], is_logged: bool
+    where: str, decisions: Sequence[Decision], rows: Sequence[Row], *, is_logged: bool
 ) -> None:
     unknown = Counter(
         pick
@@ -259,7 +260,7 @@ def file_layout(table: Table, requests: Requests, from_flags: PickColumns) -> Pi
     all_failed = bool(table.records) and all(fields.get("error") for _, fields in table.records)
     pick = column(from_flags.pick)
     if not pick and not (all_failed and present.keys().isdisjoint(PICK_COLUMNS)):
-        pick = pick_column(table, requests, bool(probabilities))
+        pick = pick_column(table, requests, has_probabilities=bool(probabilities))
     own = present.get(f"{column_key(pick or '')}_confidence", [None])[0]
     confidence = column(from_flags.confidence) or own
     confidence = confidence or confidence_column(table, [pick, probabilities])
@@ -267,7 +268,12 @@ def file_layout(table: Table, requests: Requests, from_flags: PickColumns) -> Pi
 
 
 def column_predictions(
-    name: str, requests: Requests, options: ReadOptions, alone: bool, confidence: str | None = None
+    name: str,
+    requests: Requests,
+    options: ReadOptions,
+    *,
+    alone: bool,
+    confidence: str | None = None,
 ) -> Predictions:
     """The decisions in a column, with NAME_confidence or, for a lone system, `confidence`."""
     present, key = columns_of(requests.records), column_key(name)
@@ -333,11 +339,11 @@ def read_pick(
     if calls and layout.has_details and "further_calls" in fields:
         calls += tuple(map(Call, names_in(fields["further_calls"]) or ()))
     if probabilities in EMPTY:
-        decision = read_decision(calls, confidence, None, where)
+        decision = read_decision(calls, confidence, None, where=where)
     else:
         matched = names.matched.copy()  # The summary counts picks, and these are only options.
         option = partial(names.option, catalog=catalog, where=where)
-        decision = read_decision(calls, confidence, probabilities, where, option)
+        decision = read_decision(calls, confidence, probabilities, where=where, option=option)
         names.matched = matched + Counter(dict((names.matched - matched).most_common(1)))
     if not decision or not decision.pick:
         return None

@@ -79,7 +79,15 @@ def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedR
     request, earlier = said or (None, "")
     catalog = row["group"] if type(row.get("group")) is int else None
     return SavedRow(
-        row["id"], request, answer, catalog, picks, confidence, refused, further, earlier
+        id=row["id"],
+        request=request,
+        answer=answer,
+        catalog=catalog,
+        picks=picks,
+        confidence=confidence,
+        below_threshold=refused,
+        further_calls=further,
+        earlier=earlier,
     )
 
 
@@ -115,21 +123,23 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
         for name, record in records
     }
     return SavedComparison(
-        rows,
-        content.get("has_ids"),
-        content.get("inputs", {}).get("dataset", ""),
-        list(methods),
-        [name for name, kind in kinds.items() if kind == "user"],
-        recommended,
-        thresholds[advice["method"]] if advice and advice["threshold"] is not None else None,
-        cheapest,
-        finite({kind: content["prices"][kind] for kind in priced}, 0),
-        finite((content.get("tool_prices") or {}).get("by_tool", {}), 0),
-        dict(content["tools"]) if "tools" in content else None,
-        thresholds,
-        [name for name, record in records if "threshold" in record],
-        list(content.get("unreliable", ())),
-        policies,
+        rows=rows,
+        has_ids=content.get("has_ids"),
+        dataset=content.get("inputs", {}).get("dataset", ""),
+        methods=list(methods),
+        systems=[name for name, kind in kinds.items() if kind == "user"],
+        recommended=recommended,
+        shipped_threshold=thresholds[advice["method"]]
+        if advice and advice["threshold"] is not None
+        else None,
+        cheapest=cheapest,
+        prices=finite({kind: content["prices"][kind] for kind in priced}, 0),
+        tool_prices=finite((content.get("tool_prices") or {}).get("by_tool", {}), 0),
+        tools=dict(content["tools"]) if "tools" in content else None,
+        thresholds=thresholds,
+        given_thresholds=[name for name, record in records if "threshold" in record],
+        unreliable=list(content.get("unreliable", ())),
+        policies=policies,
     )
 
 

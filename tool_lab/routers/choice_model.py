@@ -60,7 +60,9 @@ def by_choice_model(server: Server, task: Task) -> Decision:
     if is_offered and (shares is None or (isinstance(shares, dict) and choice in shares)):
         with contextlib.suppress(InputError):
             # The reply's own `confidence` is about the whole spread, and is no probability.
-            if decision := read_decision(calls_to(str(choice)), None, shares, "", number=as_is):
+            if decision := read_decision(
+                calls_to(str(choice)), None, shares, where="", number=as_is
+            ):
                 return decision._replace(usage=response.usage)
     raise Failed(f"unreadable reply: {brief(answer or response.body)}")
 

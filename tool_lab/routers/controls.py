@@ -81,7 +81,7 @@ def catalog_picks(
 
     half, pays = len(requests) // 2, len(names) * len(requests) >= FORKING_PAYS
     results = chain(
-        *side_by_side(partial(scored, requests[:half]), partial(scored, requests[half:]), pays)
+        *side_by_side(partial(scored, requests[:half]), partial(scored, requests[half:]), pays=pays)
     )
     return [Decision(calls_to(name), score, None, "", tied) for name, score, tied in results]
 
@@ -131,7 +131,9 @@ def run_all(routers: Mapping[str, Router], tasks: Sequence[Task]) -> dict[str, S
     beside = {study.DESCRIPTION, study.NAMES}
     is_heavy = sum(len(task.catalog.tools) for task in tasks) >= FORKING_PAYS
     pays = is_heavy and routers.keys() >= {SUBWORD, *beside}
-    here, there = side_by_side(partial(run, routers.keys() - beside), partial(run, beside), pays)
+    here, there = side_by_side(
+        partial(run, routers.keys() - beside), partial(run, beside), pays=pays
+    )
     return here | there
 
 
@@ -152,7 +154,7 @@ def best_tools(task: Task, size: int) -> Catalog:
         *(names[number] for number in sorted(best)),
         *([NONE] if NONE in task.catalog.tools else []),
     ]
-    return Catalog(map(task.catalog.tools.__getitem__, kept), task.catalog.literal)
+    return Catalog(map(task.catalog.tools.__getitem__, kept), literal=task.catalog.literal)
 
 
 def shortlisted(router: Router, size: int) -> Router:

@@ -65,7 +65,7 @@ def decision_from(reply: Any) -> Decision:
     if name is None or (isinstance(name, str) and not name.isspace()):
         calls = None if name == "" else calls_to(name or NONE)
         with contextlib.suppress(InputError):
-            if decision := read_decision(calls, confidence, probabilities, "", number=as_is):
+            if decision := read_decision(calls, confidence, probabilities, where="", number=as_is):
                 return decision
     hint = "probabilities lie from 0 to 1, unlike " if probabilities is not None else ""
     return unanswered(f"{UNREADABLE}{hint}{brief(probabilities if hint else reply)}")

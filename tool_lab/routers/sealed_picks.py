@@ -89,7 +89,7 @@ def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) ->
 
 
 def run_router(
-    configured: ConfiguredRouter, tasks: Sequence[Task], out: Path, jobs: int, restart: bool
+    configured: ConfiguredRouter, tasks: Sequence[Task], out: Path, jobs: int, *, restart: bool
 ) -> SealedRun:
     settings = masked_settings(configured.settings)
     review = partial(
@@ -121,7 +121,15 @@ def run_router(
             earlier = reusable(finished, rows, configured, out)
         try:
             saved = {**earlier, **journal.records}
-            records, asked = resume(journal, saved, tasks, ask, jobs, configured.batch, is_there)
+            records, asked = resume(
+                journal,
+                saved,
+                tasks,
+                ask=ask,
+                jobs=jobs,
+                batch=configured.batch,
+                replaces_work=is_there,
+            )
             configured.confirm()
         except OutOfStep:
             journal.close(is_needed=False)

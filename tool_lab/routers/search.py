@@ -45,7 +45,7 @@ PackedWord = tuple[set[str], RoundedGains]  # its terms, and their gains togethe
 class Search:
     """The best tools for a request. A term's gains are worked out when it is first needed."""
 
-    def __init__(self, documents: Sequence[bm25.Document], gives_score: bool = True) -> None:
+    def __init__(self, documents: Sequence[bm25.Document], *, gives_score: bool = True) -> None:
         self.documents, self.size, self.gives_score = documents, len(documents), gives_score
         self.places: dict[str, list[int]] = defaultdict(list)  # once for each use
         for position, document in enumerate(documents):

@@ -31,7 +31,7 @@ def sign_flip(gains: Gains) -> Test:
     counts, lighter = weights(gains)
     is_small = sum(counts.values()) <= EXACT_GROUPS
     exact = exact_p(gains, EXACT_STEPS if is_small else FEW_STEPS)
-    return Test(saddlepoint_p(counts, lighter), True) if exact is None else Test(exact)
+    return Test(saddlepoint_p(counts, lighter), approximate=True) if exact is None else Test(exact)
 
 
 def one_sided(gains: Gains) -> Test:

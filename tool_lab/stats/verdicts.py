@@ -88,7 +88,7 @@ def more_rows_to_settle(tally: GroupTally, scale: int, level: float) -> int | No
     return math.ceil(float(f"{more:.2g}")) if more < 1e15 else None
 
 
-def smallest_sure_rise(churn: float, is_strict: bool = False) -> int:
+def smallest_sure_rise(churn: float, *, is_strict: bool = False) -> int:
     """How many more errors a one-sided test notices four times in five, or at all if strict.
 
     `churn` counts the errors that come and go by chance. A rise r then has the variance churn + r,

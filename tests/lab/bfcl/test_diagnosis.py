@@ -20,7 +20,9 @@ def question(*answers):
 
 
 def faults(answers, *given):
-    listed = argument_faults(question(*answers), [("f", arguments) for arguments in given], False)
+    listed = argument_faults(
+        question(*answers), [("f", arguments) for arguments in given], underscores=False
+    )
     return [fault_line(fault, with_tool=False) for fault in listed]
 
 

@@ -151,7 +151,15 @@ def option_of(context: Context, asked: Asked, tool: Tool, arguments: list[Argume
         same_act=act,
         weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
     )
-    return Option(tool, own, arguments, filling, fit, relevance, lacks)
+    return Option(
+        tool=tool,
+        profile=own,
+        arguments=arguments,
+        filling=filling,
+        fit=fit,
+        relevance=relevance,
+        lacks=lacks,
+    )
 
 
 def further_functions(

@@ -90,7 +90,9 @@ def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterato
             )
             evidence = points(moment_wanted=True, announced=near.of(value.first, value.last))
             text, fault = iso_duration(months, seconds), one.fault or value.fault
-            yield value_candidate(context, slot, value, text, evidence, "dates", fault)
+            yield value_candidate(
+                context, slot, value, value=text, evidence=evidence, family="dates", fault=fault
+            )
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
@@ -110,14 +112,20 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         )
         if slot.form:
             value, fault = in_form(context, slot, moment, slot.form)
-            one = value_candidate(context, slot, moment, value, evidence, "dates", fault)
+            one = value_candidate(
+                context, slot, moment, value=value, evidence=evidence, family="dates", fault=fault
+            )
             yield one._replace(needs=one.needs | zone_of(context, moment, slot.form))
             continue
         if not moment.fault:
             value = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
             usual = evidence | points(form_not_given=not is_date)
-            yield value_candidate(context, slot, moment, value, usual, "dates", "")
+            yield value_candidate(
+                context, slot, moment, value=value, evidence=usual, family="dates", fault=""
+            )
         # With no form to keep to, the person's own words are no guess.
         fault = moment.fault if moment.fault == NO_SUCH_DAY or moment.is_cut else ""
         words, evidence = context.text.between(*moment[1:3]), evidence | points(moment_as_written=1)
-        yield value_candidate(context, slot, moment, words, evidence, "dates", fault)
+        yield value_candidate(
+            context, slot, moment, value=words, evidence=evidence, family="dates", fault=fault
+        )

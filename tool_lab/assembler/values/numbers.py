@@ -26,6 +26,7 @@ def value_candidate(
     context: Context,
     slot: Slot,
     one: Value,
+    *,
     value: Any,
     evidence: Evidence,
     family: str,
@@ -37,7 +38,15 @@ def value_candidate(
         evidence = evidence | points(same_bound=is_its_side, other_bound=not is_its_side)
     if one.side and not one.partner and not is_its_side:
         fault = fault or ONLY_A_BOUND
-    made = candidate_at(context.text, one.first, one.last, value, evidence, family, one.kind)
+    made = candidate_at(
+        context.text,
+        one.first,
+        one.last,
+        value=value,
+        evidence=evidence,
+        family=family,
+        kind=one.kind,
+    )
     return made._replace(fault=fault, needs=one.partner)
 
 
@@ -237,7 +246,13 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             if abs(amount) < LARGEST:
                 number, evidence = typed(amount, slot), plain | fit
                 yield value_candidate(
-                    context, slot, value, number, evidence, family, own_fault or fault
+                    context,
+                    slot,
+                    value,
+                    value=number,
+                    evidence=evidence,
+                    family=family,
+                    fault=own_fault or fault,
                 )
     yield from moment_parts(context, slot, near)
 
@@ -249,7 +264,15 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
             evidence = points(part_of_moment=True, announced=near.of(*moment[1:3]))
-            one = value_candidate(context, slot, moment, number, evidence, "dates", moment.fault)
+            one = value_candidate(
+                context,
+                slot,
+                moment,
+                value=number,
+                evidence=evidence,
+                family="dates",
+                fault=moment.fault,
+            )
             yield one._replace(tokens=0)
 
 

@@ -84,7 +84,7 @@ def is_far(word: str, other: str) -> bool:
 
 
 def named_places(
-    context: Context, slot: Slot, option: str, uses: Counter[str], is_closed: bool
+    context: Context, slot: Slot, option: str, uses: Counter[str], *, is_closed: bool
 ) -> Iterator[Place]:
     """Where an option's words stand. One that many options have, by `uses`, counts less."""
     words = words_in(option)
@@ -129,7 +129,7 @@ def named_places(
         )
 
 
-def unnamed(option: Any, is_closed: bool) -> Candidate:
+def unnamed(option: Any, *, is_closed: bool) -> Candidate:
     evidence = points(option_not_named=is_closed, example_not_named=not is_closed)
     return offered(option, evidence, "enums", "(an option of the schema)")
 
@@ -140,7 +140,7 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
     uses = Counter(stem(w) for one in options if isinstance(one, str) for w in set(words_in(one)))
     gloss_uses = Counter(s for gloss in told for s in gloss)
     for option, gloss in zip(options, told):
-        yield unnamed(option, is_closed)
+        yield unnamed(option, is_closed=is_closed)
         if is_closed and is_text and str(option).isdigit():
             continue  # The numbers of the request speak for these.
         others = dict.fromkeys(
@@ -165,12 +165,20 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             if lexicon.meanings("short_form").get(context.text.word(first - 1)) not in MONIES
         ]
         if isinstance(option, str):
-            places += named_places(context, slot, option, uses, is_closed)
+            places += named_places(context, slot, option, uses, is_closed=is_closed)
         for first, last, evidence in places:
             is_counted = context.is_amounts_unit(first, last)
             evidence = evidence | points(
                 announced_option=near.of(first, last),
                 unit_given_for_source=is_counted and 1 in slot.sides,
             )
-            one = candidate_at(context.text, first, last, option, evidence, "enums", "option")
+            one = candidate_at(
+                context.text,
+                first,
+                last,
+                value=option,
+                evidence=evidence,
+                family="enums",
+                kind="option",
+            )
             yield one._replace(is_unit=is_counted)

@@ -239,7 +239,9 @@ def text_candidates(
         evidence |= points(announced_text=strength) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         kind = "name" if span.kind == "place" else span.kind
-        one = candidate_at(text, first, last, span.text, evidence, family, kind)._replace(
+        one = candidate_at(
+            text, first, last, value=span.text, evidence=evidence, family=family, kind=kind
+        )._replace(
             is_unit=slot.sort == "unit" and context.is_amounts_unit(first, last),
             series=context.series.get(first, -1),
             fault=(INFLECTED if may_be_inflected(context, slot, span) else ""),

@@ -248,9 +248,11 @@ def conversation(rig: Rig, tracer: Tracer, agent: Agent, case: EpisodeCase, tria
     except NotPlayed as cause:
         return Played(episode._replace(unjudged=str(cause)))
     except Failed as failure:
-        return Played(episode._replace(unjudged=f"the model's server failed: {failure}"), True)
+        return Played(
+            episode._replace(unjudged=f"the model's server failed: {failure}"), may_retry=True
+        )
     except ServerDied as death:
-        return Played(episode._replace(unjudged=str(death)), True)
+        return Played(episode._replace(unjudged=str(death)), may_retry=True)
     finally:
         rig.space.check_fixture()
     return Played(episode)

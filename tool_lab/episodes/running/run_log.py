@@ -189,7 +189,7 @@ def run_trials(
     with contextlib.closing(journal):
         kept = reusable(finished, setup, cases, out) if finished and not journal.is_restart else {}
         saved = {**kept, **journal.records}
-        records, played = resume(journal, saved, trials, ask, jobs=0, noun="episode")
+        records, played = resume(journal, saved, trials, ask=ask, jobs=0, noun="episode")
         written = list(masked_bytes(log_bytes([record["line"] for record in records])))
         lines = list(map(json.loads, written))
         spare = copy_aside(out) if loses_work(finished, lines, restart=journal.is_restart) else {}

@@ -46,7 +46,7 @@ def is_bfcl(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in (".whl", ".zip")
 
 
-def data_files(path: Path, with_answers: bool = True) -> Iterator[tuple[str, bytes]]:
+def data_files(path: Path, *, with_answers: bool = True) -> Iterator[tuple[str, bytes]]:
     """The files of our categories, answers first, by their names within the data folder."""
     names = [f"possible_answer/{question_file(category)}" for category in CALLS if with_answers]
     names += map(question_file, CATEGORIES)
@@ -80,14 +80,14 @@ def read_questions(path: Path) -> tuple[dict[str, list[Question]], str]:
 
 
 def read_data(
-    path: Path, parse: Callable[[Json, str, Answers], T], with_answers: bool = True
+    path: Path, parse: Callable[[Json, str, Answers], T], *, with_answers: bool = True
 ) -> tuple[dict[str, list[T]], str]:
     """What `parse` makes of each record. Without answers, possible_answer/ is never opened."""
     questions: dict[str, list[T]] = {}
     answers: Answers = {}
     ids = []
     digests = {}
-    for name, data in data_files(path, with_answers):
+    for name, data in data_files(path, with_answers=with_answers):
         digests[Path(name)] = sha256(data)
         category = name.partition("BFCL_v4_")[2].removesuffix(".json")
         for number, line in progress(enumerate(io.BytesIO(data), 1), name):

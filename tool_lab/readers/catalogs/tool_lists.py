@@ -170,13 +170,13 @@ def tool_of(entry: Json, where: str, server: str = "") -> Tool:
     schema = at(schema, "json") or schema  # Bedrock wraps it once more.
     hints, origin = cell_value(fields.get("annotations")), fields.get("server")
     return Tool(
-        name,
-        text or (title if isinstance(title, str) else ""),
-        schema if isinstance(schema, dict) else None,
-        hints if isinstance(hints, dict) else None,
-        origin if isinstance(origin, str) and origin else server,
-        "inputSchema" in entry and not at(entry, "inputSchema", "json"),
-        at(entry.get("_meta") or entry.get("meta"), ALWAYS_ASKS) is True,
+        name=name,
+        description=text or (title if isinstance(title, str) else ""),
+        parameters=schema if isinstance(schema, dict) else None,
+        annotations=hints if isinstance(hints, dict) else None,
+        server=origin if isinstance(origin, str) and origin else server,
+        is_mcp="inputSchema" in entry and not at(entry, "inputSchema", "json"),
+        always_asks=at(entry.get("_meta") or entry.get("meta"), ALWAYS_ASKS) is True,
     )
 
 

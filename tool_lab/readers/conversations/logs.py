@@ -98,7 +98,7 @@ class Layout(NamedTuple):
     second_choices: Sequence[str] | None = None  # If given, and none is there, any column may do.
 
 
-def flattened(record: Record, has_catalog: bool = False) -> Record:
+def flattened(record: Record, *, has_catalog: bool = False) -> Record:
     """An exchange's own fields, and `request`, `tools`, EARLIER and REPLY where it has them."""
     where, fields = record
     request, response = request_of(fields) or {}, response_of(fields) or {}
@@ -142,7 +142,7 @@ def as_log(table: Table, layout: Layout) -> Table:
         column_key(key) in keys and isinstance(value, str) for key, value in sample[0].items()
     ):
         return table
-    flat = [flattened(record, layout.has_catalog) for record in records]
+    flat = [flattened(record, has_catalog=layout.has_catalog) for record in records]
     return table._replace(records=flat, kind=LOG)
 
 

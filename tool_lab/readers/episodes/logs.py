@@ -230,6 +230,7 @@ def read_log(
     path: Path,
     options: ReadOptions,
     cases: Mapping[str, EpisodeCase] | None,
+    *,
     keeps_states: bool = True,
 ) -> Log:
     """The episodes that have a case, be it from `cases` or from the log itself."""

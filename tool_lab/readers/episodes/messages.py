@@ -76,7 +76,7 @@ def is_result(part: object) -> bool:
     return kind_of_type(str(at(part, "type"))) == "result"
 
 
-def result_for(call: Json, text: object, is_error: bool) -> Json:
+def result_for(call: Json, text: object, *, is_error: bool) -> Json:
     return {
         "role": "tool",
         "tool_call_id": call.get("id"),
@@ -94,12 +94,14 @@ def unfolded(items: Sequence[Json]) -> Iterator[Json]:
         kind, content = item.get("type"), item.get("content")
         if kind == "mcp_approval_request":
             if str(item.get("id")) not in approved:  # Or else the call itself follows.
-                yield from (item, result_for(item, "(not approved)", True))
+                yield from (item, result_for(item, "(not approved)", is_error=True))
         elif kind == "mcp_call":
             has_failed = bool(item.get("error")) or item.get("status") == "failed"
             yield item
             if has_failed or item.get("output") is not None:
-                yield result_for(item, item.get("error") or item.get("output") or "", has_failed)
+                yield result_for(
+                    item, item.get("error") or item.get("output") or "", is_error=has_failed
+                )
         elif item.get("role") == "assistant" and any(map(is_result, objects(content))):
             for are_results, group in groupby(objects(content), is_result):
                 parts = list(group)
@@ -133,7 +135,7 @@ def chat_call(item: object, where: str) -> Call:
     return with_parsed_arguments(call_of(item), where)
 
 
-def chat_messages(items: Iterable[Json], where: str, is_known: bool = False) -> list[Message]:
+def chat_messages(items: Iterable[Json], where: str, *, is_known: bool = False) -> list[Message]:
     """Messages in OpenAI's chat form, which take a shortcut, or in any other that we read.
 
     `is_known`: the format is a benchmark's or our own, whose further keys hold no calls.

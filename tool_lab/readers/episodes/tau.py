@@ -104,7 +104,17 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
         unjudged = cut(f"the benchmark crashed: {crash}", 200) if crash else unread_in(messages)
         reward = is_full_reward(fields.get("reward"))
         trial = trial_of(fields, where)
-        episodes.append(Episode(key, trial, messages, ending, case, reward, unjudged))
+        episodes.append(
+            Episode(
+                id=key,
+                trial=trial,
+                messages=messages,
+                unfinished=ending,
+                case=case,
+                logged_pass=reward,
+                unjudged=unjudged,
+            )
+        )
     return [
         one._replace(case=cases[one.id][1]) if one.case is None and one.id in cases else one
         for one in episodes
@@ -169,5 +179,15 @@ def tau2_episodes(content: Json, path: str) -> list[Episode]:
         key = scalar(run.get("task_id"), where, "the task_id")
         reward = is_full_reward(at(run, "reward_info", "reward"))
         trial = trial_of(run, where)
-        episodes.append(Episode(key, trial, messages, ending, cases.get(key), reward, unjudged))
+        episodes.append(
+            Episode(
+                id=key,
+                trial=trial,
+                messages=messages,
+                unfinished=ending,
+                case=cases.get(key),
+                logged_pass=reward,
+                unjudged=unjudged,
+            )
+        )
     return episodes

@@ -117,6 +117,7 @@ def labelled_rows(
     cells: Sequence[WrittenAnswer],
     names: Names,
     skill: str | None,
+    *,
     strict: bool,
 ) -> list[Row]:
     """The tasks with their answers. Unless `strict`, an unlabelled row has an empty one."""

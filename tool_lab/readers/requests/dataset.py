@@ -52,6 +52,7 @@ def row_catalogs(
     records: Sequence[Record],
     column: str | None,
     catalog: Catalog | None,
+    *,
     options: ReadOptions,
     prefer_catalog: bool,
     sources: str,
@@ -90,7 +91,7 @@ def row_catalogs(
         else:
             return value
         tools = [completed(tool, where) for tool in tools] if catalog else tools
-        return by_tools.setdefault(repr(tools), Catalog(tools, literal))
+        return by_tools.setdefault(repr(tools), Catalog(tools, literal=literal))
 
     catalogs = []
     for where, fields in records:
@@ -178,14 +179,23 @@ def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> 
     if spec.with_answers:
         # Any folder of transcripts has turns that were interrupted, and so show no answer.
         is_lenient = spec.skip_unlabelled or (table.kind == TRANSCRIPTS and LOGGED in spec.labels)
-        rows = answers.labelled_rows(tasks, cells, names, spec.skill, not is_lenient)
+        rows = answers.labelled_rows(tasks, cells, names, spec.skill, strict=not is_lenient)
         answers.warn_of_conflicts([row for row in rows if row.answer and not spec.is_audit])
     else:
         rows = [Row(task, ()) for task in tasks]
     groups = read_groups(records, columns["group"]) if "group" in columns else None
-    first = summary_line(table, rows, columns, known, spec, names.remarks())
+    first = summary_line(table, rows, columns, known=known, spec=spec, remarks=names.remarks())
     return Requests(
-        rows, digests, [first, *summary], groups, records, known, columns, {}, catalog, unlabelled
+        rows=rows,
+        digests=digests,
+        summary=[first, *summary],
+        groups=groups,
+        records=records,
+        identity=known,
+        columns=columns,
+        questions={},
+        catalog=catalog,
+        unlabelled_tasks=unlabelled,
     )
 
 
@@ -198,7 +208,12 @@ def with_tools(
 ) -> list[Task]:
     sources = ", ".join(str(path) for _, path in spec.catalogs)
     offered = row_catalogs(
-        records, columns.get("tools"), catalog, spec.options, spec.prefer_catalog, sources
+        records,
+        columns.get("tools"),
+        catalog,
+        options=spec.options,
+        prefer_catalog=spec.prefer_catalog,
+        sources=sources,
     )
     return [Task(task.id, task.request, own, *task[3:]) for task, own in zip(tasks, offered)]
 
@@ -261,7 +276,7 @@ def with_labels(
     """The answers of --labels FILE over the rows' own, the file's digest, and its summary."""
     table = read_table(path, spec.options, [["id"], column_names("answer", spec)])
     is_here = column_key(spec.columns.get("answer", "")) in columns_of(table.records)
-    column = find_role(table, "answer", spec if is_here else spec._replace(columns={}), True)
+    column = find_role(table, "answer", spec if is_here else spec._replace(columns={}), needed=True)
     warn_of_unused_answers(table, [column], spec)
     records, how = join(table, tasks, known, spec.columns.get("id"))
     written = {key: written_answer(record, column) for key, record in records.items()}

@@ -70,7 +70,7 @@ def usual_names(role: str) -> Sequence[str]:
     return (*COLUMNS[role], *SECOND_CHOICES.get(role, ()))
 
 
-def find_role(table: Table, role: str, spec: RequestOptions, needed: bool) -> str | None:
+def find_role(table: Table, role: str, spec: RequestOptions, *, needed: bool) -> str | None:
     present, remedy = columns_of(table.records), f"name the right one with --{role}-column"
     taken = set(map(column_key, [*spec.columns.values(), *spec.reserved]))
     choices = [COLUMNS[role], SECOND_CHOICES.get(role, ())]
@@ -107,14 +107,14 @@ def find_columns(table: Table, spec: RequestOptions) -> dict[str, str]:
     for role in COLUMNS:
         if role == "answer" and not own_answers:
             with contextlib.suppress(InputError):  # It is not read, but has no other role.
-                columns[role] = find_role(table, role, spec, False)
+                columns[role] = find_role(table, role, spec, needed=False)
         elif role == "answer" and spec.labels:  # The flag may be about the file of labels.
             is_here = column_key(spec.columns.get(role, "")) in columns_of(table.records)
             rest = {k: v for k, v in spec.columns.items() if k != role or is_here}
-            columns[role] = find_role(table, role, spec._replace(columns=rest), False)
+            columns[role] = find_role(table, role, spec._replace(columns=rest), needed=False)
         else:
             is_needed = role == "request" or (role == "answer" and not spec.is_audit)
-            columns[role] = find_role(table, role, spec, is_needed)
+            columns[role] = find_role(table, role, spec, needed=is_needed)
     if spec.with_answers:
         warn_of_unused_answers(table, columns.values(), spec)
     return {role: column for role, column in columns.items() if column is not None}
@@ -143,6 +143,7 @@ def summary_line(
     table: Table,
     rows: Sequence[Row],
     columns: Mapping[str, str],
+    *,
     known: RowIds,
     spec: RequestOptions,
     remarks: list[str],
