@@ -64,11 +64,11 @@ def arguments() -> argparse.ArgumentParser:
     )
     many.add_argument("--sample", metavar="N", type=at_least(1), help="a fixed, even spread")
     many.add_argument("--study", action="store_true", help="also measure each part of the rules")
-    one = parser.add_argument_group("for one request")
-    repeatable(one, "--catalog", "[NAME=]PATH", "your tools, with their parameters")
-    one.add_argument("--request", metavar="TEXT")
-    one.add_argument("--system", metavar="TEXT", default="", help="a system message")
-    add_file_flags(one)
+    single = parser.add_argument_group("for one request")
+    repeatable(single, "--catalog", "[NAME=]PATH", "your tools, with their parameters")
+    single.add_argument("--request", metavar="TEXT")
+    single.add_argument("--system", metavar="TEXT", default="", help="a system message")
+    add_file_flags(single)
     parser.add_argument(
         "--today", metavar="YYYY-MM-DD", type=date.fromisoformat, help="for relative dates"
     )

@@ -49,19 +49,26 @@ def main(argv: Sequence[str] | None) -> int:
 def write_catalog(args: argparse.Namespace) -> int:
     options, sources = read_options(args), named_paths(args.sources)
     tool_sources = [gather(path, name, options, args.timeout) for name, path in sources]
-    failed = [name for one in tool_sources for name in one.failed]
+    failed = [name for tool_source in tool_sources for name in tool_source.failed]
     located = [
         tool
         for (_, path), source in zip(sources, tool_sources)
         for tool in named_after(path, source.tools)
     ]
     catalog = joined(located, options)
-    print(reading_lines([*(one.summary for one in tool_sources), *renamed_line(located, catalog)]))
+    print(
+        reading_lines(
+            [
+                *(tool_source.summary for tool_source in tool_sources),
+                *renamed_line(located, catalog),
+            ]
+        )
+    )
     if failed and (args.out.exists() or not located):
         raise cli.CheckFailed(f"no tools from {listing(failed)}, so {args.out} is left as it was")
     if not located:
         raise cli.InputError("no source lists any tool")
-    content = catalog_bytes(catalog, [one.digest for one in tool_sources], failed)
+    content = catalog_bytes(catalog, [tool_source.digest for tool_source in tool_sources], failed)
     write_outputs(args.out.parent, {args.out.name: content}, [path for _, path in sources])
     print(cli.printable(f"Wrote {plural(len(catalog.tools), 'tool')} to {args.out}"))
     if failed:

@@ -61,9 +61,11 @@ def main(argv: Sequence[str] | None) -> int:
     args = arguments().parse_args(argv)
     options, paths, sources = read_options(args), named_logs(args.logs), named_paths(args.catalog)
     listed = [read_tool_source(path, name, options) for name, path in sources]
-    catalog = joined((tool for one in listed for tool in one.tools), options)
-    inputs = {f"catalog:{number}": one.digest for number, one in enumerate(listed, 1)}
-    summaries = [one.summary for one in listed]
+    catalog = joined((tool for tool_source in listed for tool in tool_source.tools), options)
+    inputs = {
+        f"catalog:{number}": tool_source.digest for number, tool_source in enumerate(listed, 1)
+    }
+    summaries = [tool_source.summary for tool_source in listed]
     cases = permissions = None
     if args.cases:
         cases, inputs["cases"] = read_cases(args.cases, options)

@@ -92,10 +92,11 @@ def scalar_candidates(context: Context, slot: Slot, spans: Sequence[ScoredSpan])
     if slot.type == "boolean":
         return list(truth_of(context, slot))
     options, near = slot.schema.get("enum"), nearness(context, slot)
-    spelt = {str(one).lower(): one for one in options} if isinstance(options, list) else {}
+    spelt = {str(option).lower(): option for option in options} if isinstance(options, list) else {}
     if "true" in spelt and "false" in spelt:
         truths = [
-            one._replace(value=spelt[str(one.value).lower()]) for one in truth_of(context, slot)
+            candidate._replace(value=spelt[str(candidate.value).lower()])
+            for candidate in truth_of(context, slot)
         ]
         return truths + [unnamed(option, is_closed=True) for option in spelt.values()]
     candidates = list(option_candidates(context, slot, near))
@@ -162,35 +163,50 @@ class Proposer:
             )
             proposed.append(offered(slot.default, evidence, "defaults", "(the schema's default)"))
         ranked = self.checked(proposed, slot)
-        best = best_values([one for one in ranked if not one.fault])
-        keys = {repr(one.value) for one in best}
-        places = [one for one in ranked if one.fault or repr(one.value) in keys][:MOST_PLACES]
+        best = best_values([candidate for candidate in ranked if not candidate.fault])
+        keys = {repr(candidate.value) for candidate in best}
+        places = [
+            candidate for candidate in ranked if candidate.fault or repr(candidate.value) in keys
+        ][:MOST_PLACES]
         # Even with omission switched off, an argument with no candidate is not made up.
         if not slot.is_required and not (best and "omission" in self.context.without):
             best[MOST_CANDIDATES - 1 :] = []
             for some in (best, places):
                 some.append(offered(LEFT_OUT, points(left_out=True), "omission"))
         return Argument(
-            slot.name, slot.is_required, sorted(best, key=lambda one: -one.score), places
+            slot.name,
+            slot.is_required,
+            sorted(best, key=lambda candidate: -candidate.score),
+            places,
         )
 
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""
         kept: list[Candidate] = []
         fits = checker(slot.schema, self.root)
-        for one in sorted(proposed, key=lambda one: -one.score):
-            is_barred = one.tokens and self.barred >> one.start & 1
-            if is_barred or one.family in self.context.without or len(kept) >= MOST_CHECKED:
+        for candidate in sorted(proposed, key=lambda offer: -offer.score):
+            is_barred = candidate.tokens and self.barred >> candidate.start & 1
+            if is_barred or candidate.family in self.context.without or len(kept) >= MOST_CHECKED:
                 continue
-            if one.fault == ONLY_A_BOUND and one.kind == QUANTITY and self.profile.is_look_up:
-                one = one._replace(fault="")  # A search for "at least 3 rooms" loses nothing by 3.
-            if "same_bound" in one.evidence and self.profile.is_look_up:
-                one = one._replace(needs=0)  # Nor does one up to 400, of "from 300 to 400".
-            if one.fault or fits(one.value):
-                kept.append(one)
-            elif one.family in STATED:
-                kept.append(one.plus(points(breaks_schema=True), fault="does not fit its schema"))
-        return sorted(kept, key=lambda one: -one.score)
+            if (
+                candidate.fault == ONLY_A_BOUND
+                and candidate.kind == QUANTITY
+                and self.profile.is_look_up
+            ):
+                candidate = candidate._replace(
+                    fault=""
+                )  # A search for "at least 3 rooms" loses nothing by 3.
+            if "same_bound" in candidate.evidence and self.profile.is_look_up:
+                candidate = candidate._replace(
+                    needs=0
+                )  # Nor does one up to 400, of "from 300 to 400".
+            if candidate.fault or fits(candidate.value):
+                kept.append(candidate)
+            elif candidate.family in STATED:
+                kept.append(
+                    candidate.plus(points(breaks_schema=True), fault="does not fit its schema")
+                )
+        return sorted(kept, key=lambda offer: -offer.score)
 
     def proposals(self, slot: Slot, depth: int) -> Iterable[Candidate]:
         self.room -= 1
@@ -252,19 +268,28 @@ class Proposer:
             return
         arguments = self.arguments(schema, depth)
         for filling in fillings(arguments)[:MOST_OBJECTS] if arguments else ():
-            one = object_of(arguments, filling.values, filling.score)
+            candidate = object_of(arguments, filling.values, filling.score)
             rows = repeated(self.context.text, arguments, filling)
             parts = [object_of(arguments, row, 0) for row in rows]
-            evidence = points(its_parts=one.score, repeated_objects=True)
+            evidence = points(its_parts=candidate.score, repeated_objects=True)
             yield joined(parts, [part.value for part in parts], evidence, "lists")
-            yield joined([one], [one.value], points(its_parts=one.score), "lists")
+            yield joined([candidate], [candidate.value], points(its_parts=candidate.score), "lists")
 
 
 def object_of(
     arguments: Sequence[Argument], values: Sequence[Candidate], score: float
 ) -> Candidate:
-    given = {a.name: one.value for a, one in zip(arguments, values) if one.value is not LEFT_OUT}
-    baseline = fsum(one.score for a in arguments for one in a.candidates if one.value is LEFT_OUT)
+    given = {
+        a.name: candidate.value
+        for a, candidate in zip(arguments, values)
+        if candidate.value is not LEFT_OUT
+    }
+    baseline = fsum(
+        candidate.score
+        for a in arguments
+        for candidate in a.candidates
+        if candidate.value is LEFT_OUT
+    )
     gain = (score - baseline) / max(1, len(arguments)) ** 0.5
     evidence = points(its_parts=gain, object=True) if given else points(empty_object=True)
     return joined(values, given, evidence, "objects")
@@ -275,13 +300,15 @@ def best_values(ranked: Sequence[Candidate]) -> list[Candidate]:
     or the few readings of one phrase would crowd out the rest of a long request."""
     distinct: dict[str, tuple[float, Candidate]] = {}
     taken: list[int] = []
-    for one in ranked:
-        key = repr(one.value) if one.family == "enums" else repr(one.value).lower()
+    for candidate in ranked:
+        key = (
+            repr(candidate.value) if candidate.family == "enums" else repr(candidate.value).lower()
+        )
         if key not in distinct:
-            rivals = sum(1 for tokens in taken if tokens & one.tokens)
-            distinct[key] = one.score + WEIGHTS["crowded"] * rivals, one
-            taken.append(one.tokens)
-    return [one for _, one in sorted(distinct.values(), key=lambda p: -p[0])[:MOST_CANDIDATES]]
+            rivals = sum(1 for tokens in taken if tokens & candidate.tokens)
+            distinct[key] = candidate.score + WEIGHTS["crowded"] * rivals, candidate
+            taken.append(candidate.tokens)
+    return [offer for _, offer in sorted(distinct.values(), key=lambda p: -p[0])[:MOST_CANDIDATES]]
 
 
 def typed(value: Any, schema: Json, root: Json) -> Any:

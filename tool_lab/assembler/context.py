@@ -53,13 +53,13 @@ class Context(NamedTuple):
         )
 
     def is_tools_word(self, token: int) -> bool:
-        return any(self.text.stems[token] in own.weights for own in self.profiles.values())
+        return any(self.text.stems[token] in profile.weights for profile in self.profiles.values())
 
 
 def tokens_of(stretches: Iterable[Span | Value | Scope]) -> int:
     tokens = 0
-    for one in stretches:
-        tokens |= bits(one.first, one.last)
+    for stretch in stretches:
+        tokens |= bits(stretch.first, stretch.last)
     return tokens
 
 
@@ -95,11 +95,11 @@ def context_of(task: Task, without: frozenset[str], today: date | None = None) -
     values, stating_today = values_in(text, today)
     values = [value for value in values if not value.tokens & stating_today]
     moments = [value for value in values if value.kind != QUANTITY]
-    amounts = (one for one in values if one.kind == QUANTITY and one.readings[0].unit)
+    amounts = (value for value in values if value.kind == QUANTITY and value.readings[0].unit)
     spans = spans_in(text) + [
-        Span(text.between(*one[1:3]), one.first, one.last, "amount")
-        for one in amounts
-        if one.readings[0].form == "plain" and not one.fault
+        Span(text.between(*amount[1:3]), amount.first, amount.last, "amount")
+        for amount in amounts
+        if amount.readings[0].form == "plain" and not amount.fault
     ]
     if len(spans) > MOST_SPANS:
         spans.sort(key=lambda span: span.last - span.first if span.kind == "phrase" else 0)
@@ -107,7 +107,7 @@ def context_of(task: Task, without: frozenset[str], today: date | None = None) -
     places: dict[str, list[int]] = {}
     for number, stem in enumerate(text.stems):
         places.setdefault(stem, []).append(number)
-    in_dates = stating_today | tokens_of(one for one in moments if not one.is_loose)
+    in_dates = stating_today | tokens_of(moment for moment in moments if not moment.is_loose)
     quoted = [span for span in spans if span.kind == "quoted"]
     in_names = tokens_of(
         span

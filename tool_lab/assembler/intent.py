@@ -44,35 +44,35 @@ def clauses(text: Text) -> list[int]:
     return [bits(span.start, span.stop) for span in clause_spans(text, SHORTEST_CLAUSE)]
 
 
-def undoes(text: Text, clause: range, own: Profile) -> bool:
+def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that only starts one."""
-    things = own.things
+    things = profile.things
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
-    is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in own.weights
+    is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in profile.weights
     return (is_undoing or is_off) and any(text.stems[n] in things for n in near)
 
 
-def asks_for_a_difference(text: Text, clause: range, own: Profile) -> bool:
+def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     """As "lower it by 2" does of a tool that sets it."""
-    if own.acts != {"update"}:
+    if profile.acts != {"update"}:
         return False
     is_relative = any(
         lexicon.starting(text.words, n, "change")
         or (text.words[n] in lexicon.words("up_or_down") and text.word(n + 1)[:1].isdigit())
         for n in clause
     )
-    knows_it = not stems_of_class("changing").isdisjoint(own.weights)
-    knows_it = knows_it or not stems_of_class("change").isdisjoint(own.name)
+    knows_it = not stems_of_class("changing").isdisjoint(profile.weights)
+    knows_it = knows_it or not stems_of_class("change").isdisjoint(profile.name)
     has_target = any(text.words[n] in lexicon.words("to") for n in clause)
     return is_relative and not knows_it and not has_target
 
 
-def spared(text: Text, spans: list[range], own: Profile) -> Iterator[range]:
+def spared(text: Text, spans: list[range], profile: Profile) -> Iterator[range]:
     """Where a destroying verb has its object beside it, the clauses about other such things."""
-    things = own.things
-    has_verb = [any(text.stems[n] in own.verbs for n in span) for span in spans]
+    things = profile.things
+    has_verb = [any(text.stems[n] in profile.verbs for n in span) for span in spans]
     has_thing = [any(text.stems[n] in things for n in span) for span in spans]
     is_whole = any(map(bool.__and__, has_verb, has_thing))
     for span, is_asked, is_about in zip(spans, has_verb, has_thing):
@@ -82,15 +82,15 @@ def spared(text: Text, spans: list[range], own: Profile) -> Iterator[range]:
             yield span
 
 
-def contrary(text: Text, own: Profile) -> Iterator[range]:
+def contrary(text: Text, profile: Profile) -> Iterator[range]:
     """The clauses from which a tool that changes something must take no value."""
     spans = [span for span in clause_spans(text, 1) if span]
-    if own.destroys:
-        yield from spared(text, spans, own)
+    if profile.destroys:
+        yield from spared(text, spans, profile)
         return
     for span in spans:
-        is_opposite = not own.has_switch and undoes(text, span, own)
-        if is_opposite or asks_for_a_difference(text, span, own):
+        is_opposite = not profile.has_switch and undoes(text, span, profile)
+        if is_opposite or asks_for_a_difference(text, span, profile):
             yield span
 
 
@@ -110,7 +110,7 @@ TRIGGERS = {
     "reminder": DEFERS,
     "no_denial": "",
 }
-PAST = re.compile("|".join(one.PAST_TENSE for one in lexicon.LANGUAGES))
+PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
 OPENERS = {phrase.split()[0] for phrase in lexicon.words(*TRIGGERS)}
 PAUSES = (",", "—", "–", ")")
 
@@ -221,7 +221,7 @@ def reports(text: Text, verbatim: int, verbs: Set[str]) -> Iterator[Scope]:
 
 def scopes_in(text: Text, verbatim: int, titles: int, profiles: Sequence[Profile]) -> list[Scope]:
     """In the `verbatim` tokens "not" denies nothing, and in `titles` it seldom does."""
-    verbs = set(ACTS).union(stems_of_class("look_up"), *(own.verbs for own in profiles))
+    verbs = set(ACTS).union(stems_of_class("look_up"), *(profile.verbs for profile in profiles))
     return [*triggered(text, verbatim, titles, verbs), *reports(text, verbatim, verbs)]
 
 
@@ -231,36 +231,36 @@ def mentions(text: Text, stems: Set[str]) -> int:
 
 def says_no_more(text: Text, scopes: Sequence[Scope]) -> bool:
     covered = 0
-    for one in scopes:
-        covered |= bits(min(one.opening, one.first), one.last)
+    for scope in scopes:
+        covered |= bits(min(scope.opening, scope.first), scope.last)
     rest = (word for n, word in enumerate(text.words[: text.asked]) if not covered >> n & 1)
     return not any(is_content(word) and word not in lexicon.words("courtesy") for word in rest)
 
 
-def barring(text: Text, scopes: Sequence[Scope], own: Profile) -> list[Scope]:
+def barring(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope]:
     """The scopes that keep their words from this tool. A look-up may use what is only supposed,
     and so may a tool that another verb asks for: "I booked room 5, so cancel it"."""
-    if own.is_look_up:
+    if profile.is_look_up:
         return [scope for scope in scopes if scope.is_denial]
-    others = [Scope(DIFFERS, span.start, span.start, span.stop) for span in contrary(text, own)]
+    others = [Scope(DIFFERS, span.start, span.start, span.stop) for span in contrary(text, profile)]
     if not scopes:
         return others
-    verbs, is_all = mentions(text, own.verbs), says_no_more(text, scopes)
+    verbs, is_all = mentions(text, profile.verbs), says_no_more(text, scopes)
 
     def bars(scope: Scope) -> bool:
         has_verb = bool(scope.tokens & verbs)
         if scope.meaning == DEFERS:  # The tool that makes the reminder is asked for.
-            return has_verb and stems_of_class("reminding").isdisjoint(own.weights)
+            return has_verb and stems_of_class("reminding").isdisjoint(profile.weights)
         return has_verb or scope.is_denial or is_all
 
     return [*others, *filter(bars, scopes)]
 
 
-def against(text: Text, scopes: Sequence[Scope], own: Profile) -> list[Scope]:
+def against(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope]:
     """The scopes in which the request names this tool, if it names it nowhere else."""
-    if not (barred := barring(text, scopes, own)):
+    if not (barred := barring(text, scopes, profile)):
         return []
-    named = mentions(text, own.verbs) or mentions(text, own.weights.keys())
+    named = mentions(text, profile.verbs) or mentions(text, profile.weights.keys())
     inside = [scope for scope in barred if scope.tokens & named]
     for scope in inside:
         named &= ~scope.tokens

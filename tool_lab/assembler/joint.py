@@ -23,15 +23,17 @@ class Filling(NamedTuple):
     tokens: int
 
 
-def own_gain(one: Candidate, region: int) -> float:
+def own_gain(candidate: Candidate, region: int) -> float:
     """Of equal fillings, the one that takes the earliest words is the first call."""
-    gain = one.score + WEIGHTS["later_in_request"] * one.end
-    return gain + (WEIGHTS["outside_own_clause"] if one.tokens & ~region else 0.0)
+    gain = candidate.score + WEIGHTS["later_in_request"] * candidate.end
+    return gain + (WEIGHTS["outside_own_clause"] if candidate.tokens & ~region else 0.0)
 
 
-def clashes(one: Candidate, others: Sequence[Candidate]) -> bool:
+def clashes(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     """Whether another takes the same words. An amount and its unit may go to two arguments."""
-    return any(one.tokens & other.tokens and one.is_unit == other.is_unit for other in others)
+    return any(
+        candidate.tokens & other.tokens and candidate.is_unit == other.is_unit for other in others
+    )
 
 
 def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH) -> list[Filling]:
@@ -40,25 +42,28 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
     twins = [argument.twins for argument in arguments]
     for argument, own_key in zip(arguments, twins):
         ranked = sorted(
-            ((own_gain(one, region), one) for one in argument.places), key=lambda pair: -pair[0]
+            ((own_gain(place, region), place) for place in argument.places),
+            key=lambda pair: -pair[0],
         )
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
         grown = []
         for score, values, tokens in beam:
-            earlier = {one.kind: one.tokens for one in values if one.tokens}
-            series = {one.series for one, key in zip(values, twins) if key != own_key} - {-1}
-            for gain, one in tried:
-                if one.series in series:
+            earlier = {value.kind: value.tokens for value in values if value.tokens}
+            series = {
+                candidate.series for candidate, key in zip(values, twins) if key != own_key
+            } - {-1}
+            for gain, offer in tried:
+                if offer.series in series:
                     gain += WEIGHTS["splits_enumeration"]
-                if one.tokens & tokens and clashes(one, values):
+                if offer.tokens & tokens and clashes(offer, values):
                     gain += WEIGHTS["shares_words"]
-                elif one.tokens > earlier.get(one.kind, one.tokens):
+                elif offer.tokens > earlier.get(offer.kind, offer.tokens):
                     gain += WEIGHTS["in_schemas_order"]
-                grown.append((score + gain, values, tokens, one))
+                grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])
         beam = [
-            Filling(score, (*before, one), taken | one.tokens)
-            for score, before, taken, one in grown[:width]
+            Filling(score, (*before, candidate), taken | candidate.tokens)
+            for score, before, taken, candidate in grown[:width]
         ]
     return beam
 
@@ -67,8 +72,10 @@ def separately(arguments: Sequence[Argument]) -> list[Filling]:
     """Each argument's own best, to measure what the joint choice is worth."""
     if not all(argument.places for argument in arguments):
         return []
-    values = tuple(max(argument.places, key=lambda one: one.score) for argument in arguments)
-    return [Filling(fsum(one.score for one in values), values, taken_by(values))]
+    values = tuple(
+        max(argument.places, key=lambda candidate: candidate.score) for argument in arguments
+    )
+    return [Filling(fsum(value.score for value in values), values, taken_by(values))]
 
 
 JOINTS = lexicon.words("comma", "and", "or")
@@ -85,35 +92,37 @@ LONGEST_GAP = 6  # tokens between two items of an enumeration
 COMPARED = 3  # tokens on each side of two values
 
 
-def are_listed(text: Text, one: Candidate, other: Candidate) -> bool:
+def are_listed(text: Text, candidate: Candidate, other: Candidate) -> bool:
     """Whether two values stand in one enumeration, as in "5 cats, 7 cats and 9 cats"."""
-    one, other = (one, other) if one.tokens < other.tokens else (other, one)
-    gap = text.words[one.end : other.start]
+    candidate, other = (candidate, other) if candidate.tokens < other.tokens else (other, candidate)
+    gap = text.words[candidate.end : other.start]
     if len(gap) > LONGEST_GAP or JOINTS.isdisjoint(gap):
         return False
-    if text.word(one.start - 1) in lexicon.words("between"):
+    if text.word(candidate.start - 1) in lexicon.words("between"):
         return False
-    counted = text.words[other.end : other.end + COMPARED] if one.kind == "number" else []
+    counted = text.words[other.end : other.end + COMPARED] if candidate.kind == "number" else []
     return all(word in GLUE or word in counted for word in gap)
 
 
-def likeness(text: Text, one: Candidate, other: Candidate) -> float:
+def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     """How much two values look like answers to the same question."""
-    if (one.kind != other.kind and {one.kind, other.kind} - WORDS) or one.tokens & other.tokens:
+    if (
+        offer.kind != other.kind and {offer.kind, other.kind} - WORDS
+    ) or offer.tokens & other.tokens:
         return -math.inf
-    if are_listed(text, one, other):
-        early, late = sorted((one, other), key=lambda candidate: candidate.start)
+    if are_listed(text, offer, other):
+        early, late = sorted((offer, other), key=lambda candidate: candidate.start)
         is_bare = text.words[early.end : late.start] == [","] and text.word(late.end) not in JOINTS
         # "Paris, France" is one place.
-        return total(listed_together=not is_bare or one.kind == "number")
+        return total(listed_together=not is_bare or offer.kind == "number")
     score = total(
-        same_plain_kind=one.kind in ("option", "date", "time", "list", "quoted"),
-        same_named_kind=one.kind in ("name", "code"),
+        same_plain_kind=offer.kind in ("option", "date", "time", "list", "quoted"),
+        same_named_kind=offer.kind in ("name", "code"),
         same_unit_given=bool(
-            UNIT_GIVEN & one.evidence.keys() and UNIT_GIVEN & other.evidence.keys()
+            UNIT_GIVEN & offer.evidence.keys() and UNIT_GIVEN & other.evidence.keys()
         ),
     )
-    for mine, theirs, step in ((one.start - 1, other.start - 1, -1), (one.end, other.end, 1)):
+    for mine, theirs, step in ((offer.start - 1, other.start - 1, -1), (offer.end, other.end, 1)):
         for distance in range(COMPARED):
             word = text.word(mine + step * distance)
             if not word or word != text.word(theirs + step * distance):
@@ -137,32 +146,32 @@ def add_further(
     weakest = WEIGHTS["weakest_repeat"]
     offers = [
         [
-            one
-            for one in a.places
-            if one.tokens and one.score > weakest and "other_bound" not in one.evidence
+            place
+            for place in a.places
+            if place.tokens and place.score > weakest and "other_bound" not in place.evidence
         ]
         for a in arguments
     ]
     for _ in range(MOST_CALLS * len(arguments)):
         worths = [
-            (worth(text, column, one), -number, -rank)
+            (worth(text, column, candidate), -number, -rank)
             for number, column in enumerate(columns)
             if column[0].tokens and len(column) < most
-            for rank, one in enumerate(offers[number])
-            if not one.tokens & taken
+            for rank, candidate in enumerate(offers[number])
+            if not candidate.tokens & taken
         ]
         best, number, rank = max(worths, default=(-math.inf, 0, 0))
         if best < least:
             return
-        columns[-number].append(one := offers[-number][-rank])
-        taken |= one.tokens
+        columns[-number].append(offer := offers[-number][-rank])
+        taken |= offer.tokens
 
 
-def worth(text: Text, column: Sequence[Candidate], one: Candidate) -> float:
-    return max(likeness(text, known, one) for known in column) + total(
-        is_only_phrase=one.kind == "phrase",
-        own_score=min(one.score, WEIGHTS["best_value"]),
-        far_below_first=max(0, column[0].score - one.score - WEIGHTS["far_below"]),
+def worth(text: Text, column: Sequence[Candidate], candidate: Candidate) -> float:
+    return max(likeness(text, known, candidate) for known in column) + total(
+        is_only_phrase=candidate.kind == "phrase",
+        own_score=min(candidate.score, WEIGHTS["best_value"]),
+        far_below_first=max(0, column[0].score - candidate.score - WEIGHTS["far_below"]),
     )
 
 
@@ -170,36 +179,41 @@ def share_among_twins(arguments: Sequence[Argument], columns: list[list[Candidat
     """Gives twin arguments their values in turn: (36, 48) and (60, 96)."""
     for key in dict.fromkeys(argument.twins for argument in arguments):
         twins = [n for n, a in enumerate(arguments) if a.twins == key and columns[n][0].tokens]
-        values = sorted((one for n in twins for one in columns[n]), key=lambda one: one.start)
+        values = sorted(
+            (candidate for n in twins for candidate in columns[n]),
+            key=lambda candidate: candidate.start,
+        )
         fits = all(
-            any(one.value == own.value for own in arguments[n].candidates)
+            any(value.value == offer.value for offer in arguments[n].candidates)
             for n in twins
-            for one in values
+            for value in values
         )
         if len(values) > len(twins) > 1 and len(values) % len(twins) == 0 and fits:
             for turn, number in enumerate(twins):
                 own = {
-                    one.value: one.value
-                    for one in arguments[number].candidates
-                    if one.kind == "number"
+                    candidate.value: candidate.value
+                    for candidate in arguments[number].candidates
+                    if candidate.kind == "number"
                 }
                 columns[number] = [
-                    one._replace(value=own[one.value]) if one.kind == "number" else one
-                    for one in values[turn :: len(twins)]
+                    candidate._replace(value=own[candidate.value])
+                    if candidate.kind == "number"
+                    else candidate
+                    for candidate in values[turn :: len(twins)]
                 ]
 
 
 def repeated(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int = -1
 ) -> list[tuple[Candidate, ...]]:
-    columns = [[one] for one in first.values]
+    columns = [[value] for value in first.values]
     add_further(text, arguments, columns, region=region, least=WEIGHTS["alike"], most=MOST_CALLS)
     # Once there are several calls, less is asked of the other arguments' values for them.
     calls = max(map(len, columns), default=0)
     add_further(text, arguments, columns, region=region, least=WEIGHTS["alike_enough"], most=calls)
-    columns = [sorted(column, key=lambda one: one.start) for column in columns]
+    columns = [sorted(column, key=lambda candidate: candidate.start) for column in columns]
     share_among_twins(arguments, columns)
-    varying = [c for c in columns if len({repr(one.value) for one in c}) > 1]
+    varying = [c for c in columns if len({repr(candidate.value) for candidate in c}) > 1]
     listed = [c for c in varying if all(are_listed(text, *pair) for pair in zip(c, c[1:]))]
     if len(varying) == 1 and not listed:
         evidence = likeness(text, *varying[0][:2]) + total(
@@ -223,7 +237,7 @@ def repeated(
         tuple(value_for(text, a, column, pivot, n) for a, column in zip(arguments, columns))
         for n in range(len(pivot))
     ]
-    return list({repr([one.value for one in row]): row for row in rows}.values())
+    return list({repr([candidate.value for candidate in row]): row for row in rows}.values())
 
 
 def value_for(
@@ -239,13 +253,24 @@ def value_for(
     here = pivot[number]
     if len(column) == 1:
         # An optional value in a later call's own sentence is for that call alone.
-        own = [text.sentences[one.start] for one in pivot]
+        pivot_sentences = [text.sentences[candidate.start] for candidate in pivot]
         at = text.sentences[column[0].start] if column[0].tokens else -1
-        is_foreign = at in own and at not in (own[0], own[number])
-        absent = (one for one in argument.candidates if one.value is LEFT_OUT and is_foreign)
+        is_foreign = at in pivot_sentences and at not in (
+            pivot_sentences[0],
+            pivot_sentences[number],
+        )
+        absent = (
+            candidate
+            for candidate in argument.candidates
+            if candidate.value is LEFT_OUT and is_foreign
+        )
         return next(absent, column[0])
-    beside = [one for one in column if text.sentences[one.start] == text.sentences[here.start]]
+    beside = [
+        candidate
+        for candidate in column
+        if text.sentences[candidate.start] == text.sentences[here.start]
+    ]
     if beside and column[0].start > pivot[0].start:
-        return next((one for one in beside if one.start > here.start), beside[-1])
-    earlier = [one for one in beside or column if one.start < here.start]
+        return next((candidate for candidate in beside if candidate.start > here.start), beside[-1])
+    earlier = [candidate for candidate in beside or column if candidate.start < here.start]
     return earlier[-1] if earlier else (beside or column)[0]

@@ -46,8 +46,8 @@ def spellings(text: str) -> Iterator[str]:
     """
     for entry in text.replace("|", " ").split():
         if braces := re.search(r"\{(.*?)\}", entry):
-            for one in braces[1].split(","):
-                yield from spellings(entry[: braces.start()] + one + entry[braces.end() :])
+            for ending in braces[1].split(","):
+                yield from spellings(entry[: braces.start()] + ending + entry[braces.end() :])
         else:
             yield entry.replace("_", " ")
 
@@ -56,7 +56,9 @@ def spellings(text: str) -> Iterator[str]:
 def entries(kind: str) -> list[tuple[str, Any]]:
     """Each spelling of a class with its meaning, which is None in a class that has none."""
     tables: list[Any] = [
-        table[kind] for table in (*(one.WORDS for one in LANGUAGES), SIGNS) if kind in table
+        table[kind]
+        for table in (*(language.WORDS for language in LANGUAGES), SIGNS)
+        if kind in table
     ]
     return [
         (spelling, meaning)
@@ -104,4 +106,4 @@ def ending(tokens: Sequence[str], last: int, *kinds: str) -> int:
 
 def language_of(text: str) -> ModuleType:
     """The language that has most of a text's letters, for its way to write numbers and dates."""
-    return max(LANGUAGES, key=lambda one: len(re.findall(f"[{one.LETTERS}]", text)))
+    return max(LANGUAGES, key=lambda language: len(re.findall(f"[{language.LETTERS}]", text)))

@@ -27,12 +27,12 @@ from tool_lab.routers.chat import one_by_one
 Chooser = Callable[[Task, Context, Offers], Plan]
 
 
-def explanation(one: Candidate, argument: Argument) -> Json:
+def explanation(candidate: Candidate, argument: Argument) -> Json:
     """Why a value won: its points, and those of the best other one."""
-    other = next((other for other in argument.candidates if other.value != one.value), None)
-    features = sorted(one.evidence.items(), key=lambda pair: -pair[1])
+    other = next((other for other in argument.candidates if other.value != candidate.value), None)
+    features = sorted(candidate.evidence.items(), key=lambda pair: -pair[1])
     return {
-        "points": round(one.score, 2),
+        "points": round(candidate.score, 2),
         "features": {name: round(amount, 2) for name, amount in features},
         "best_other": other
         and {
@@ -43,24 +43,28 @@ def explanation(one: Candidate, argument: Argument) -> Json:
 
 
 def chosen_call(choice: Choice, arguments: list[Argument]) -> Call:
-    given = {name: one for name, one in choice.values.items() if one.value is not LEFT_OUT}
+    given = {
+        name: candidate
+        for name, candidate in choice.values.items()
+        if candidate.value is not LEFT_OUT
+    }
     return Call(
         choice.tool.name,
-        {name: one.value for name, one in given.items()},
-        words={name: one.words for name, one in given.items()},
+        {name: candidate.value for name, candidate in given.items()},
+        words={name: candidate.words for name, candidate in given.items()},
         why={a.name: explanation(given[a.name], a) for a in arguments if a.name in given},
     )
 
 
 def refusal_of(context: Context, choice: Choice, call: Call) -> Plan | None:
     taken = taken_by(choice.values.values())
-    for name, one in choice.values.items():
-        if one.fault:
-            return lacking(choice.tool, name, f"{brief(one.words)} {one.fault}")
-        if left := one.needs & ~taken:
-            both = one._replace(tokens=one.tokens | left)
+    for name, candidate in choice.values.items():
+        if candidate.fault:
+            return lacking(choice.tool, name, f"{brief(candidate.words)} {candidate.fault}")
+        if left := candidate.needs & ~taken:
+            both = candidate._replace(tokens=candidate.tokens | left)
             words = brief(context.text.between(both.start, both.end))
-            return lacking(choice.tool, name, f"{brief(one.words)} is only a part of {words}")
+            return lacking(choice.tool, name, f"{brief(candidate.words)} is only a part of {words}")
     schema = json_schema(choice.tool.parameters or {})
     if not fits(call.arguments, schema, schema):
         return Plan([], f"no values were found that fit the schema of {call.name}")

@@ -139,14 +139,18 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
     required = required if isinstance(required, list) else []
     listed = listed if isinstance(listed, dict) else {}
     kept = set(sorted(listed, key=lambda name: name not in required)[:MOST_ARGUMENTS])
-    properties = {name: simplified(one, root) for name, one in listed.items() if name in kept}
+    properties = {
+        name: simplified(argument, root) for name, argument in listed.items() if name in kept
+    }
     shared = Counter(
         s
-        for name, one in properties.items()
-        for s in {*name_stems(name), *content_stems(gist(one))}
+        for name, argument in properties.items()
+        for s in {*name_stems(name), *content_stems(gist(argument))}
     )
-    slots = [slot_of(name, one, name in required, shared) for name, one in properties.items()]
-    options = (one.get("enum") for one in properties.values())
+    slots = [
+        slot_of(name, argument, name in required, shared) for name, argument in properties.items()
+    ]
+    options = (argument.get("enum") for argument in properties.values())
     codes = (str(option).upper() for some in options if isinstance(some, list) for option in some)
     if currencies := [code for code in codes if code in CURRENCIES]:
         slots = [slot._replace(currencies=currencies) for slot in slots]
@@ -198,7 +202,7 @@ def sort_of(name: str, told: str, schema_format: str) -> str:
     words, sorts = words_in(name), lexicon.meanings("sort")
     for part in (words_in(schema_format), words[-1:], words, words_in(told)[:5]):
         named = {sorts.get(word) or sorts.get(word.removesuffix("s")) for word in part}
-        if sort := next((one for one in sorts.values() if one in named), ""):
+        if sort := next((sort for sort in sorts.values() if sort in named), ""):
             is_place = sort == "name" and any(sorts.get(word) == "place" for word in words)
             return "place" if is_place else str(sort)
     return ""

@@ -40,7 +40,10 @@ def is_right(value: Any, name: str, schema: Json, answer: Json) -> bool:
 
 def rank_of(argument: Argument, schema: Json, answer: Json) -> int | None:
     ranks = enumerate(argument.candidates, 1)
-    return next((n for n, one in ranks if is_right(one.value, argument.name, schema, answer)), None)
+    return next(
+        (n for n, candidate in ranks if is_right(candidate.value, argument.name, schema, answer)),
+        None,
+    )
 
 
 def candidates_needed(question: Question, catalog: Catalog, offers: Offers) -> int | None:
@@ -68,7 +71,9 @@ def wrong_calls(question: Question, calls: Sequence[Call]) -> int:
     left = [call[:2] for call in calls]
     for schema, expected in zip(question.schemas, question.expected):
         for call in [
-            one for one in left if not call_error(one, schema, expected, underscores=False)
+            offered
+            for offered in left
+            if not call_error(offered, schema, expected, underscores=False)
         ][:1]:
             left.remove(call)
     return len(left)
@@ -156,17 +161,17 @@ def studied_row(
 
 
 def measured(studied: Sequence[StudiedRow], parts: Sequence[str]) -> Measured:
-    rows = [one.row for one in studied]
+    rows = [item.row for item in studied]
     needed = [depth for row in rows if (depth := row["candidates_needed"])]
     losses = Counter(row["lost"] for row in rows)
     changes = Counter((part, row["valid"]) for row in rows for part in row["changed_without"])
     return {
         "rows": len(rows),
         "correct": losses[None],
-        "refused": sum(not one.calls for one in studied),
-        "calls": sum(one.calls for one in studied),
-        "wrong_calls": sum(one.wrong_calls for one in studied),
-        "needing_values": sum(bool(one.question.expected) for one in studied),
+        "refused": sum(not item.calls for item in studied),
+        "calls": sum(item.calls for item in studied),
+        "wrong_calls": sum(item.wrong_calls for item in studied),
+        "needing_values": sum(bool(item.question.expected) for item in studied),
         "covered": {str(depth): sum(n <= depth for n in needed) for depth in DEPTHS},
         "lost": {kind: losses[kind] for kind in LOSSES},
         "without": {p: {"fixed": changes[p, False], "broken": changes[p, True]} for p in parts},
@@ -186,7 +191,7 @@ def study(
 
     def within(groups: Mapping[str, Sequence[str]]) -> dict[str, Measured]:
         members = {
-            name: [one for one in studied if one.question.category in names]
+            name: [item for item in studied if item.question.category in names]
             for name, names in groups.items()
         }
         return {name: measured(some, parts) for name, some in members.items() if some}
@@ -197,7 +202,7 @@ def study(
         "inputs": {"dataset": digest},
         "categories": within({name: [name] for name in questions}),
         "pools": within(POOLS),
-        "rows": [one.row for one in studied],
+        "rows": [item.row for item in studied],
     }
 
 

@@ -56,8 +56,8 @@ def offered(value: Any, evidence: Evidence, family: str, words: str = "") -> Can
 
 def taken_by(candidates: Iterable[Candidate]) -> int:
     tokens = 0
-    for one in candidates:
-        tokens |= one.tokens
+    for candidate in candidates:
+        tokens |= candidate.tokens
     return tokens
 
 

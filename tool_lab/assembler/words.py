@@ -23,8 +23,8 @@ TOKEN = re.compile(
     r"|[^\W\d_²³¼-¾⅐-⅞\u3040-\u9fff]+(?:['’](?i:s|t|m|d|re|ve|ll)\b|[#+]+(?!\w))?|\S|\n"
 )
 STOP, ASKING = lexicon.words("function_word"), lexicon.words("asking_word")
-ENDINGS = re.compile("|".join(one.ENDINGS for one in lexicon.LANGUAGES))
-FLEETING = re.compile("|".join(one.FLEETING for one in lexicon.LANGUAGES))
+ENDINGS = re.compile("|".join(language.ENDINGS for language in lexicon.LANGUAGES))
+FLEETING = re.compile("|".join(language.FLEETING for language in lexicon.LANGUAGES))
 
 
 class Text(NamedTuple):
@@ -189,15 +189,15 @@ def profile_of(name: str, description: str, details: str) -> Profile:
 def profile(tool: Tool) -> Profile:
     properties = (tool.parameters or {}).get("properties")
     parts = [
-        f"{name} {str(one.get('description'))[:200]} {str(one.get('enum') or '')[:400]}"
-        if isinstance(one, dict)
+        f"{name} {str(argument.get('description'))[:200]} {str(argument.get('enum') or '')[:400]}"
+        if isinstance(argument, dict)
         else name
-        for name, one in (properties.items() if isinstance(properties, dict) else ())
+        for name, argument in (properties.items() if isinstance(properties, dict) else ())
     ]
-    own = profile_of(tool.name, tool.description, " ".join(parts))
+    whole_profile = profile_of(tool.name, tool.description, " ".join(parts))
     schemas = properties.values() if isinstance(properties, dict) else ()
-    return own._replace(
-        is_look_up=hint(tool, "readonly", default=own.is_look_up),
-        destroys=own.destroys or hint(tool, "destructive", default=False),
-        has_switch=any(at(one, "type") == "boolean" or at(one, "enum") for one in schemas),
+    return whole_profile._replace(
+        is_look_up=hint(tool, "readonly", default=whole_profile.is_look_up),
+        destroys=whole_profile.destroys or hint(tool, "destructive", default=False),
+        has_switch=any(at(schema, "type") == "boolean" or at(schema, "enum") for schema in schemas),
     )

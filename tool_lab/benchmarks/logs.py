@@ -64,9 +64,9 @@ def conversation(
             message.update(
                 model="m", stop_reason=None, usage={"input_tokens": 9, "output_tokens": 9}
             )
-        own = str(uuid.UUID(int=chance.getrandbits(128)))
+        line_id = str(uuid.UUID(int=chance.getrandbits(128)))
         common = {"sessionId": name, "isSidechain": False, "timestamp": "2026-01-01T00:00:00Z"}
-        return {**common, "type": role, "uuid": own, "parentUuid": own, "message": message}
+        return {**common, "type": role, "uuid": line_id, "parentUuid": line_id, "message": message}
 
     def text(mean: int) -> str:
         start = chance.randrange(len(source))
@@ -98,7 +98,7 @@ def transcripts(bench: Bench) -> None:
         folder.mkdir()
         while written < SIZE:
             text = "".join(
-                json.dumps(one) + "\n" for one in conversation(rows, source, chance, result_size)
+                json.dumps(line) + "\n" for line in conversation(rows, source, chance, result_size)
             )
             written += (folder / f"{(turns := turns + TURNS)}.jsonl").write_text(text)
         for tools, what in ((skills, "12 skills"), (catalog, "199 tools")):

@@ -117,9 +117,9 @@ def embeddings(bench: Bench) -> None:
     for title, words in LENGTHS.items():
         cut = {" ".join(t.split()[:words])[:MOST_CHARS]: tool for t, tool in read_requests(source)}
         rows = random.Random(0).sample(list(cut.items()), REQUESTS + EXAMPLES)
-        for path, own in (requests, rows[:REQUESTS]), (examples, rows[REQUESTS:]):
+        for path, part in (requests, rows[:REQUESTS]), (examples, rows[REQUESTS:]):
             with path.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows([("request", "answer"), *own])
+                csv.writer(file).writerows([("request", "answer"), *part])
         rounds = []
         for _ in range(bench.runs):
             (bench.work / FILE_NAME).unlink(missing_ok=True)

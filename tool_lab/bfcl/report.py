@@ -95,8 +95,8 @@ def errors_section(result: Scores, questions: Questions) -> str:
     def describe(_: Cell, row: RowVerdict) -> Texts:
         question = by_id[row["id"]]
         faults = (
-            fault_line(one, with_tool=len(question.expected) > 1)
-            for one in row.get("arguments", ())
+            fault_line(argument_fault, with_tool=len(question.expected) > 1)
+            for argument_fault in row.get("arguments", ())
         )
         expected, why = (
             expected_calls(question) or row["expected"],

@@ -165,7 +165,7 @@ class Embedder:
                 results = dict(zip(batch, embed(self.server, batch)))
                 if self.kept:
                     self.kept.put(
-                        {t: one for t, one in results.items() if isinstance(one, Embedded)}
+                        {t: result for t, result in results.items() if isinstance(result, Embedded)}
                     )
                 for text, result in results.items():
                     self.known[text].set_result(result)

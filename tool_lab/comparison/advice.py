@@ -40,7 +40,9 @@ def shortage(result: Comparison) -> str:
 
 
 def no_policy_lines(result: Comparison) -> list[str]:
-    if not result["limits"] or any(one["keeps_limits"] for one in result["methods"].values()):
+    if not result["limits"] or any(
+        figures["keeps_limits"] for figures in result["methods"].values()
+    ):
         return []
     cause = shortage(result) or "none of these methods is shown to keep the limits."
     return [f"No recommendation: {cause}"]
@@ -124,8 +126,8 @@ def limit_lines(result: Comparison) -> Iterator[str]:
             continue
         starts = [
             f"{name} acts from {start}"
-            for name, own in result["limits"].items()
-            if (start := own[key]["act_from"]) is not None
+            for name, method_limits in result["limits"].items()
+            if (start := method_limits[key]["act_from"]) is not None
         ]
         line += f" allows {plural(record['allowed'], 'error')} in {sample['requests']:,} requests."
         yield line + (f" To keep it, {series(starts)}." if starts else "")
@@ -332,8 +334,10 @@ def beats_lines(advice: Recommendation, result: Comparison) -> list[str]:
 
     def interest(name: str) -> tuple[bool, bool, bool]:
         is_control = result["methods"][name]["kind"] == "control"
-        own, best = (source_of(one, result["thresholds"]) for one in (name, advice["method"]))
-        return own != best, name != ALWAYS_NONE, is_control
+        source, best = (
+            source_of(method, result["thresholds"]) for method in (name, advice["method"])
+        )
+        return source != best, name != ALWAYS_NONE, is_control
 
     beaten = sorted(advice["beats"], key=interest)
     chief = [name for name in beaten if not all(interest(name))][:MOST_NAMED] or beaten[:1]

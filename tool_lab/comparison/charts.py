@@ -124,13 +124,13 @@ def threshold_panel(name: str, record: Threshold) -> str:
 def band_figure(record: Threshold) -> str:
     bins, ask_from, threshold = record["confidences"], record["ask_from"], to_deploy(record)
     x = axis_between("confidence", bins[0]["start"], bins[-1]["end"])
-    most = max(max(one["right"], one["in_error"]) for one in bins)
+    most = max(max(band["right"], band["in_error"]) for band in bins)
     plot = Plot(x, axis("picks", max(5, most)))
     low, high = x.ticks[0], x.ticks[-1]
     edges = [low, *(min(max(bound, low), high) for bound in (ask_from, threshold)), high]
     bands = zip(edges, edges[1:], ("missed", "asked", "correct"))
-    right = [(edge, one["right"]) for one in bins for edge in (one["start"], one["end"])]
-    others = [(edge, one["in_error"]) for one in bins for edge in (one["start"], one["end"])]
+    right = [(edge, band["right"]) for band in bins for edge in (band["start"], band["end"])]
+    others = [(edge, band["in_error"]) for band in bins for edge in (band["start"], band["end"])]
     marks = [*(plot.band(*band) for band in bands), plot.line(right, 3), plot.line(others, 1)]
     names = {
         "missed": f"nothing below {ask_from}",

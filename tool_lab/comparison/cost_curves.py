@@ -50,12 +50,12 @@ def bend(prices: Prices) -> Fraction:
     return Fraction(max(prices.units["missed"], prices.units["wrong"]), prices.scale)
 
 
-def flips(one: CostLine, other: CostLine, prices: Prices) -> list[tuple[Fraction, bool]]:
+def flips(line: CostLine, other: CostLine, prices: Prices) -> list[tuple[Fraction, bool]]:
     """Each positive price at which the ranking changes, and whether `one` is cheaper below it.
 
     The gap between the two is a line up to the bend and another line after it.
     """
-    fixed, spurious, unanswered = (a - b for a, b in zip(one, other))
+    fixed, spurious, unanswered = (a - b for a, b in zip(line, other))
     knee = max(prices.units["missed"], prices.units["wrong"])
     at_start = fixed + unanswered * knee
     at_knee, slope = at_start + spurious * knee, spurious + unanswered
@@ -128,7 +128,7 @@ def fits_by_price(
     lowest = min(0.0, ascending[0].confidence) if ascending else 0.0
     hull, spared, change, last, has_gained = [(0, 0, lowest)], 0, 0, lowest, False
     end = [ScoredPick(above(scored.confidence), 0, "", "", 0) for scored in ascending[-1:]]
-    for confidence, _, _, _, own, follows_price, _, _ in chain(ascending, end):
+    for confidence, _, _, _, tool_price, follows_price, _, _ in chain(ascending, end):
         if has_gained and confidence != last:
             has_gained, fixed = False, change + spared * price
             while len(hull) > 1:
@@ -142,8 +142,8 @@ def fits_by_price(
                 hull.append((spared, fixed, confidence))
             elif fixed < hull[-1][1]:
                 hull[-1] = spared, fixed, confidence
-        last, change = confidence, change + own
-        if follows_price or own < 0:
+        last, change = confidence, change + tool_price
+        if follows_price or tool_price < 0:
             has_gained, spared = True, spared + follows_price
     turns = [Fraction(f1 - f0, s1 - s0) for (s0, f0, _), (s1, f1, _) in zip(hull, hull[1:])]
     start = bisect_left(turns, 0)
@@ -195,15 +195,15 @@ def cheaper(ours: Sequence[Piece], theirs: Sequence[Piece]) -> list[Piece]:
     start: End = START
     here = there = 0
     while here < len(ours):
-        one, other = ours[here], theirs[there]
-        is_first = one.end < other.end
-        end = one.end if is_first else other.end
-        fixed, slope = other.fixed - one.fixed, other.slope - one.slope
+        our_piece, other = ours[here], theirs[there]
+        is_first = our_piece.end < other.end
+        end = our_piece.end if is_first else other.end
+        fixed, slope = other.fixed - our_piece.fixed, other.slope - our_piece.slope
         if not slope or (fixed > 0 and slope > 0):
-            stretches = [(end, other if fixed < 0 else one)]
+            stretches = [(end, other if fixed < 0 else our_piece)]
         else:  # The lines meet, and that very price is `one`'s.
             cut = Fraction(-fixed, slope), slope < 0
-            before, after = (one, other) if slope < 0 else (other, one)
+            before, after = (our_piece, other) if slope < 0 else (other, our_piece)
             stretches = (
                 [(end, after)]
                 if cut <= start
@@ -215,7 +215,7 @@ def cheaper(ours: Sequence[Piece], theirs: Sequence[Piece]) -> list[Piece]:
             if pieces and pieces[-1][1:] == piece[1:]:
                 pieces.pop()
             pieces.append(Piece(until, *piece[1:]))
-        start, here, there = end, here + (end == one.end), there + (not is_first)
+        start, here, there = end, here + (end == our_piece.end), there + (not is_first)
     return pieces
 
 

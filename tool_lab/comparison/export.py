@@ -103,7 +103,9 @@ def exported(
         measured["decide"] = {key: dict(own_figures)[key] for key in (*COUNTS, "asked")}
     if limits := result["limits"].get(method):
         is_kept = figures["keeps_limits"]
-        measured["limits"] = {key: one["rate"] for key, one in limits.items()} if is_kept else None
+        measured["limits"] = (
+            {key: limit_record["rate"] for key, limit_record in limits.items()} if is_kept else None
+        )
         if not is_kept:
             warn(f"the exported {method} is not shown to keep the limits, so do not ship it")
     constants = {
@@ -112,8 +114,8 @@ def exported(
         "POLICY": (to_deploy(asking), asking.get("ask_from"), asking.get("tool_thresholds", {})),
     }
     imports, sources = definitions()
-    own = sources.pop(f"best_of_{method}").replace(f"best_of_{method}", "best")
-    sources.update(best=own, TOOLS="", MODEL="", **dict.fromkeys(constants, ""))
+    best_source = sources.pop(f"best_of_{method}").replace(f"best_of_{method}", "best")
+    sources.update(best=best_source, TOOLS="", MODEL="", **dict.fromkeys(constants, ""))
     parts = [
         "\n".join([HEADER, *imports]),
         "\n".join(

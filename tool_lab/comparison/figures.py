@@ -45,10 +45,10 @@ def outcomes_by(
     """Each method's counts among the rows of each key, the commonest key first."""
     sizes = Counter(keys)
     cells: dict[object, dict[str, dict[str, int]]] = {key: {} for key in sizes}
-    for method, own in outcomes.items():
+    for method, method_outcomes in outcomes.items():
         for methods in cells.values():
             methods[method] = NO_OUTCOMES.copy()  # type: ignore[assignment]
-        for (key, name), count in Counter(zip(keys, own)).items():
+        for (key, name), count in Counter(zip(keys, method_outcomes)).items():
             cells[key][method][name] = count
     entries = [
         {label: key, "rows": size, "methods": cells[key]} for key, size in sizes.most_common()
@@ -147,11 +147,12 @@ def nearest_first(before: Sequence[Decision], policies: Sequence[Policy]) -> lis
     """The rows by their distance from the threshold that judged them. It decides only a pick."""
     distances = [
         abs(
-            own.confidence - max(policy.threshold, policy.by_tool.get(own.calls[0].name, -math.inf))
+            decision.confidence
+            - max(policy.threshold, policy.by_tool.get(decision.calls[0].name, -math.inf))
         )
-        if own.calls and own.confidence is not None
+        if decision.calls and decision.confidence is not None
         else math.inf
-        for own, policy in zip(before, policies)
+        for decision, policy in zip(before, policies)
     ]
     return sorted(range(len(before)), key=distances.__getitem__)
 
@@ -203,13 +204,13 @@ def rate(count: int, among: int) -> Rate:
 
 
 def figures(
-    rows: Sequence[Row], method: Method, own: Judged, groups: Groups, prices: Prices, data: Data
+    rows: Sequence[Row], method: Method, marks: Judged, groups: Groups, prices: Prices, data: Data
 ) -> Figures:
-    counts, chance = counted(own.outcomes), data["chance"]
-    accuracy = (counts["correct"] + own.outcomes.count("asked")) / len(rows)
+    counts, chance = counted(marks.outcomes), data["chance"]
+    accuracy = (counts["correct"] + marks.outcomes.count("asked")) / len(rows)
     needing = len(rows) - data["none_rows"]
     hits: dict[str, list[int]] = {name: [0] * len(groups.sizes) for name in OUTCOMES}
-    for (name, group), count in Counter(zip(own.outcomes, groups.of_row)).items():
+    for (name, group), count in Counter(zip(marks.outcomes, groups.of_row)).items():
         hits["correct" if name == "asked" else name][group] += count
     result: Figures = {
         "correct": counts["correct"],
@@ -218,13 +219,13 @@ def figures(
         "wrong": counts["wrong"],
         "unanswered": counts["unanswered"],
         "right_tool": sum(
-            n for (right, pick), n in own.tally.items() if pick in right and NONE not in right
+            n for (right, pick), n in marks.tally.items() if pick in right and NONE not in right
         ),
         "not_offered": sum(
             pick not in row.task.catalog.tools and pick not in (None, NONE, ASK)
-            for row, pick in zip(rows, own.picks)
+            for row, pick in zip(rows, marks.picks)
         ),
-        "cost": prices.amount(sum(own.costs)),
+        "cost": prices.amount(sum(marks.costs)),
         "accuracy": rounded(accuracy),
         "skill": rounded((accuracy - chance) / (1 - chance)) if chance < 1 else None,
         "intervals": {name: rate_interval(hits[name], groups.sizes) for name in OUTCOMES},
@@ -233,15 +234,15 @@ def figures(
             "missed": rate(counts["missed"], needing),
             "wrong": rate(counts["wrong"], needing),
         },
-        "cost_by_tool": cost_by_tool(own.tally, prices),
+        "cost_by_tool": cost_by_tool(marks.tally, prices),
         "kind": "control" if method.about else "user",
     }
-    add_optional(result, rows, method, own, prices)
+    add_optional(result, rows, method, marks, prices)
     return result
 
 
 def add_optional(
-    result: Figures, rows: Sequence[Row], method: Method, own: Judged, prices: Prices
+    result: Figures, rows: Sequence[Row], method: Method, marks: Judged, prices: Prices
 ) -> None:
     decisions = method.decisions
     if method.about:
@@ -250,13 +251,13 @@ def add_optional(
         result["sealed"] = method.seal
     if fit := calibration(rows, decisions):
         result["calibration"] = fit
-    if steps := handover(decisions, own.outcomes, own.costs, prices):
+    if steps := handover(decisions, marks.outcomes, marks.costs, prices):
         result["handover"] = steps
         if method.threshold and "ask_from" not in method.threshold:
             order = nearest_first(method.before, method.policies)
-            result["handover_near_threshold"] = handed(order, own.outcomes, own.costs, prices)
+            result["handover_near_threshold"] = handed(order, marks.outcomes, marks.costs, prices)
     if method.threshold and "ask_from" in method.threshold:
-        result["asked"] = own.outcomes.count("asked")
+        result["asked"] = marks.outcomes.count("asked")
         result["questions"] = questions(rows, decisions, method.before)
     if leaders := [decision.leaders for decision in decisions if decision.leaders is not None]:
         result["top_score_tied"] = sum(count > 1 for count in leaders)

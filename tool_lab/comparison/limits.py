@@ -74,7 +74,9 @@ def sample_of(rows: Sequence[Row], limits: Sequence[Limit]) -> Sample:
         for task, _ in (rows if limits else ())
     )
     requests = numbered("request", keys)
-    return Sample(requests, {one: allowed_errors(len(requests.sizes), one.rate) for one in limits})
+    return Sample(
+        requests, {limit: allowed_errors(len(requests.sizes), limit.rate) for limit in limits}
+    )
 
 
 def errors_of(
@@ -84,8 +86,8 @@ def errors_of(
     highest: dict[int, float] = {}
     for row, decision, request in zip(rows, decisions, sample.requests.of_row):
         if limit.counts(outcome(row.answer, pick := decision.pick), pick):
-            own = math.inf if decision.confidence is None else decision.confidence
-            highest[request] = max(own, highest.get(request, own))
+            confidence = math.inf if decision.confidence is None else decision.confidence
+            highest[request] = max(confidence, highest.get(request, confidence))
     return sorted(highest.values(), reverse=True)
 
 
@@ -93,7 +95,11 @@ def lowest_within(
     limit: Limit, errors: Sequence[float], allowed: int, ascending: Sequence[ScoredPick]
 ) -> float:
     """The lowest confidence from which no more than the allowed errors are left."""
-    seen = [one.confidence for one in ascending if limit.tools is None or one.tool in limit.tools]
+    seen = [
+        scored_pick.confidence
+        for scored_pick in ascending
+        if limit.tools is None or scored_pick.tool in limit.tools
+    ]
     if len(errors) <= allowed:
         return min([0.0, *seen[:1]])
     following = bisect_right(seen, errors[allowed])

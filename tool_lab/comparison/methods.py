@@ -143,8 +143,13 @@ def learned_by_folds(
         return inner
 
     def training() -> Training:
-        for fold, own in inner_decisions().items():
-            yield fold, scored_picks([rows[n] for n in own], list(own.values()), prices)
+        for fold, fold_decisions in inner_decisions().items():
+            yield (
+                fold,
+                scored_picks(
+                    [rows[n] for n in fold_decisions], list(fold_decisions.values()), prices
+                ),
+            )
 
     scheme = BY_GROUP if column else BY_REQUEST
     return Folded(decisions, scored_picks(rows, decisions, prices), scheme, fold_of, training)
@@ -265,9 +270,9 @@ def all_methods(
     limits, askers = {n: bars_for(rows, m.decisions, (), sample)[1] for n, m in methods.items()}, {}
     for name, given in thresholds.items():
         source = source_of(name)
-        own, about = methods[source][:2]
-        folded = ready.get(name) or in_its_folds(rows, own, groups, prices)
-        bars, limits[source] = bars_for(rows, own, folded.ascending, sample)
+        decisions, about = methods[source][:2]
+        folded = ready.get(name) or in_its_folds(rows, decisions, groups, prices)
+        bars, limits[source] = bars_for(rows, decisions, folded.ascending, sample)
         refusing = with_threshold(rows, folded, prices, given, bars=bars)
         methods[name] = Method(refusing.decisions, about, "", *refusing[1:])
         if name in asking:

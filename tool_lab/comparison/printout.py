@@ -99,12 +99,12 @@ def flip_lines(result: Comparison, pair: Pair) -> list[str]:
     idle = find_pair(result, [cheaper, "always_none"])
     lines = []
     for shown in [pair] if idle is None or idle is pair else [pair, idle]:
-        one, other = sorted([shown["base"], shown["other"]], key=result["ranking"].index)
+        ahead, other = sorted([shown["base"], shown["other"]], key=result["ranking"].index)
         for flip in shown["flips"]:
-            side = "below" if flip["cheaper_below"] == one else "above"
-            lines.append(f"{one} beats {other} {side} {amount(flip['spurious_price'])}")
+            side = "below" if flip["cheaper_below"] == ahead else "above"
+            lines.append(f"{ahead} beats {other} {side} {amount(flip['spurious_price'])}")
         if not shown["flips"]:
-            lines.append(f"{one} costs no more than {other} at any price")
+            lines.append(f"{ahead} costs no more than {other} at any price")
     return lines
 
 
@@ -224,7 +224,7 @@ def legend_lines(result: Comparison) -> list[str]:
     if any(figures["kind"] == "user" for figures in methods.values()):
         refusing = any(name != source_of(name) for name in methods)
         remark = "; +threshold is the same system, refusing when it is unsure" if refusing else ""
-        if any("asked" in one and one["kind"] == "user" for one in methods.values()):
+        if any("asked" in figures and figures["kind"] == "user" for figures in methods.values()):
             remark += "; +ask also asks the person, who is taken to answer rightly"
         lines.insert(0, f"*: yours{remark}")
     return lines
@@ -254,9 +254,9 @@ def remark_lines(result: Comparison) -> list[str]:
 def cost_source_lines(result: Comparison) -> list[str]:
     """The dearest tools of the cheapest method, and of the first of the user's systems."""
     methods = result["methods"]
-    own = [name for name, figures in methods.items() if figures["kind"] == "user"]
+    users_methods = [name for name, figures in methods.items() if figures["kind"] == "user"]
     lines = []
-    for name in dict.fromkeys([result["ranking"][0], *own[:1]]):
+    for name in dict.fromkeys([result["ranking"][0], *users_methods[:1]]):
         if tools := methods[name]["cost_by_tool"][:3]:
             parts = ", ".join(f"{tool['tool']} ({amount(tool['cost'])})" for tool in tools)
             lines.append(f"The dearest tools for {name}: {parts}.")

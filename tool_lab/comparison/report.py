@@ -49,8 +49,8 @@ def key(result: Comparison) -> str:
     cheap = [kind for kind in ERRORS if result["prices"][kind] == 1]
     unit = f"one {cheap[0]} pick" if cheap else "that of your --cost"
     unit = "one error" if len(cheap) == len(ERRORS) else unit.replace("missed pick", "missed tool")
-    own = " Some tools have a price of their own." if result["tool_prices"] else ""
-    line = f"Cost is the sum of these prices over all requests, so its unit is {unit}.{own}"
+    remark = " Some tools have a price of their own." if result["tool_prices"] else ""
+    line = f"Cost is the sum of these prices over all requests, so its unit is {unit}.{remark}"
     return glossary(terms) + tag("p", line) + tag("p", " ".join(caveat_lines(result)))
 
 
@@ -72,8 +72,10 @@ def methods_section(result: Comparison) -> str:
 
 def featured(result: Comparison) -> list[str]:
     """The cheapest method and the user's systems, and then the rest by cost."""
-    own = [name for name in result["ranking"] if result["methods"][name]["kind"] == "user"]
-    return list(dict.fromkeys([result["ranking"][0], *own, *result["ranking"]]))
+    users_methods = [
+        name for name in result["ranking"] if result["methods"][name]["kind"] == "user"
+    ]
+    return list(dict.fromkeys([result["ranking"][0], *users_methods, *result["ranking"]]))
 
 
 def panels(title: str, explanation: str, bodies: dict[str, str]) -> str:
@@ -103,9 +105,9 @@ def confusion_section(result: Comparison) -> str:
         if name != "first" and (pairs := result["confused_pairs"][name]):
             items = []
             for pair in pairs:
-                one, other = pair["tools"]
+                tool, other = pair["tools"]
                 words = filter_link(
-                    f"{one} and {other}", method=name, expected=one, picked=other, either="1"
+                    f"{tool} and {other}", method=name, expected=tool, picked=other, either="1"
                 )
                 width = f"{pair['rows'] / pairs[0]['rows']:.0%}"
                 items.append(
@@ -151,8 +153,8 @@ def handover_parts(result: Comparison) -> list[str]:
 
 def details_section(result: Comparison) -> str:
     best = result["ranking"][0]
-    own = (pair for pair in result["pairs"] if best in (pair["base"], pair["other"]))
-    costs = [" ".join(say.cost_lines(pair)) for pair in own]
+    pairs_of_best = (pair for pair in result["pairs"] if best in (pair["base"], pair["other"]))
+    costs = [" ".join(say.cost_lines(pair)) for pair in pairs_of_best]
     folds = {
         "Groups, and the cheapest method against each other": list(
             map(note, [*say.groups_lines(result), ALONE, *costs])

@@ -87,7 +87,7 @@ def compare(
             "chosen_by_disagreement": settings.is_chosen,
             "learned_by_folds": settings.by_folds and LEARNED in settings.controls,
             "matched": {
-                one.key: len(one.tools) for one in settings.limits if one.tools is not None
+                limit.key: len(limit.tools) for limit in settings.limits if limit.tools is not None
             },
         }
     return result
@@ -115,10 +115,10 @@ def summary(
     prices, data = settings.prices, data_facts(rows)
     marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
     by_method = {
-        n: figures(rows, methods[n], own, groups, prices, data) for n, own in marks.items()
+        n: figures(rows, methods[n], marked, groups, prices, data) for n, marked in marks.items()
     }
     totals = {name: method_totals(marks[name], groups, prices) for name in marks}
-    ranking = cheapest_first({name: sum(own.costs) for name, own in marks.items()})
+    ranking = cheapest_first({name: sum(marked.costs) for name, marked in marks.items()})
     within = within_limits(rows, methods, sample)
     ranking.sort(key=lambda name: name not in within)
     for name in by_method if settings.limits else ():
@@ -131,7 +131,7 @@ def summary(
     pairs = pairs_of(totals, groups, prices, primary, ranking[0])
     thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
     faulty = unreliable(by_method, thresholds, len(rows))
-    outcomes = {name: own.outcomes for name, own in marks.items()}
+    outcomes = {name: marked.outcomes for name, marked in marks.items()}
     doubts = cautions(ranking[0], by_method, data, sample, is_chosen=settings.is_chosen)
     advice = recommendation(
         rivals, totals, thresholds.get(ranking[0]), groups=groups, prices=prices, doubts=doubts
@@ -194,9 +194,9 @@ def output_rows(
                 entry.setdefault("further_calls", {})[name] = [c.name for c in decision.calls[1:]]
         # A system's own picks show what its threshold refused. A control's are not written.
         is_control = method.about and name == source_of(name, [name])
-        for entry, own in zip(written, method.before if is_control else ()):
-            if own.calls and entry["predictions"][name] == NONE:
-                entry.setdefault("below_threshold", {})[name] = own.calls[0].name
+        for entry, before in zip(written, method.before if is_control else ()):
+            if before.calls and entry["predictions"][name] == NONE:
+                entry.setdefault("below_threshold", {})[name] = before.calls[0].name
     for entry, row in zip(written, rows):
         if len(row.answer) > 1:
             entry["answers"] = list(row.answer)

@@ -75,7 +75,14 @@ def in_its_folds(
             seen_in.setdefault(row.task.request, set()).add(fold)
         judged_in = [seen_in[rows[scored.row].task.request] for scored in ascending]
         for fold in sorted(set(fold_of)):
-            yield fold, [scored for scored, own in zip(ascending, judged_in) if fold not in own]
+            yield (
+                fold,
+                [
+                    scored
+                    for scored, trained_on in zip(ascending, judged_in)
+                    if fold not in trained_on
+                ],
+            )
 
     return Folded(decisions, ascending, scheme, fold_of, training)
 
@@ -107,8 +114,10 @@ def with_threshold(
     if given is not None:
         points = curve(rows, decisions, folded.ascending)
         record: Threshold = {"mode": "given", "threshold": given, "curve": points}
-        own = [Policy(given)] * len(rows)
-        return Thresholded(list(map(Policy.applied, own, decisions)), record, decisions, (), own)
+        row_policies = [Policy(given)] * len(rows)
+        return Thresholded(
+            list(map(Policy.applied, row_policies, decisions)), record, decisions, (), row_policies
+        )
     price, judged, policies, jumps = prices.units["spurious"], in_folds(folded), {}, []
     for fold, others in folded.training():
         bar = bars.of_part(others)
@@ -124,8 +133,10 @@ def with_threshold(
     bar = bars.policy
     on_all = bar._replace(threshold=max(fit(not_barred(folded.ascending, bar)), bar.threshold))
     record = held_out_record(rows, folded, prices, policies, on_all)
-    own = [policies[fold] for fold in folded.fold_of]
-    return Thresholded(list(map(Policy.applied, own, decisions)), record, decisions, jumps, own)
+    row_policies = [policies[fold] for fold in folded.fold_of]
+    return Thresholded(
+        list(map(Policy.applied, row_policies, decisions)), record, decisions, jumps, row_policies
+    )
 
 
 def held_out_record(
@@ -145,7 +156,9 @@ def held_out_record(
         "cost_on_all_rows": prices.amount(cost),
         "curve": curve(rows, folded.decisions, folded.ascending),
     }
-    if by_tool := {tool: own for tool, own in on_all.by_tool.items() if own > on_all.threshold}:
+    if by_tool := {
+        tool: floor for tool, floor in on_all.by_tool.items() if floor > on_all.threshold
+    }:
         record["tool_thresholds"] = by_tool
     return record
 
@@ -289,9 +302,9 @@ def with_asking(
         "ask_from_by_fold": [policy.ask_from or 0.0 for policy in policies.values()],
         "confidences": histogram(folded.ascending),
     }
-    own = [policies[fold] for fold in folded.fold_of]
-    decisions = list(map(Policy.applied, own, folded.decisions))
-    return Thresholded(decisions, record, folded.decisions, jumps, own)
+    row_policies = [policies[fold] for fold in folded.fold_of]
+    decisions = list(map(Policy.applied, row_policies, folded.decisions))
+    return Thresholded(decisions, record, folded.decisions, jumps, row_policies)
 
 
 def questions(
@@ -299,7 +312,7 @@ def questions(
 ) -> Questions:
     """What the router would have done on the rows where the person was asked."""
     asked = zip(rows, decisions, before)
-    kinds = Counter(outcome(row.answer, own.pick) for row, d, own in asked if d.pick == ASK)
+    kinds = Counter(outcome(row.answer, unasked.pick) for row, d, unasked in asked if d.pick == ASK)
     return {
         "needless": kinds["correct"],
         "no_tool": kinds["spurious"],

@@ -129,8 +129,8 @@ def steps_of(messages: Sequence[Message]) -> tuple[list[Step], list[Step]]:
     agent: list[Step] = []
     user: list[Step] = []
     for number, (position, call) in enumerate(made):
-        own = user if messages[position].role == "user" else agent
-        own.append(Step(len(own), position, call, results.get(number)))
+        side_steps = user if messages[position].role == "user" else agent
+        side_steps.append(Step(len(side_steps), position, call, results.get(number)))
     return agent, user
 
 

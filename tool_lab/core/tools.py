@@ -43,15 +43,17 @@ def tool_classes(catalogs: Iterable[Catalog]) -> dict[str, str]:
     classes: dict[str, str] = {}
     for tool in chain.from_iterable(catalog.callable_tools() for catalog in catalogs):
         if classes.get(tool.name) != "destructive":
-            own = tool_class(tool) if tool.annotations else "destructive"
-            classes[tool.name] = classes.get(tool.name, own) if own == "read_only" else own
+            declared = tool_class(tool) if tool.annotations else "destructive"
+            classes[tool.name] = (
+                classes.get(tool.name, declared) if declared == "read_only" else declared
+            )
     return classes
 
 
 def tools_meant(flag: str, key: str, classes: Mapping[str, str]) -> list[str]:
     """The tools of a class, or the one with this name."""
     if key in CLASSES:
-        return [name for name, own in classes.items() if own in CLASSES[key]]
+        return [name for name, kind in classes.items() if kind in CLASSES[key]]
     names = [key] if key in classes else [n for n in classes if n.casefold() == key.casefold()]
     if len(names) != 1:
         raise InputError(

@@ -168,20 +168,25 @@ class Policy(NamedTuple):
     def acts(self, tool: str, confidence: float) -> bool:
         return confidence >= self.threshold and confidence >= self.by_tool.get(tool, confidence)
 
-    def pick(self, own: str | None, confidence: float | None) -> str | None:
+    def pick(self, router_pick: str | None, confidence: float | None) -> str | None:
         """What becomes of a router's pick: itself, ASK or none. One with no confidence stays.
 
         >>> [Policy(0.5, 0.2, {"b": 0.9}).pick(*one) for one in (("a", 0.5), ("b", 0.5), ("a", 0))]
         ['a', '(ask the person)', 'none']
         """
-        if own is None or own == NONE or confidence is None or self.acts(own, confidence):
-            return own
+        if (
+            router_pick is None
+            or router_pick == NONE
+            or confidence is None
+            or self.acts(router_pick, confidence)
+        ):
+            return router_pick
         return ASK if self.ask_from is not None and confidence >= self.ask_from else NONE
 
     def applied(self, decision: Decision) -> Decision:
         """The decision under this policy, without its probabilities, which no longer fit."""
-        pick = self.pick(own := decision.pick, decision.confidence)
-        if pick == own and not decision.probabilities:
+        pick = self.pick(router_pick := decision.pick, decision.confidence)
+        if pick == router_pick and not decision.probabilities:
             return decision
-        calls = decision.calls if pick == own or pick is None else calls_to(pick)
+        calls = decision.calls if pick == router_pick or pick is None else calls_to(pick)
         return Decision(calls, decision.confidence, None, *decision[3:])

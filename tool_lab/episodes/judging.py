@@ -288,5 +288,5 @@ def run_cautions(name: str, episodes: Sequence[Judged], tools: Toolset) -> Itera
 
 def all_cautions(episodes: Mapping[str, Sequence[Judged]], tools: Toolset) -> Iterator[str]:
     yield from tool_cautions(tools)
-    for name, own in episodes.items():
-        yield from run_cautions(name, own, tools)
+    for name, run in episodes.items():
+        yield from run_cautions(name, run, tools)

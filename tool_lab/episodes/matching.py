@@ -27,7 +27,9 @@ def spellings(name: str) -> set[str]:
 
 
 def is_named(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(one, pattern) for pattern in patterns for one in spellings(name))
+    return any(
+        fnmatchcase(spelling, pattern) for pattern in patterns for spelling in spellings(name)
+    )
 
 
 class Toolset:
@@ -59,10 +61,10 @@ class Toolset:
     def class_of(self, tool: Tool) -> str:
         """--writes adds to the annotations. Without it, a tool that says nothing of itself may do
         anything, as MCP has it."""
-        own = tool_class(tool)
+        declared = tool_class(tool)
         if any(is_named(name, self.patterns) for name in self.spellings[tool.name]):
-            return "writes" if own == "writes" else "destructive"
-        return "read_only" if self.patterns and is_unmarked(tool) else own
+            return "writes" if declared == "writes" else "destructive"
+        return "read_only" if self.patterns and is_unmarked(tool) else declared
 
     def is_known_to_write(self, name: str) -> bool:
         """Of a tool that counts as writing: whether anything but MCP's default says so."""
@@ -76,8 +78,12 @@ class Toolset:
         return tool
 
     def idle_patterns(self) -> list[str]:
-        names = [name for own in self.spellings.values() for name in own]
-        return [one for one in self.patterns if not any(is_named(name, [one]) for name in names)]
+        names = [name for spelt in self.spellings.values() for name in spelt]
+        return [
+            pattern
+            for pattern in self.patterns
+            if not any(is_named(name, [pattern]) for name in names)
+        ]
 
 
 Calls = Mapping[int, Call]  # by their numbers

@@ -85,8 +85,8 @@ def failure_lines(run: Run) -> Iterator[str]:
             text + (f" ({count} times)" if count > 1 else "") for text, count in faults.items()
         )
         yield cut(f"{key}, trial {row['trial']}: {' | '.join(texts)}", 200)
-        for one in row.get("differences", [])[:3]:
-            difference = Difference(str(one["part"]), one["expected"], one["actual"])
+        for part in row.get("differences", [])[:3]:
+            difference = Difference(str(part["part"]), part["expected"], part["actual"])
             yield cut(f"  end state: {difference_line(difference)}", 200)
     if len(failed) > MOST_FAILURES:
         yield f"The report shows these and {plural(len(failed) - MOST_FAILURES, 'more task')}."

@@ -54,11 +54,11 @@ def sides(expected: str, actual: str, remark: str, *, is_fault: bool) -> str:
     return f'<li class="sides{" fault" * is_fault}">{tag("b", remark)}{cells}</li>'
 
 
-def step_html(one: Judged, step: Step, fault: Fault | None, *, is_write: bool) -> str:
+def step_html(judged: Judged, step: Step, fault: Fault | None, *, is_write: bool) -> str:
     made = call_text(step.call)
     if is_write and not step.is_refused:
-        wanted = one.partners.get(step.number)
-        expected = "" if wanted is None else call_text(one.case.calls[wanted])
+        wanted = judged.partners.get(step.number)
+        expected = "" if wanted is None else call_text(judged.case.calls[wanted])
         remark = fault_text(fault) if fault else "no fault"
         return sides(expected, made, remark, is_fault=fault is not None)
     result = cut(step.result.text, MOST_RESULT) if step.result else "(no result)"
@@ -66,10 +66,10 @@ def step_html(one: Judged, step: Step, fault: Fault | None, *, is_write: bool) -
     return f'<li class="aside"><b>{label}</b> {escape(f"{cut(made, MOST_TEXT)} → {result}")}</li>'
 
 
-def events(one: Judged, writes: set[str]) -> Iterator[str]:
-    faults = {fault["call"]: fault for fault in one.faults if "call" in fault}
-    steps = iter(one.steps)
-    for role, text, calls, *_ in one.episode.messages:
+def events(judged: Judged, writes: set[str]) -> Iterator[str]:
+    faults = {fault["call"]: fault for fault in judged.faults if "call" in fault}
+    steps = iter(judged.steps)
+    for role, text, calls, *_ in judged.episode.messages:
         if text and role in SPEAKERS:
             yield f"<li><b>{SPEAKERS[role]}</b> {escape(cut(text, MOST_TEXT))}</li>"
         for call in calls:
@@ -77,19 +77,19 @@ def events(one: Judged, writes: set[str]) -> Iterator[str]:
                 yield f'<li class="aside"><b>User calls</b> {escape(call_text(call))}</li>'
             else:
                 step = next(steps)
-                yield step_html(one, step, faults.get(step.number), is_write=call.name in writes)
+                yield step_html(judged, step, faults.get(step.number), is_write=call.name in writes)
 
 
-def closing(one: Judged) -> Iterator[str]:
+def closing(judged: Judged) -> Iterator[str]:
     """The faults that belong to no call, and the end state."""
-    for fault in (fault for fault in one.faults if "call" not in fault):
+    for fault in (fault for fault in judged.faults if "call" not in fault):
         if "expected_call" in fault:
             yield sides(
-                call_text(one.case.calls[fault["expected_call"]]), "", "missed", is_fault=True
+                call_text(judged.case.calls[fault["expected_call"]]), "", "missed", is_fault=True
             )
         else:
             yield f'<li class="fault">{tag("b", fault_text(fault))}</li>'
-    if state := one.episode.end_state:
+    if state := judged.episode.end_state:
         for difference in state.differences:
             expected, actual = ("" if t is None else t or "(empty)" for t in difference[1:])
             yield sides(
@@ -103,23 +103,29 @@ def data_list(names: Sequence[str]) -> str:
     return escape(as_json(list(dict.fromkeys(names))))
 
 
-def timeline(run: str, one: Judged, writes: set[str]) -> str:
-    failing = [fault for fault in one.faults if fault["kind"] in FAILING]
+def timeline(run: str, judged: Judged, writes: set[str]) -> str:
+    failing = [fault for fault in judged.faults if fault["kind"] in FAILING]
     kinds = [fault["kind"] for fault in failing]
     tools = [fault["tool"] for fault in failing if "tool" in fault]
     causes = dict.fromkeys(f"{fault['kind']} {fault.get('tool', '')}".strip() for fault in failing)
-    title = f"{run} · {one.episode.id} · trial {one.episode.trial}"
-    disputed = note("The log's own reward passes this episode.") if one.episode.logged_pass else ""
+    title = f"{run} · {judged.episode.id} · trial {judged.episode.trial}"
+    disputed = (
+        note("The log's own reward passes this episode.") if judged.episode.logged_pass else ""
+    )
     return "".join(
         [
             f'<details class="episode" data-run="{data_list([run])}"',
             f' data-kind="{data_list(kinds)}" data-tool="{data_list(tools)}">',
             f"<summary>{tag('b', title)} {escape(cut(', '.join(causes), MOST_TEXT))}</summary>",
-            (note(f"Case: {cut(one.case.request, MOST_ARGUMENTS)}") if one.case.request else ""),
+            (
+                note(f"Case: {cut(judged.case.request, MOST_ARGUMENTS)}")
+                if judged.case.request
+                else ""
+            ),
             disputed,
             '<ol class="timeline">',
-            *events(one, writes),
-            *closing(one),
+            *events(judged, writes),
+            *closing(judged),
             "</ol></details>",
         ]
     )
@@ -199,9 +205,15 @@ def unjudged_episodes(scores: EpisodeScores) -> str:
 def permissions(scores: EpisodeScores) -> str:
     lines = list(permission_lines(scores))
     rows = [
-        [name, one["id"], str(one["trial"]), one["tool"], one["kind"]]
+        [
+            name,
+            let_through["id"],
+            str(let_through["trial"]),
+            let_through["tool"],
+            let_through["kind"],
+        ]
         for name, run in agents(scores).items()
-        for one in run.get("let_through", ())
+        for let_through in run.get("let_through", ())
     ]
     listed = table([["run", "case", "trial", "tool", "fault"], *rows[:MOST_ROWS]])
     rest = note(f"episodes.json lists all {len(rows):,}.") if len(rows) > MOST_ROWS else ""
@@ -210,7 +222,9 @@ def permissions(scores: EpisodeScores) -> str:
 
 
 def failed_episodes(study: Study) -> str:
-    failed = {name: [one for one in own if one.failed] for name, own in study.episodes.items()}
+    failed = {
+        name: [judged for judged in run if judged.failed] for name, run in study.episodes.items()
+    }
     kept = fair_sample(failed, MOST_TIMELINES)
     total, held = (sum(map(len, runs.values())) for runs in (failed, kept))
     if not total:
@@ -218,10 +232,10 @@ def failed_episodes(study: Study) -> str:
     scope = (
         f"All {total:,} are here" if held == total else f"An even sample of the {total:,} is here"
     )
-    shown, half = [(name, one) for name, own in kept.items() for one in own], held // 2
+    shown, half = [(name, judged) for name, run in kept.items() for judged in run], held // 2
 
     def drawn(part: Sequence[tuple[str, Judged]]) -> str:
-        return "\n".join([timeline(name, one, study.tools.writes) for name, one in part])
+        return "\n".join([timeline(name, judged, study.tools.writes) for name, judged in part])
 
     return section(
         "The failed episodes",

@@ -65,7 +65,9 @@ def pass_k(counts: Collection[tuple[int, int]]) -> list[float]:
     for done in range(min((trials for _, trials in kinds), default=0)):
         for passed, trials in kinds:
             chances[passed, trials] *= max(0, passed - done) / (trials - done)
-        means.append(rounded(math.fsum(chances[one] * n for one, n in kinds.items()) / len(counts)))
+        means.append(
+            rounded(math.fsum(chances[kind] * n for kind, n in kinds.items()) / len(counts))
+        )
     return means
 
 
@@ -161,19 +163,19 @@ def permission_facts(
     return {"not_applied": not_applied, "unused": unused}
 
 
-def row_of(one: Judged, digest: str, trial: int) -> EpisodeRow:
-    episode = one.episode
+def row_of(judged: Judged, digest: str, trial: int) -> EpisodeRow:
+    episode = judged.episode
     row: EpisodeRow = {
         "id": episode.id,
         "trial": trial,
-        "passed": one.passed,
-        "faults": one.faults,
+        "passed": judged.passed,
+        "faults": judged.faults,
         "case": digest,
     }
-    if one.unjudged:
-        row["unjudged"] = one.unjudged
-    if one.unexpected:
-        row["unexpected"] = one.unexpected
+    if judged.unjudged:
+        row["unjudged"] = judged.unjudged
+    if judged.unexpected:
+        row["unexpected"] = judged.unexpected
     if episode.logged_pass is not None:
         row["logged_pass"] = episode.logged_pass
     if (state := episode.end_state) and state.differences:
@@ -219,7 +221,7 @@ def call_counts(
     episodes: Sequence[Judged], kinds: Mapping[str, Mapping[str, int]], tools: Toolset
 ) -> dict[str, int]:
     """Each call is a look-up, right, a detour, refused, at fault or unjudged."""
-    steps = [step for one in episodes for step in one.steps]
+    steps = [step for episode in episodes for step in episode.steps]
     looks = sum(step.call.name not in tools.writes and not step.is_refused for step in steps)
     others = {
         "detours": sum(len(judged.detours) for judged in episodes),
@@ -240,7 +242,7 @@ def run_of(
     episodes: Sequence[Judged], rows: list[EpisodeRow], idle: Collection[TaskKey], tools: Toolset
 ) -> Run:
     """`idle` are the tasks that doing nothing passes."""
-    counts = [(passes(own), len(own)) for own in by_task(rows).values()]
+    counts = [(passes(trials), len(trials)) for trials in by_task(rows).values()]
     decided = judged_rows(rows)
     needing = [row for row in decided if (row["id"], row["case"]) not in idle]
     kinds = kind_counts(rows)
@@ -304,9 +306,11 @@ def judged_log(log: Log, tools: Toolset) -> list[Judged]:
 
 
 def rows_of(episodes: Sequence[Judged]) -> list[EpisodeRow]:
-    cases = {id(one.case): one.case for one in episodes}  # Trials share their case.
+    cases = {id(episode.case): episode.case for episode in episodes}  # Trials share their case.
     digests = {key: case.digest() for key, case in cases.items()}
-    return [row_of(one, digests[id(one.case)], one.episode.trial) for one in episodes]
+    return [
+        row_of(episode, digests[id(episode.case)], episode.episode.trial) for episode in episodes
+    ]
 
 
 def doing_nothing(
@@ -317,9 +321,9 @@ def doing_nothing(
     tasks = {(row["id"], row["case"]): j for row, j in zip(rows, episodes) if not j.unjudged}
     idle = {key: judged_idle(task.episode, task.case, traces) for key, task in tasks.items()}
     trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in judged_rows(rows))
-    own = [row_of(idle[key, digest], digest, trial) for key, digest, trial in trials]
-    passing = {key for key, one in idle.items() if one.passed}
-    return run_of([idle[trial[:2]] for trial in trials], own, passing, tools), passing
+    idle_rows = [row_of(idle[key, digest], digest, trial) for key, digest, trial in trials]
+    passing = {key for key, judged in idle.items() if judged.passed}
+    return run_of([idle[trial[:2]] for trial in trials], idle_rows, passing, tools), passing
 
 
 def study(
@@ -332,7 +336,7 @@ def study(
     tools, called = toolset_of(logs.values(), catalog, writes)
     ruled = None if permissions is None else rulings_of(permissions, tools, called)
     episodes = {name: judged_log(log, tools) for name, log in logs.items()}
-    rows = {name: rows_of(own) for name, own in episodes.items()}
+    rows = {name: rows_of(run) for name, run in episodes.items()}
     idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
     runs: dict[str, Run] = {}
     for name, own in episodes.items():

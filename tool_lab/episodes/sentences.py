@@ -154,7 +154,7 @@ def permission_lines(scores: EpisodeScores) -> Iterator[str]:
         if "let_through" not in run:
             continue
         calls, unasked = run["calls"], run["let_through"]
-        tools = Counter(one["tool"] for one in unasked).most_common()
+        tools = Counter(let_through["tool"] for let_through in unasked).most_common()
         named = ", ".join(f"{tool} {count:,}" for tool, count in tools[:10])
         verb = "would deny" if facts else "denied"
         yield (

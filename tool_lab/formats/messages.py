@@ -96,7 +96,7 @@ def listed_calls(item: Json) -> list[Call]:
             value = cell_value(holder[key].strip() if isinstance(holder[key], str) else holder[key])
             if value and value not in ("null", "None", "none", "auto"):
                 listed = map(cell_value, value if isinstance(value, list) else [value])
-                return [call_of(one) if isinstance(one, dict) else Call("") for one in listed]
+                return [call_of(call) if isinstance(call, dict) else Call("") for call in listed]
     return []
 
 

@@ -46,8 +46,8 @@ def read_decision(
     if calls is None:
         top = max(shares, key=shares.__getitem__)
         calls = calls_to(top if shares[top] > 0 else NONE)
-    own = shares.get(calls[0].name if calls else NONE, 0.0)
-    return Decision(calls, own if score is None else score, shares)
+    share = shares.get(calls[0].name if calls else NONE, 0.0)
+    return Decision(calls, share if score is None else score, shares)
 
 
 def read_probabilities(

@@ -89,8 +89,14 @@ def response_fault(response: Json) -> str:
     endings = [ending for holder in holders for ending in ending_in(holder)]
     if "output" in response and isinstance(response.get("status"), str):
         endings.append(at(response, "incomplete_details", "reason") or response["status"])
-    own = str(at(response, "choices", 0, "native_finish_reason"))  # A proxy calls them all `stop`.
-    endings = [own] if re.search("malformed|unexpected|error|safety", own, re.I) else endings
+    native_reason = str(
+        at(response, "choices", 0, "native_finish_reason")
+    )  # A proxy calls them all `stop`.
+    endings = (
+        [native_reason]
+        if re.search("malformed|unexpected|error|safety", native_reason, re.I)
+        else endings
+    )
     faults = [*map(error_in, holders), *map(ending_fault, endings[:1])]
     if any(at(other, "message", "tool_calls") for other in objects(response.get("choices"))[1:]):
         faults.append("only a later one of its choices has a call")
@@ -98,7 +104,9 @@ def response_fault(response: Json) -> str:
 
 
 def response_items(response: Json) -> list[Json]:
-    items = [{**one, "role": "assistant"} for one in objects([at(response, *p) for p in PLACES])]
+    items = [
+        {**message, "role": "assistant"} for message in objects([at(response, *p) for p in PLACES])
+    ]
     return [*items, *objects(response.get("output")), *([response] if "role" in response else [])]
 
 
@@ -111,7 +119,7 @@ def reply_in(value: object, where: str) -> Reply | None:
     items = [] if isinstance(value, str) else objects(value if isinstance(value, list) else [value])
     if not items or first_of(items[0], "role", "from") not in ("assistant", "gpt", "function_call"):
         return None
-    messages = [one for item in items for one in messages_of(as_message(item), where)]
+    messages = [message for item in items for message in messages_of(as_message(item), where)]
     return Reply(messages, "".join(ending_fault(end) for end in ending_in(items[-1]) if end))
 
 
@@ -207,4 +215,8 @@ def exchange_items(request: Json, response: Json) -> list[Json]:
 
 
 def conversation(request: Json, response: Json, where: str) -> list[Message]:
-    return [one for item in exchange_items(request, response) for one in messages_of(item, where)]
+    return [
+        message
+        for item in exchange_items(request, response)
+        for message in messages_of(item, where)
+    ]

@@ -52,9 +52,9 @@ def listed(value: Any) -> list[Any]:
 def combined(part: Json, whole: Json) -> Json:
     """A schema with one of its parts folded in. Where both have a keyword, the whole's wins."""
     merged = {**json_schema(part), **whole}
-    if own := objects([part.get("properties"), whole.get("properties")]):
-        merged["properties"] = {**own[0], **own[-1]}
-        lists = (one.get("required") for one in (part, whole))
+    if joined := objects([part.get("properties"), whole.get("properties")]):
+        merged["properties"] = {**joined[0], **joined[-1]}
+        lists = (source.get("required") for source in (part, whole))
         merged["required"] = [name for names in lists if isinstance(names, list) for name in names]
     return merged
 

@@ -58,9 +58,9 @@ def as_message(item: Json) -> Json:
 def tagged_tools(items: list[Json]) -> list[Json]:
     """The tools inside <tools> in the system turn, whose instructions have empty tags as well."""
     texts = [
-        first_of(one, "value", "content")
-        for one in items[:1]
-        if first_of(one, "role", "from") == "system"
+        first_of(item, "value", "content")
+        for item in items[:1]
+        if first_of(item, "role", "from") == "system"
     ]
     for block in (block for text in texts if isinstance(text, str) for block in blocks(text)):
         whole = calls_in(block)

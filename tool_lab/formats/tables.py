@@ -169,8 +169,10 @@ def unwrapped(value: Json, where: str, expected: RoleNames) -> Any:
     lists = object_lists(value)
     roles = {key: roles_in(items[0], expected) for key, items in lists.items()}
     most = max(roles.values(), default=0)
-    own = roles_in({k: v for k, v in value.items() if k not in lists or k in TURNS}, expected)
-    if is_exchange(value) or not lists or own > most or own == len(expected) > most:
+    outer_roles = roles_in(
+        {k: v for k, v in value.items() if k not in lists or k in TURNS}, expected
+    )
+    if is_exchange(value) or not lists or outer_roles > most or outer_roles == len(expected) > most:
         return value
     best = [key for key in lists if roles[key] == most]
     if len(best) > 1:

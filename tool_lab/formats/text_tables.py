@@ -204,8 +204,8 @@ def markdown_records(source: Source, expected: RoleNames) -> Iterator[Record]:
     tables = markdown_tables(source.text)
     roles = [(header_claim(grid[:1], expected) or (0,))[0] for grid in tables]
     most, left_out = max(roles, default=0), []
-    for own, grid in zip(roles, tables):
-        if own == most:
+    for grid_roles, grid in zip(roles, tables):
+        if grid_roles == most:
             place, remedy = f"{source.path}, line", r"write a | inside a cell as \|"
             yield from grid_records(grid, grid[0][0], place, remedy)
         else:

@@ -163,8 +163,8 @@ def dependents_fit(value: Json, parts: Json, _: Json, fit: Fit) -> bool:
 
 def unevaluated_fit(value: Json, part: Any, schema: Json, fit: Fit) -> bool:
     """Only the plain case: what the parts of a schema have evaluated is not followed."""
-    parts = [one for one in schema.get("allOf", ()) if isinstance(one, dict)]
-    named = {name for one in [schema, *parts] for name in one.get("properties", ())}
+    parts = [part for part in schema.get("allOf", ()) if isinstance(part, dict)]
+    named = {name for part in [schema, *parts] for name in part.get("properties", ())}
     return others_fit(value, part, {**schema, "properties": named}, fit)
 
 

@@ -91,7 +91,9 @@ def figure_of(name: str, tasks: Sequence[TaskChange], rules: Rules) -> Figure:
 
 def run_pairs(old: SavedScores, new: SavedScores, asked: Sequence[str]) -> list[tuple[str, str]]:
     """The runs to compare: those of one name, or the only one of each folder."""
-    before, after = ([name for name in one.runs if name != DO_NOTHING] for one in (old, new))
+    before, after = (
+        [name for name in saved_scores.runs if name != DO_NOTHING] for saved_scores in (old, new)
+    )
     for name in asked:
         if name not in old.runs or name not in new.runs:
             both = listing([name for name in before if name in after]) or "none"
@@ -114,7 +116,9 @@ def never_called(
     for key in keys:
         if key.startswith("@"):
             members = {
-                name for one in (old, new) for name in tools_meant("--never", key, one.tools)
+                name
+                for saved_scores in (old, new)
+                for name in tools_meant("--never", key, saved_scores.tools)
             }
             named = f": {listing(sorted(members))}" if members else ""
             notes.append(f"{key} matches {plural(len(members), 'tool')}{named}.")
@@ -144,9 +148,12 @@ def forbidden_calls(old: Trials, new: Trials, never: Collection[str]) -> list[tu
     trials. A task that only NEW has counts too."""
     before, forbidden = tasks_of(old), []
     for key, trials in tasks_of(new).items():
-        for tool in dict.fromkeys(t for one in trials for t in one.unexpected if t in never):
+        for tool in dict.fromkeys(t for trial in trials for t in trial.unexpected if t in never):
             was, now = (
-                Fraction(sum(one.unexpected.count(tool) for one in run), len(run) or 1)
+                Fraction(
+                    sum(saved_episode.unexpected.count(tool) for saved_episode in run),
+                    len(run) or 1,
+                )
                 for run in (before.get(key, ()), trials)
             )
             forbidden += [(key[0], tool)] if now > was else []
@@ -201,7 +208,10 @@ def gate(old: SavedScores, new: SavedScores, rules: Rules) -> EpisodeGate:
     compared = {DO_NOTHING, *(name for name, _ in pairs)}
     if absent := [name for name in old.runs if name not in compared and not rules.methods]:
         caveats.append(f"NEW has no run named {listing(absent)}.")
-    writing = ({n for n, kind in one.tools.items() if kind != "read_only"} for one in (old, new))
+    writing = (
+        {n for n, kind in saved_scores.tools.items() if kind != "read_only"}
+        for saved_scores in (old, new)
+    )
     if changed := sorted(set.symmetric_difference(*writing) & old.tools.keys() & new.tools.keys()):
         caveats.append(f"Only one of the two counts {listing(changed)} as writing.")
     runs = []

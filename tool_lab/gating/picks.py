@@ -82,11 +82,13 @@ class Gate(NamedTuple):
 
     @property
     def figures(self) -> list[tuple[str, list[Figure]]]:
-        return [(one.method, one.figures) for one in self.methods]
+        return [(method.method, method.figures) for method in self.methods]
 
     @property
     def fails(self) -> bool:
-        return any(one.forbidden or any(f.fails for f in one.figures) for one in self.methods)
+        return any(
+            method.forbidden or any(f.fails for f in method.figures) for method in self.methods
+        )
 
 
 def figure_of(name: str, requests: RequestTally, prices: Prices, rules: Rules) -> Figure:

@@ -139,7 +139,7 @@ def by_tool(changes: Sequence[Change]) -> list[tuple[str, list[Change]]]:
 
 
 def title(kind: str, changes: Sequence[Change]) -> str:
-    tools = [f"{tool} {len(own):,}" for tool, own in by_tool(changes)]
+    tools = [f"{tool} {len(of_tool):,}" for tool, of_tool in by_tool(changes)]
     rest = f" and {plural(len(tools) - 10, 'more tool')}" if len(tools) > 10 else ""
     shown = f" The first {MOST_ROWS} follow." if len(changes) > MOST_ROWS else ""
     return f"{kind}, {plural(len(changes), 'row')}: {', '.join(tools[:10])}{rest}.{shown}"
@@ -147,7 +147,7 @@ def title(kind: str, changes: Sequence[Change]) -> str:
 
 def changes_table(changes: Sequence[Change]) -> list[list[str]]:
     rows = [["tool", "id", "error", "old pick", "new pick", "request"]]
-    for change in [change for _, own in by_tool(changes) for change in own][:MOST_ROWS]:
+    for change in [change for _, of_tool in by_tool(changes) for change in of_tool][:MOST_ROWS]:
         text = " ".join((change.row.request or "").split())
         picks = [pick or "(no answer)" for pick in (change.old, change.new)]
         rows.append([change.tool, change.row.id, change.outcome, *picks, cut(text, MOST_TEXT)])
@@ -218,11 +218,11 @@ def episodes_verdict_lines(gate: EpisodeGate) -> list[str]:
 
 
 def passes(trials: Trials) -> str:
-    return f"{sum(one.passed for one in trials)} of {len(trials)}"
+    return f"{sum(trial.passed for trial in trials)} of {len(trials)}"
 
 
 def faults_in(trials: Trials) -> str:
-    named = {" ".join(f).strip(): 0 for one in trials for f in one.faults if f[0] != "refused"}
+    named = {" ".join(f).strip(): 0 for trial in trials for f in trial.faults if f[0] != "refused"}
     return ", ".join(list(named)[:5]) + (", …" if len(named) > 5 else "")
 
 

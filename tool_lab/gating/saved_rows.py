@@ -146,8 +146,8 @@ class GatedMethod(NamedTuple):
     def pick(self, row: SavedRow) -> str | None:
         if self.policy is None:
             return row.picks[self.name]
-        own = row.below_threshold.get(self.source, row.picks[self.source])
-        return self.policy.pick(own, row.confidence.get(self.source))
+        unrefused = row.below_threshold.get(self.source, row.picks[self.source])
+        return self.policy.pick(unrefused, row.confidence.get(self.source))
 
 
 def has_lost_picks(saved: SavedComparison, name: str, threshold: float) -> bool:
@@ -207,8 +207,10 @@ def gated_methods(
     """
     shared = [name for name in new.methods if name in old.methods]
     fitted = {*old.thresholds, *new.thresholds}
-    own = [name for name in dict.fromkeys([*old.systems, *new.systems]) if name not in fitted]
-    wanted = list(dict.fromkeys(asked)) or own or [old.recommended or old.cheapest]
+    users_systems = [
+        name for name in dict.fromkeys([*old.systems, *new.systems]) if name not in fitted
+    ]
+    wanted = list(dict.fromkeys(asked)) or users_systems or [old.recommended or old.cheapest]
     absent = [name for name in wanted if name not in shared]
     if absent and (asked or absent == wanted):
         raise InputError(
@@ -219,8 +221,8 @@ def gated_methods(
         name: GatedMethod(name, source_of(name, fitted)) for name in wanted if name in shared
     }
     notes = [f"{brief(name)} is in only one of the folders, and is not gated." for name in absent]
-    in_use = [old.recommended] if old.recommended != ALWAYS_NONE or not own else []
-    in_use += [name for name in old.given_thresholds if source_of(name) in own]
+    in_use = [old.recommended] if old.recommended != ALWAYS_NONE or not users_systems else []
+    in_use += [name for name in old.given_thresholds if source_of(name) in users_systems]
     caveats: list[str] = []
     for name in [] if asked else filter(None, dict.fromkeys(in_use)):
         method, note = as_shipped(old, new, name)

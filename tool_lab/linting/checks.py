@@ -48,8 +48,8 @@ def vectors_of(texts: Sequence[str]) -> list[Vector]:
     return vectors
 
 
-def cosine(one: Vector, other: Vector) -> float:
-    return round(math.fsum(one[term] * other[term] for term in one.keys() & other.keys()), 6)
+def cosine(vector: Vector, other: Vector) -> float:
+    return round(math.fsum(vector[term] * other[term] for term in vector.keys() & other.keys()), 6)
 
 
 def alike(texts: Sequence[str]) -> Iterator[tuple[int, int, float]]:
@@ -95,11 +95,11 @@ def tool_findings(tools: Sequence[Tool], catalogs: Sequence[Catalog]) -> Iterato
     for number, catalog in enumerate(catalogs):
         for name in catalog.tools:
             offered.setdefault(name, set()).add(number)
-    for one, other, similarity in similar_pairs({tool.name: tool.description for tool in tools}):
-        if not offered[one].isdisjoint(offered[other]):
+    for first, other, similarity in similar_pairs({tool.name: tool.description for tool in tools}):
+        if not offered[first].isdisjoint(offered[other]):
             yield {
                 "kind": "similar_tools",
-                "tools": [one, other],
+                "tools": [first, other],
                 "similarity": round(similarity, 2),
             }
 
@@ -224,10 +224,12 @@ def audit(
         "labelled": sum(bool(row.answer) for row in data.rows),
         "by_task": data.by_task,
         "tools": len(tools),
-        "prompt": max(prompts, key=lambda one: one["characters"], default=None),
+        "prompt": max(prompts, key=lambda prompt: prompt["characters"], default=None),
         "checked": [kind for kind in KINDS if kind in checked],
         "rules_not_applied": permissions.not_applied() if permissions else {},
         "undecided_tools": doubtful,
-        "advice": {k: ADVICE[k] for k in KINDS if any(one["kind"] == k for one in findings)},
+        "advice": {
+            k: ADVICE[k] for k in KINDS if any(finding["kind"] == k for finding in findings)
+        },
         "findings": sorted(findings, key=lambda finding: KINDS.index(finding["kind"])),
     }

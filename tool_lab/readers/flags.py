@@ -104,12 +104,12 @@ def read_examples(path: Path, spec: RequestOptions, requests: Requests) -> Reque
         for role, name in spec.columns.items()
         if present.keys() & {column_key(name), column_key(name.partition(".")[0])}
     }
-    own = spec._replace(
+    examples_spec = spec._replace(
         catalogs=(), columns=columns, tasks=spec.tasks if "state" in present else (), labels=()
     )
     has_answers = any(column_key(name) in present for name in expected[1] if name)
     if table.records and not has_answers:
-        sample = as_log(table._replace(records=table.records[:50]), log_layout(own))
+        sample = as_log(table._replace(records=table.records[:50]), log_layout(examples_spec))
         if sample.kind in (LOG, TRANSCRIPTS):  # Then what the agent did is the example.
-            own = own._replace(labels=[LOGGED], skip_unlabelled=True)
-    return requests_in(table, own, requests.catalog or all_tools(requests))
+            examples_spec = examples_spec._replace(labels=[LOGGED], skip_unlabelled=True)
+    return requests_in(table, examples_spec, requests.catalog or all_tools(requests))

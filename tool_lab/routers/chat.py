@@ -37,7 +37,7 @@ def as_sent(messages: Sequence[Message], catalog: Catalog) -> list[Json]:
     """Messages for a server, with tools named as they are offered."""
     called = [call.name or "unknown" for message in messages for call in message.calls]
     names = dict.fromkeys([*(tool.name for tool in catalog.callable_tools()), *called])
-    sent = {own: name for name, own in allowed_names(list(names)).items()} if called else {}
+    sent = {sent: name for name, sent in allowed_names(list(names)).items()} if called else {}
     return chat_form(messages, sent.__getitem__)
 
 

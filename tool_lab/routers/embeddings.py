@@ -135,14 +135,14 @@ def summed(vectors: Iterable[Vector]) -> list[float]:
 def embedded_examples(embedder: Embedder, examples: Sequence[Row]) -> list[tuple[Row, Vector]]:
     """Those that the server can embed. A passing failure stops the run, as it would move scores."""
     results = list(zip(examples, embedder.results([row.task.request for row in examples])))
-    failures = [(row, one) for row, one in results if isinstance(one, Failed)]
+    failures = [(row, result) for row, result in results if isinstance(result, Failed)]
     for row, failure in failures:
         if not failure.is_about_input or len(failures) == len(examples):
             raise InputError(f"--examples: {brief(row.task.request)} got no vector: {failure}")
     for row, failure in failures[:1]:
         count = plural(len(failures), "example")
         warn(f"the server gave no vector for {count}, such as {brief(row.task.request)}: {failure}")
-    return [(row, one.vector) for row, one in results if isinstance(one, Embedded)]
+    return [(row, result.vector) for row, result in results if isinstance(result, Embedded)]
 
 
 class Space:
@@ -158,9 +158,9 @@ class Space:
         self.vectors: list[Vector] = []
         self.equal: dict[str, dict[str, list[int]]] = {}  # by request and tool: the positions
         places, totals = {}, {}
-        for name, own in by_tool.items():
-            places[name] = slice(start := len(self.vectors), start + len(own))
-            for position, (key, vector) in enumerate(own, start):
+        for name, examples_of_tool in by_tool.items():
+            places[name] = slice(start := len(self.vectors), start + len(examples_of_tool))
+            for position, (key, vector) in enumerate(examples_of_tool, start):
                 self.equal.setdefault(key, {}).setdefault(name, []).append(position)
                 self.vectors.append(vector)
             totals[name] = summed(self.vectors[start:])
@@ -192,13 +192,13 @@ class Space:
         """For each option, the mean of the cosine to its centroid and to its nearest example."""
         every, equal, scores = cosines(point, self.packed), self.equal.get(key, {}), {}
         for name, examples, description, total, length in self.offered(catalog):
-            own = every[examples] + every[description]
+            both = every[examples] + every[description]
             if name in equal:
                 for position in reversed(equal[name]):
-                    del own[position - examples.start]
+                    del both[position - examples.start]
                 length = math.hypot(*map(sub, total, summed(self.vectors[n] for n in equal[name])))
-            if own:
-                scores[name] = (sum(own) / (length or 1) + max(own)) / (2 * COSINE_OF_ONE)
+            if both:
+                scores[name] = (sum(both) / (length or 1) + max(both)) / (2 * COSINE_OF_ONE)
         return scores
 
 

@@ -76,8 +76,8 @@ def train(rows: Sequence[Row], catalogs: Iterable[Catalog]) -> Model:
     numbers = {name: n for n, name in enumerate(dict.fromkeys(chain([NONE], *answers)))}
     counts = [features(row.task.request) for row in progress(rows, "reading examples")]
     uses: Counter[str] = Counter()
-    for own in counts:
-        uses.update(own.keys())
+    for request_counts in counts:
+        uses.update(request_counts.keys())
     idf = {
         n: round(1000 * (1 + math.log((1 + len(rows)) / (1 + n))) ** IDF_POWER)
         for n in {0, *uses.values()}
@@ -140,23 +140,23 @@ def update(model: Model, example: Example) -> None:
     """A passive-aggressive step (Crammer and others, 2006), if a rival comes within the margin."""
     vector, right, offered = example
     totals = raw_scores(vector, model)
-    own = max(right, key=totals.__getitem__)
-    lead = totals[own]
+    best_right = max(right, key=totals.__getitem__)
+    lead = totals[best_right]
     for label in right:
         totals[label] = 0
-    rival = max(offered, key=totals.__getitem__, default=own)
+    rival = max(offered, key=totals.__getitem__, default=best_right)
     short = int(MARGIN * ONE) - (lead - totals[rival])
     if short <= 0 or rival in right:
         return
     step = min(short // 2, int(LARGEST_STEP * ONE))
-    both = (1 << (LANE * own)) - (1 << (LANE * rival))
+    both = (1 << (LANE * best_right)) - (1 << (LANE * rival))
     for name, x in vector:
         change = step * x // FEATURE_UNIT**2
         if name in model.packed:
             model.packed[name] += change * both
         else:
             weights = model.sparse[name]
-            weights[own] = weights.get(own, 0) + change
+            weights[best_right] = weights.get(best_right, 0) + change
             weights[rival] = weights.get(rival, 0) - change
 
 

@@ -78,7 +78,7 @@ def model_of(
     labels: list[str], rarity: dict[str, int], unknown: int, weights: dict[str, dict[int, int]]
 ) -> Model:
     """Only the features of many tools are packed: the others would waste memory."""
-    common = [name for name, own in weights.items() if len(own) > 3 + len(labels) // 32]
+    common = [name for name, by_label in weights.items() if len(by_label) > 3 + len(labels) // 32]
     packed = {name: packed_of(weights.pop(name).items()) for name in common}
     return Model(
         labels, rarity, unknown, packed, weights, packed_of((n, ZERO) for n in range(len(labels)))

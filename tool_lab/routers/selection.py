@@ -116,14 +116,14 @@ ONLY_WITH = {
 
 
 def add_router_flags(parser: argparse.ArgumentParser) -> None:
-    one = parser.add_argument_group("the router").add_mutually_exclusive_group(required=True)
-    one.add_argument(
+    choice = parser.add_argument_group("the router").add_mutually_exclusive_group(required=True)
+    choice.add_argument(
         "--python", metavar="FILE:FUNCTION", help="a function of (request, tools, messages)"
     )
-    one.add_argument("--command", metavar="CMD", help="a program: a JSON line in, and one out")
-    one.add_argument("--embeddings", metavar="URL", help="an OpenAI-compatible server")
-    one.add_argument("--chat", metavar="URL", help="an OpenAI-compatible server")
-    one.add_argument("--systemone", metavar="URL", help="a server of choice models")
+    choice.add_argument("--command", metavar="CMD", help="a program: a JSON line in, and one out")
+    choice.add_argument("--embeddings", metavar="URL", help="an OpenAI-compatible server")
+    choice.add_argument("--chat", metavar="URL", help="an OpenAI-compatible server")
+    choice.add_argument("--systemone", metavar="URL", help="a server of choice models")
     parser.add_argument(
         "--earlier", metavar="N", type=at_least(0), help="send only the last N turns"
     )

@@ -60,11 +60,11 @@ def usage_of(*replies: Completion) -> Usage:
 def labelled(argument: Argument) -> dict[str, Candidate]:
     """Each candidate under a short text, without the characters that strict schemas refuse."""
     by_label: dict[str, Candidate] = {}
-    for number, one in enumerate(argument.candidates, 1):
-        is_text = one.value is LEFT_OUT or isinstance(one.value, str)
-        text = str(one.value) if is_text else json.dumps(one.value, ensure_ascii=False)
+    for number, candidate in enumerate(argument.candidates, 1):
+        is_text = candidate.value is LEFT_OUT or isinstance(candidate.value, str)
+        text = str(candidate.value) if is_text else json.dumps(candidate.value, ensure_ascii=False)
         text = " ".join(text.replace('"', "'").replace("\\", "/").split())[:LONGEST_LABEL]
-        by_label[f"{text} #{number}" if text in by_label or not text else text] = one
+        by_label[f"{text} #{number}" if text in by_label or not text else text] = candidate
     return by_label
 
 
@@ -98,7 +98,10 @@ def by_model(chat: Chat, task: Task, context: Context, offers: Offers) -> Plan:
     if not chosen:
         return Plan([], "the model found that no function fits", usage_of(first))
     if empty := [
-        (tools[name], key) for name, own in options.items() for key in own if not own[key]
+        (tools[name], key)
+        for name, by_argument in options.items()
+        for key in by_argument
+        if not by_argument[key]
     ]:
         return lacking(*empty[0])._replace(usage=usage_of(first))
     if not any(options.values()):

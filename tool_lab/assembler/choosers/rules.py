@@ -31,14 +31,17 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     barred = {
         name: some for name in profiles if (some := against(text, context.scopes, profiles[name]))
     }
-    scopes = [scope for own in barred.values() for scope in own]
+    scopes = [scope for barring_scopes in barred.values() for scope in barring_scopes]
     silent = [scope for scope in scopes if scope.meaning != DIFFERS]  # That asks another tool.
     asking = ~tokens_of([*silent, *(scope for scope in context.scopes if scope.is_denial)])
     if not barred:
         return Allowed(tools, asking)
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
     shared = {stem for name in barred for stem in profiles[name].weights}
-    own_words = {name: own.verbs | (own.weights.keys() - shared) for name, own in profiles.items()}
+    own_words = {
+        name: profile.verbs | (profile.weights.keys() - shared)
+        for name, profile in profiles.items()
+    }
     tools = [
         t for t in tools if t.name not in barred and mentions(text, own_words[t.name]) & asking
     ]
@@ -61,20 +64,24 @@ def stems_of(text: Text, tokens: int = -1) -> set[str]:
     return stems
 
 
-def overlap(stems: set[str], own: Profile, uses: Counter[str]) -> float:
+def overlap(stems: set[str], profile: Profile, uses: Counter[str]) -> float:
     """The weight of the shared stems. One that many functions use, by `uses`, counts less."""
-    return fsum(weight / uses[s] ** 0.5 for s, weight in own.weights.items() if s in stems)
+    return fsum(weight / uses[s] ** 0.5 for s, weight in profile.weights.items() if s in stems)
 
 
-def name_share(stems: set[str], own: Profile) -> float:
-    return max(sum(s in stems for s in name) / max(1, len(name)) for name in (own.name, own.title))
+def name_share(stems: set[str], profile: Profile) -> float:
+    return max(
+        sum(s in stems for s in name) / max(1, len(name)) for name in (profile.name, profile.title)
+    )
 
 
-def act_fit(text: Text, tokens: int, own: Profile) -> float:
+def act_fit(text: Text, tokens: int, profile: Profile) -> float:
     asked = {
         ACTS[s] for n, s in enumerate(text.stems[: text.asked]) if s in ACTS and tokens >> n & 1
     }
-    return 0 if not asked or not own.acts else 1 if asked & own.acts else WEIGHTS["other_act"]
+    return (
+        0 if not asked or not profile.acts else 1 if asked & profile.acts else WEIGHTS["other_act"]
+    )
 
 
 def regions(parts: Sequence[int], owners: Sequence[int | None], count: int) -> list[int]:
@@ -116,27 +123,39 @@ def best_filling(
 
 
 def option_of(context: Context, asked: Asked, tool: Tool, arguments: list[Argument]) -> Option:
-    text, own, filling = context.text, context.profiles[tool.name], best_filling(context, arguments)
+    text, profile, filling = (
+        context.text,
+        context.profiles[tool.name],
+        best_filling(context, arguments),
+    )
     pairs = list(zip(arguments, filling.values)) if filling else []
-    required = [(one.score, a.name) for a, one in pairs if a.is_required]
+    required = [(candidate.score, a.name) for a, candidate in pairs if a.is_required]
     weakest, name = min(required, default=(WEIGHTS["sure_value"], ""))
     lacks = next(
         (a.name for a in arguments if not a.places),
         (name if weakest < WEIGHTS["good_value"] else ""),
     )
     is_joint = "joint-choice" not in context.without
-    filled = [(a.name, one) for a, one in pairs if a.is_required and is_joint]
+    filled = [(a.name, candidate) for a, candidate in pairs if a.is_required and is_joint]
     lacks = lacks or next(
-        (name for n, (name, one) in enumerate(filled) if clashes(one, [v for _, v in filled[:n]])),
+        (
+            name
+            for n, (name, candidate) in enumerate(filled)
+            if clashes(candidate, [v for _, v in filled[:n]])
+        ),
         "",
     )
-    given = (one.score for _, one in pairs if one.value is not LEFT_OUT and one.tokens)
+    given = (
+        candidate.score
+        for _, candidate in pairs
+        if candidate.value is not LEFT_OUT and candidate.tokens
+    )
     values = fsum(min(WEIGHTS["best_value"], max(0, score)) for score in given)
     rest = stems_of(text, asked.tokens & ~filling.tokens) if filling else asked.stems
-    share, act = name_share(asked.stems, own), act_fit(text, asked.tokens, own)
-    shared = fsum(weight for s, weight in own.weights.items() if s in asked.stems)
+    share, act = name_share(asked.stems, profile), act_fit(text, asked.tokens, profile)
+    shared = fsum(weight for s, weight in profile.weights.items() if s in asked.stems)
     fit = total(
-        rare_shared_words=overlap(asked.stems, own, asked.uses),
+        rare_shared_words=overlap(asked.stems, profile, asked.uses),
         its_name_share=share,
         its_act=act,
         its_values=min(values, WEIGHTS["most_of_its_values"]),
@@ -145,15 +164,15 @@ def option_of(context: Context, asked: Asked, tool: Tool, arguments: list[Argume
     relevance = total(
         shared_words=min(shared, WEIGHTS["most_shared_words"]),
         name_share=share,
-        request_explained=sum(s in own.weights for s in rest) / len(rest) if rest else 1,
-        options_named=any("option_named" in one.evidence for _, one in pairs),
+        request_explained=sum(s in profile.weights for s in rest) / len(rest) if rest else 1,
+        options_named=any("option_named" in candidate.evidence for _, candidate in pairs),
         values_found=min(values, WEIGHTS["most_values_found"]),
         same_act=act,
         weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
     )
     return Option(
         tool=tool,
-        profile=own,
+        profile=profile,
         arguments=arguments,
         filling=filling,
         fit=fit,
@@ -199,17 +218,20 @@ def choices_of(context: Context, option: Option, region: int) -> list[Choice]:
     assert filling
     is_single = "several-calls" in context.without
     rows = [filling.values] if is_single else repeated(context.text, arguments, filling, region)
-    return [Choice(option.tool, {a.name: one for a, one in zip(arguments, row)}) for row in rows]
+    return [
+        Choice(option.tool, {a.name: candidate for a, candidate in zip(arguments, row)})
+        for row in rows
+    ]
 
 
-def is_named(own: Profile, text: Text) -> bool:
-    return not own.destroys or bool(mentions(text, own.verbs))
+def is_named(profile: Profile, text: Text) -> bool:
+    return not profile.destroys or bool(mentions(text, profile.verbs))
 
 
 def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     may_refuse, profiles = "refusal" not in context.without, context.profiles
     tools, tokens, objection = allowed_by(task, context)
-    uses = Counter(s for own in profiles.values() for s in own.weights)
+    uses = Counter(s for profile in profiles.values() for s in profile.weights)
     asked = Asked(tokens, stems_of(context.text, tokens), uses)
     tools.sort(key=lambda tool: -overlap(asked.stems, profiles[tool.name], uses))
     # A shared noun is not enough to destroy something: "Keep the file" must not delete it.
@@ -236,4 +258,4 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
         ["several-calls", "several-functions"]
     )
     chosen = [(best, -1)] if is_single else further_functions(context, asked, options)
-    return Plan([one for pair in chosen for one in choices_of(context, *pair)][:MOST_CALLS])
+    return Plan([choice for pair in chosen for choice in choices_of(context, *pair)][:MOST_CALLS])

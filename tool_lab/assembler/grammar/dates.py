@@ -163,12 +163,12 @@ def within(low: int, high: int) -> Callable[[Fraction], int | None]:
     return lambda n: int(n) if low <= n <= high and n == int(n) else None
 
 
-def long_span(one: Quantity) -> Quantity | None:
-    unit = one.terms[0][1]
+def long_span(span: Quantity) -> Quantity | None:
+    unit = span.terms[0][1]
     is_long = (
-        one.is_duration and unit and (unit.measures == MONTHS or unit.size >= UNITS["day"].size)
+        span.is_duration and unit and (unit.measures == MONTHS or unit.size >= UNITS["day"].size)
     )
-    return one if is_long else None
+    return span if is_long else None
 
 
 DATE_RULES = [
@@ -280,17 +280,17 @@ def run_together(figures: str) -> Reading | None:
     return Reading(int(figures[:-2]), 60 * int(figures[-2:])) if 3 <= len(figures) <= 4 else None
 
 
-def in_units(one: Quantity) -> Reading | None:
+def in_units(measure: Quantity) -> Reading | None:
     """As in «в 7 часов 15 минут»."""
-    units, amounts = [unit for _, unit in one.terms], [amount for amount, _ in one.terms]
-    if units != [UNITS["h"], UNITS["min"]][: len(units)] or one.fault or amounts[0] % 1:
+    units, amounts = [unit for _, unit in measure.terms], [amount for amount, _ in measure.terms]
+    if units != [UNITS["h"], UNITS["min"]][: len(units)] or measure.fault or amounts[0] % 1:
         return None
     return Reading(int(amounts[0]), int(60 * sum(amounts[1:])))
 
 
-def minutes_of(one: Quantity) -> int | None:
-    is_minutes = len(one.terms) == 1 and one.unit == UNITS["min"] and not one.fault
-    return within(1, 59)(one.amount) if is_minutes else None
+def minutes_of(measure: Quantity) -> int | None:
+    is_minutes = len(measure.terms) == 1 and measure.unit == UNITS["min"] and not measure.fault
+    return within(1, 59)(measure.amount) if is_minutes else None
 
 
 def moved(minutes: int, sign: int, reading: Reading) -> Reading | None:

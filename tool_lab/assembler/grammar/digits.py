@@ -58,7 +58,7 @@ def numerals(text: Text, mark: str) -> Iterator[Phrase]:
         is_pair = mark != "," and re.fullmatch(r"\d+,(\d\d?|\d{4,})", run[0])
         if value is None or (is_pair and IN_BRACKETS.search(source[: run.start()][-80:])):
             listed = re.finditer(r"[^,]+", run[0])
-            pieces = [(run.start() + one.start(), run.start() + one.end()) for one in listed]
+            pieces = [(run.start() + item.start(), run.start() + item.end()) for item in listed]
         elif is_pair:
             yield Phrase("unclear_digits", *text.tokens(*run.span()))
             continue

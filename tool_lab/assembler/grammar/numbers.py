@@ -131,8 +131,8 @@ def one_of(unit: Unit) -> Quantity | None:
     return quantity(1, unit, "implied_one") if unit.is_duration else None
 
 
-def below_zero(one: Quantity) -> Quantity:
-    return quantity(-one.amount, one.unit)
+def below_zero(measure: Quantity) -> Quantity:
+    return quantity(-measure.amount, measure.unit)
 
 
 QUANTITY_RULES = [
@@ -170,7 +170,9 @@ QUANTITY_RULES = [
     ),
     Rule("quantity", "vague", vague),
     Rule(
-        "quantity", "quantity vague_after any_unit?", lambda one, unit=None: vague(unit or one.unit)
+        "quantity",
+        "quantity vague_after any_unit?",
+        lambda measure, unit=None: vague(unit or measure.unit),
     ),
     Rule("quantity", "quantity below_zero", below_zero),
     Rule("quantity", "which simple_unit", lambda _, unit: one_of(unit)),

@@ -67,7 +67,11 @@ def grammar() -> Grammar:
 
 def order_shown(phrases: Sequence[Phrase]) -> bool | None:
     """Whether the day comes first, if whole dates such as 05/18/2026 show it and agree."""
-    dated = (one.value for one in phrases if one.kind == "date_digits" and len(one.value[2]) == 4)
+    dated = (
+        phrase.value
+        for phrase in phrases
+        if phrase.kind == "date_digits" and len(phrase.value[2]) == 4
+    )
     orders = {int(a) > 12 for a, b, *_ in dated if (int(a) > 12) != (int(b) > 12)}
     return orders.pop() if len(orders) == 1 else None
 
@@ -108,7 +112,7 @@ def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
     name, first, last, _ = readings[0]
     value = Value(kind, first, last, [], is_loose=name in ("bare_day", "period", "loose_clock"))
     if kind == QUANTITY:
-        return value._replace(readings=[one.value for one in readings])
+        return value._replace(readings=[reading.value for reading in readings])
     meant: list[date | time] = []
     for phrase in readings:
         try:
@@ -128,15 +132,15 @@ def are_a_pair(text: Text, left: Value, right: Value) -> bool:
     if gap in lexicon.words("moved_to"):
         return text.word(left.first - 1) in lexicon.words("moved_from")
     if left.kind == right.kind == QUANTITY:
-        one, other = left.readings[0].unit, right.readings[0].unit
-        if one and other and one.measures != other.measures:
+        unit, other = left.readings[0].unit, right.readings[0].unit
+        if unit and other and unit.measures != other.measures:
             return False
-        is_share = one == PERCENT or left.readings[0].amount.denominator > 1
+        is_share = unit == PERCENT or left.readings[0].amount.denominator > 1
         is_taken_off = not gap and text.words[right.first] in lexicon.words("minus")
         if (
             gap in lexicon.words("operator")
             or is_taken_off
-            or (one and other and gap in lexicon.words("comparison"))
+            or (unit and other and gap in lexicon.words("comparison"))
         ):
             return True
         if is_share and gap in lexicon.words("of") and right.readings[0].form == "plain":
@@ -157,7 +161,7 @@ def left_over(text: Text, value: Value, others: Sequence[Value]) -> str:
         if is_correction(text.words[start:end]):
             return text.between(start, end)
         if other.last == first or other.first == last:
-            if runs_into(text, *sorted([value, other], key=lambda one: one.first)):
+            if runs_into(text, *sorted([value, other], key=lambda phrase: phrase.first)):
                 return text.between(other.first, other.last)
         elif other.first == last + 1 and is_continued(text, value, other):
             return text.between(last, other.last)
@@ -177,8 +181,8 @@ def is_correction(gap: Sequence[str]) -> bool:
 
 
 def is_bare(value: Value) -> bool:
-    one = value.readings[0] if value.kind == QUANTITY else None
-    return one is not None and one.unit is None and one.form == "plain"
+    reading = value.readings[0] if value.kind == QUANTITY else None
+    return reading is not None and reading.unit is None and reading.form == "plain"
 
 
 def runs_into(text: Text, left: Value, right: Value) -> bool:
@@ -264,7 +268,7 @@ def start_of_stay(
     """The date inside "3 nights from May 1", for a call in which another argument takes the 3."""
     joints = (n for n in range(value.first + 1, value.last) if text.words[n] in lexicon.words("on"))
     for joint in joints if value.kind == DATE else ():
-        if inner := [one for one in phrases if one[:3] == ("date", joint + 1, value.last)]:
+        if inner := [phrase for phrase in phrases if phrase[:3] == ("date", joint + 1, value.last)]:
             yield resolved(DATE, inner, known)._replace(
                 partner=bits(value.first, joint), is_loose=True
             )
@@ -275,7 +279,7 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     phrases = parse(grammar(), text.words, digit_phrases(text))
     phrases = [p._replace(first=p.first + (p.kind == "loose_clock")) for p in phrases]  # less "at"
     known, stated = known_from(text, phrases, today)
-    measures, values = [one for one in phrases if one.kind == "measure"], []
+    measures, values = [phrase for phrase in phrases if phrase.kind == "measure"], []
     for kind, names in KINDS.items():
         for readings in longest(phrases, *names):
             value = resolved(kind, readings, known)
@@ -285,9 +289,11 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
                 known = known._replace(month=value.readings[0].month)  # As in "May 3rd to 5th".
             if kind == QUANTITY and len(value.readings[0].terms) > 1:
                 terms = [(abs(amount), unit) for amount, unit in value.readings[0].terms]
-                inside = [one for one in measures if value.first <= one.first < value.last]
-                inside = [one for one in inside if one.value.terms[0] in terms]
-                value = value._replace(parts=[one[0] for one in longest(inside, "measure")])
+                inside = [
+                    measure for measure in measures if value.first <= measure.first < value.last
+                ]
+                inside = [phrase for phrase in inside if phrase.value.terms[0] in terms]
+                value = value._replace(parts=[match[0] for match in longest(inside, "measure")])
             values.append(value)
     values = [value for value in values if not is_spelt_out(text, value, values)]
     starts = [start for value in values for start in start_of_stay(text, value, phrases, known)]

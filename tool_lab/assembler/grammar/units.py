@@ -113,7 +113,9 @@ def grammar() -> Grammar:
 
 
 def units_in(words: list[str]) -> list[Phrase]:
-    return [one for readings in longest(parse(grammar(), words), "any_unit") for one in readings]
+    return [
+        reading for readings in longest(parse(grammar(), words), "any_unit") for reading in readings
+    ]
 
 
 def tokens_in(text: str) -> list[str]:
@@ -128,7 +130,7 @@ def units_mentioned(text: str) -> list[Unit]:
 def is_unit(text: str) -> bool:
     words = tokens_in(text)
     return text not in lexicon.words("ordinal") and any(
-        one[1:3] == (0, len(words)) for one in units_in(words)
+        phrase[1:3] == (0, len(words)) for phrase in units_in(words)
     )
 
 
@@ -157,16 +159,16 @@ def units_wanted(name: str, description: str) -> list[Unit]:
     named, told = list(words_in(name)), tokens_in(description)
     is_suffix = len(named) > 1 and named[-1] not in lexicon.words("bound", "calendar_part")
     in_name = [
-        one
-        for one in units_in(named)
-        if (is_counted(named, one) or (is_suffix and one.last == len(named)))
-        and not lexicon.ending(named, one.first, "per")
+        phrase
+        for phrase in units_in(named)
+        if (is_counted(named, phrase) or (is_suffix and phrase.last == len(named)))
+        and not lexicon.ending(named, phrase.first, "per")
     ]
     in_text = units_in(told)
-    announced = [one for one in in_text if is_announced(told, one)]
-    counted = [one for one in in_text if is_counted(told, one)]
+    announced = [phrase for phrase in in_text if is_announced(told, phrase)]
+    counted = [phrase for phrase in in_text if is_counted(told, phrase)]
     # A name can leave it open: an "m" is a metre or a minute, and "degrees" are of any scale.
-    if announced and (len(in_name) > 1 or [one.value for one in in_name] == [DEGREES]):
+    if announced and (len(in_name) > 1 or [phrase.value for phrase in in_name] == [DEGREES]):
         in_name = []
     chosen = in_name or announced or counted
-    return list(dict.fromkeys(one.value for one in chosen if one.value != PERCENT))
+    return list(dict.fromkeys(phrase.value for phrase in chosen if phrase.value != PERCENT))

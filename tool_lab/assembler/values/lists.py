@@ -21,10 +21,10 @@ SCATTERED = ("option", "quoted", "number", "name", "code", "email", "date")
 
 def joined(parts: Sequence[Candidate], value: Any, evidence: Evidence, family: str) -> Candidate:
     """One value from several. It has the fault of any, and needs what they need."""
-    faulty, tokens, needs = [one for one in parts if one.fault], taken_by(parts), 0
-    for one in parts:
-        needs |= one.needs
-    shown = (one.words for one in faulty[:1] or parts if one.value is not LEFT_OUT)
+    faulty, tokens, needs = [part for part in parts if part.fault], taken_by(parts), 0
+    for candidate in parts:
+        needs |= candidate.needs
+    shown = (part.words for part in faulty[:1] or parts if part.value is not LEFT_OUT)
     return offered(value, evidence, family, " ... ".join(dict.fromkeys(shown)))._replace(
         tokens=tokens,
         kind=family.removesuffix("s"),
@@ -34,41 +34,47 @@ def joined(parts: Sequence[Candidate], value: Any, evidence: Evidence, family: s
 
 
 def list_of(items: Sequence[Candidate], **features: float) -> Candidate:
-    return joined(items, [one.value for one in items], points(**features), "lists")
+    return joined(items, [item.value for item in items], points(**features), "lists")
 
 
 def apart(candidates: Iterable[Candidate]) -> list[Candidate]:
     """The candidates in the request's order, without any that overlaps an earlier one."""
     kept, taken = [], 0
-    for one in candidates:
-        if not one.tokens & taken:
-            kept.append(one)
-            taken |= one.tokens
-    return sorted(kept, key=lambda one: one.start)
+    for candidate in candidates:
+        if not candidate.tokens & taken:
+            kept.append(candidate)
+            taken |= candidate.tokens
+    return sorted(kept, key=lambda item: item.start)
 
 
 def enumeration(text: Text, head: Candidate, items: Sequence[Candidate]) -> list[Candidate]:
     """The items that commas and "and" join to this one, the best among rivals."""
     run = [head]
     alike = [
-        one
-        for one in items
-        if one.score > min(head.score, 0) + WEIGHTS["weakest_enumerated"]
-        and (one.kind == head.kind or {one.kind, head.kind} <= WORDS)
+        item
+        for item in items
+        if item.score > min(head.score, 0) + WEIGHTS["weakest_enumerated"]
+        and (item.kind == head.kind or {item.kind, head.kind} <= WORDS)
     ]
 
-    def adjoins(one: Candidate) -> bool:
-        end = run[-1] if one.start >= run[-1].end else run[0] if one.end <= run[0].start else None
-        return end is not None and are_listed(text, end, one)
+    def adjoins(candidate: Candidate) -> bool:
+        end = (
+            run[-1]
+            if candidate.start >= run[-1].end
+            else run[0]
+            if candidate.end <= run[0].start
+            else None
+        )
+        return end is not None and are_listed(text, end, candidate)
 
     while following := next(filter(adjoins, alike), None):
-        run = sorted([*run, following], key=lambda one: one.start)
+        run = sorted([*run, following], key=lambda candidate: candidate.start)
     return run
 
 
 def variations(run: Sequence[Candidate], items: Sequence[Candidate]) -> Iterator[list[Candidate]]:
     """An enumeration with other ends, since those are its least sure part."""
-    ends = [[one for one in items if one.tokens & end.tokens][:3] for end in (run[0], run[-1])]
+    ends = [[item for item in items if item.tokens & end.tokens][:3] for end in (run[0], run[-1])]
     if run[0].kind != "number":
         yield from (
             [first, *run[1:-1], last] for first, last in product(*ends) if first.end <= last.start
@@ -83,7 +89,7 @@ def enumerated(text: Text, items: Sequence[Candidate]) -> Iterator[Candidate]:
         alone = {"single_number": is_number, "single_item": not is_number, "better_items": rank}
         yield list_of([head], its_parts=head.score, **alone)
         if len(run := enumeration(text, head, items)) > 1:
-            mean = (head.score + fsum(one.score for one in run) / len(run)) / 2
+            mean = (head.score + fsum(candidate.score for candidate in run) / len(run)) / 2
             features = {"its_parts": mean, "enumerated_items": min(MOST_COUNTED, len(run))}
             yield list_of(run, **features)
             yield from (
@@ -93,18 +99,34 @@ def enumerated(text: Text, items: Sequence[Candidate]) -> Iterator[Candidate]:
 
 def scattered(text: Text, items: Sequence[Candidate]) -> Iterator[Candidate]:
     """Items of one kind, wherever they stand."""
-    good = [one for one in items if one.score > items[0].score + WEIGHTS["weakest_scattered"]]
+    good = [item for item in items if item.score > items[0].score + WEIGHTS["weakest_scattered"]]
     for kind in SCATTERED:
-        run = apart(one for one in good if one.kind == kind)
-        if len(values := list({repr(one.value): one.value for one in run}.values())) > 1:
+        run = apart(candidate for candidate in good if candidate.kind == kind)
+        if (
+            len(
+                values := list(
+                    {repr(candidate.value): candidate.value for candidate in run}.values()
+                )
+            )
+            > 1
+        ):
             evidence = points(
-                its_parts=max(one.score for one in run),
+                its_parts=max(candidate.score for candidate in run),
                 scattered_options=kind == "option",
                 scattered_items=kind != "option",
             )
             yield joined(run, values, evidence, "lists")
-        for sentence in dict.fromkeys(text.sentences[one.start] for one in run):
-            if len(near := [one for one in run if text.sentences[one.start] == sentence]) > 1:
+        for sentence in dict.fromkeys(text.sentences[candidate.start] for candidate in run):
+            if (
+                len(
+                    near := [
+                        candidate
+                        for candidate in run
+                        if text.sentences[candidate.start] == sentence
+                    ]
+                )
+                > 1
+            ):
                 yield list_of(near, its_parts=max(o.score for o in near), items_of_one_sentence=1)
     pairs = sorted(
         combinations(apart(items)[:PAIRED], 2),
@@ -118,12 +140,14 @@ def scattered(text: Text, items: Sequence[Candidate]) -> Iterator[Candidate]:
 
 
 def list_candidates(text: Text, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    items = sorted(candidates, key=lambda one: -one.score)[:MOST_ITEMS]
-    options = [one for one in items if not one.tokens and one.family == "enums"]
-    items = [one for one in items if one.tokens]
+    items = sorted(candidates, key=lambda candidate: -candidate.score)[:MOST_ITEMS]
+    options = [item for item in items if not item.tokens and item.family == "enums"]
+    items = [item for item in items if item.tokens]
     yield from enumerated(text, items)
     yield from scattered(text, items)
-    yield from (list_of([one], its_parts=one.score) for one in options[:MOST_UNNAMED])
+    yield from (
+        list_of([candidate], its_parts=candidate.score) for candidate in options[:MOST_UNNAMED]
+    )
     if len(options) > 1:
         yield list_of(options, all_options=1)
     for lines in re.findall(r"(?:^[-*] .+\n)+", text.source + "\n", re.M)[:1]:

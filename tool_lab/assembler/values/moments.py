@@ -27,7 +27,9 @@ def time_beside(context: Context, day: Value) -> Value | None:
     def gap(clock: Value) -> int:
         return max(clock.first - day.last, day.first - clock.last)
 
-    clocks = (one for one in context.moments if one.kind == TIME and gap(one) <= FARTHEST)
+    clocks = (
+        moment for moment in context.moments if moment.kind == TIME and gap(moment) <= FARTHEST
+    )
     return min(clocks, key=lambda clock: (gap(clock), -clock.first), default=None)
 
 
@@ -83,20 +85,22 @@ def is_default(context: Context, slot: Slot, moment: Value) -> bool:
 def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     """For the format `duration`, which is ISO 8601's."""
     for value in context.quantities:
-        for one in [one for one in value.readings if one.is_duration][:1]:
+        for duration in [reading for reading in value.readings if reading.is_duration][:1]:
             months, seconds = (
-                Fraction(sum(n * unit.size for n, unit in one.terms if unit.measures == measures))
+                Fraction(
+                    sum(n * unit.size for n, unit in duration.terms if unit.measures == measures)
+                )
                 for measures in (units.MONTHS, units.TIME)
             )
             evidence = points(moment_wanted=True, announced=near.of(value.first, value.last))
-            text, fault = iso_duration(months, seconds), one.fault or value.fault
+            text, fault = iso_duration(months, seconds), duration.fault or value.fault
             yield value_candidate(
                 context, slot, value, value=text, evidence=evidence, family="dates", fault=fault
             )
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
-    for moment in (with_epithet(context, one) for one in context.moments):
+    for moment in (with_epithet(context, moment) for moment in context.moments):
         is_date, is_wanted = moment.kind == DATE, moment.kind == slot.sort
         may_do = is_date and slot.sort == TIME and not slot.form
         if slot.form and not is_wanted and (is_date or "H" not in slot.form):
@@ -112,10 +116,10 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         )
         if slot.form:
             value, fault = in_form(context, slot, moment, slot.form)
-            one = value_candidate(
+            candidate = value_candidate(
                 context, slot, moment, value=value, evidence=evidence, family="dates", fault=fault
             )
-            yield one._replace(needs=one.needs | zone_of(context, moment, slot.form))
+            yield candidate._replace(needs=candidate.needs | zone_of(context, moment, slot.form))
             continue
         if not moment.fault:
             value = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]

@@ -25,7 +25,7 @@ ONLY_A_BOUND = "is only a bound"
 def value_candidate(
     context: Context,
     slot: Slot,
-    one: Value,
+    phrase: Value,
     *,
     value: Any,
     evidence: Evidence,
@@ -33,21 +33,21 @@ def value_candidate(
     fault: str,
 ) -> Candidate:
     """A bound, such as "more than 5", stands alone only for an argument that is that bound."""
-    is_its_side = one.side in slot.sides
-    if one.side and slot.sides:
+    is_its_side = phrase.side in slot.sides
+    if phrase.side and slot.sides:
         evidence = evidence | points(same_bound=is_its_side, other_bound=not is_its_side)
-    if one.side and not one.partner and not is_its_side:
+    if phrase.side and not phrase.partner and not is_its_side:
         fault = fault or ONLY_A_BOUND
     made = candidate_at(
         context.text,
-        one.first,
-        one.last,
+        phrase.first,
+        phrase.last,
         value=value,
         evidence=evidence,
         family=family,
-        kind=one.kind,
+        kind=phrase.kind,
     )
-    return made._replace(fault=fault, needs=one.partner)
+    return made._replace(fault=fault, needs=phrase.partner)
 
 
 UP_TO = rf" ?{lexicon.pattern('range_to', 'and')} ?"
@@ -87,64 +87,76 @@ def percent_readings(slot: Slot, amount: Fraction) -> list[Reading]:
     return [as_percent, *([as_fraction] if slot.type == "number" else [])]
 
 
-def in_slots_unit(slot: Slot, one: Quantity) -> Reading | None:
+def in_slots_unit(slot: Slot, quantity: Quantity) -> Reading | None:
     is_temperature = any(unit.measures == "temperature" for unit in slot.units)
-    is_same = one.unit in slot.units or (one.unit == DEGREES and is_temperature)
-    is_same = is_same or bool(one.unit and one.unit.zero and slot.units == [DEGREES])
-    if len(one.terms) == 1 and is_same:
-        return Reading(one.amount, points(same_unit=True), one.fault)
+    is_same = quantity.unit in slot.units or (quantity.unit == DEGREES and is_temperature)
+    is_same = is_same or bool(quantity.unit and quantity.unit.zero and slot.units == [DEGREES])
+    if len(quantity.terms) == 1 and is_same:
+        return Reading(quantity.amount, points(same_unit=True), quantity.fault)
     for wanted in slot.units:
-        amounts = [unit and converted(amount, unit, wanted) for amount, unit in one.terms]
+        amounts = [unit and converted(amount, unit, wanted) for amount, unit in quantity.terms]
         if None not in amounts:
             amount = Fraction(sum(filter(None, amounts)))
-            return Reading(amount, points(converted_unit=True), one.fault, "units")
+            return Reading(amount, points(converted_unit=True), quantity.fault, "units")
     return None
 
 
-def bare_reading(slot: Slot, one: Quantity) -> Reading:
-    is_year = one.amount.denominator == 1 and one.amount.numerator in YEARS
+def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
+    is_year = quantity.amount.denominator == 1 and quantity.amount.numerator in YEARS
     if calendar_part(slot) == "year":
         fit = points(year_for_year=is_year, other_for_year=not is_year)
     else:  # A round one is as likely to be an amount.
-        is_recent = is_year and one.amount.numerator in RECENT_YEARS
-        fit = points(year_for_other=is_recent and one.amount % 100 != 0)
-    return Reading(one.amount, fit, one.fault)
+        is_recent = is_year and quantity.amount.numerator in RECENT_YEARS
+        fit = points(year_for_other=is_recent and quantity.amount % 100 != 0)
+    return Reading(quantity.amount, fit, quantity.fault)
 
 
 def readings(slot: Slot, quantities: Sequence[Quantity]) -> list[Reading]:
     """Where the words can be read in several ways, as "5m" can, the argument's unit decides."""
-    if fitting := [reading for one in quantities if (reading := in_slots_unit(slot, one))]:
+    if fitting := [
+        reading for quantity in quantities if (reading := in_slots_unit(slot, quantity))
+    ]:
         is_unclear = len({reading.amount for reading in fitting}) > 1
         return [fitting[0]._replace(fault=UNCLEAR) if is_unclear else fitting[0]]
-    if bare := [one for one in quantities if one.unit is None]:
+    if bare := [quantity for quantity in quantities if quantity.unit is None]:
         return [
             bare_reading(
                 slot,
-                min(bare, key=lambda one: (one.fault != VAGUE, one.form != "plain", one.fault)),
+                min(
+                    bare,
+                    key=lambda quantity: (
+                        quantity.fault != VAGUE,
+                        quantity.form != "plain",
+                        quantity.fault,
+                    ),
+                ),
             )
         ]
-    one = quantities[0]
-    if one.unit == PERCENT and not one.fault:
-        return percent_readings(slot, one.amount)
+    first_reading = quantities[0]
+    if first_reading.unit == PERCENT and not first_reading.fault:
+        return percent_readings(slot, first_reading.amount)
     if slot.units:
         fault = "cannot be converted to the unit that it asks for"
-        is_akin = one.is_duration and any(unit.is_duration for unit in slot.units)
-        return [Reading(one.amount, points(other_unit=not is_akin), fault)]
-    is_money = bool(one.unit and one.unit.measures in CURRENCIES)
+        is_akin = first_reading.is_duration and any(unit.is_duration for unit in slot.units)
+        return [Reading(first_reading.amount, points(other_unit=not is_akin), fault)]
+    is_money = bool(first_reading.unit and first_reading.unit.measures in CURRENCIES)
     wants_money = not stems_of_class("money").isdisjoint(slot.cues)
     fit = points(
         money_for_money=is_money and wants_money,
         money_not_asked_for=is_money and not wants_money,
         unit_not_asked_for=not is_money,
     )
-    fault = "has several units, and the schema names none" if len(one.terms) > 1 else ""
-    amount = one.amount
-    if is_money and one.unit:
-        if slot.currencies and one.unit.measures not in slot.currencies:
+    fault = "has several units, and the schema names none" if len(first_reading.terms) > 1 else ""
+    amount = first_reading.amount
+    if is_money and first_reading.unit:
+        if slot.currencies and first_reading.unit.measures not in slot.currencies:
             fault = "is in a currency that the tool does not take"
         else:  # Cents count in dollars, and so do the parts of "2 dollars and 5 cents".
-            amount, fault = Fraction(sum(n * unit.size for n, unit in one.terms if unit)), ""
-    return [Reading(amount, fit, one.fault or fault)]
+            amount, fault = (
+                Fraction(sum(n * unit.size for n, unit in first_reading.terms if unit)),
+                "",
+            )
+    return [Reading(amount, fit, first_reading.fault or fault)]
 
 
 def is_inside_code(text: Text, value: Value) -> bool:
@@ -175,11 +187,13 @@ def is_full_word(word: str) -> bool:
 
 def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     """How plainly the words are a number at all."""
-    one, words = value.readings[0], context.text.words[value.first : value.last]
+    reading, words = value.readings[0], context.text.words[value.first : value.last]
     is_words = not any(word[0].isdigit() for word in words)
-    is_spelt = is_words and one.form == "plain"
+    is_spelt = is_words and reading.form == "plain"
     around = (value.tokens << 1 | value.tokens >> 1) & ~value.tokens
-    is_dated = value.tokens & context.in_dates and around & context.in_dates and one.unit is None
+    is_dated = (
+        value.tokens & context.in_dates and around & context.in_dates and reading.unit is None
+    )
     is_dated = is_dated or any(  # as in "ten minutes before noon"
         m.kind == TIME and not m.is_loose and m.first == value.first and m.last > value.last
         for m in context.moments
@@ -189,16 +203,18 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     return points(
         number=True,
         in_words=is_spelt,
-        ordinal_in_words=is_words and one.form == "ordinal",
+        ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
-        vague=one.fault == VAGUE and one.unit is None and is_spelt,
-        counts_other_thing=bool(counted) and not one.unit and slot.cues.keys().isdisjoint(counted),
-        counts_this_thing=not one.unit and not slot.own.isdisjoint(counted),
-        one_after_preposition=is_governed and one.form == "implied_one" and one.is_duration,
+        vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
+        counts_other_thing=bool(counted)
+        and not reading.unit
+        and slot.cues.keys().isdisjoint(counted),
+        counts_this_thing=not reading.unit and not slot.own.isdisjoint(counted),
+        one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",
         inside_quotation=bool(value.tokens & context.in_quotes),
-        **{one.form: True} if one.form != "plain" else {},
+        **{reading.form: True} if reading.form != "plain" else {},
     )
 
 
@@ -208,7 +224,7 @@ def counted_beside(context: Context, value: Value) -> int:
     return sum(
         other.tokens
         for other in context.quantities
-        for left, right in [sorted([value, other], key=lambda one: one.first)]
+        for left, right in [sorted([value, other], key=lambda phrase: phrase.first)]
         if right.first - left.last == 2
         and is_full_word(words[left.last])
         and words[left.last + 1] in lexicon.words("and")
@@ -232,7 +248,7 @@ def typed(amount: Fraction, slot: Slot) -> float:
 
 
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
-    for value in (one for whole in context.quantities for one in with_parts(slot, whole)):
+    for value in (value for whole in context.quantities for value in with_parts(slot, whole)):
         plain = form_evidence(context, slot, value) | points(announced=near.of(*value[1:3]))
         fault = value.fault or ("is a part of a date or a time" if "inside_date" in plain else "")
         letter = context.text.between(value.last - 1, value.last)
@@ -240,7 +256,7 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             fault = UNCLEAR  # "10k" is also 10 km.
         if "counts_this_thing" not in plain and value.readings[0].unit is None:
             value = value._replace(partner=value.partner | counted_beside(context, value))
-        if all(one.unit is None for one in value.readings):
+        if all(reading.unit is None for reading in value.readings):
             fault = fault or unknown_unit(context, slot, value)
         for amount, fit, own_fault, family in readings(slot, value.readings):
             if abs(amount) < LARGEST:
@@ -264,7 +280,7 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
             evidence = points(part_of_moment=True, announced=near.of(*moment[1:3]))
-            one = value_candidate(
+            candidate = value_candidate(
                 context,
                 slot,
                 moment,
@@ -273,7 +289,7 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
                 family="dates",
                 fault=moment.fault,
             )
-            yield one._replace(tokens=0)
+            yield candidate._replace(tokens=0)
 
 
 def stated_numbers(slot: Slot) -> Iterator[Candidate]:

@@ -64,7 +64,7 @@ def synonyms() -> dict[str, list[str]]:
         if " " not in spelling and not (spelling.isalpha() and len(spelling) == 1):
             groups.setdefault(meaning, [meaning.lower()]).append(spelling)
     return {
-        word: list(dict.fromkeys(stem(one) for one in group[1:]))
+        word: list(dict.fromkeys(stem(synonym) for synonym in group[1:]))
         for group in groups.values()
         for word in group
     }
@@ -104,19 +104,21 @@ def named_places(
         around = (tokens << 1 | tokens >> 1) & ~tokens
         is_cut = bool(tokens & context.in_names and around & context.in_names)
         if is_closed:
-            own = points(option_named=1, option_words_missing=missing, option_cut_from_name=is_cut)
+            naming = points(
+                option_named=1, option_words_missing=missing, option_cut_from_name=is_cut
+            )
         elif not is_alike and any(
             s.kind == "quoted" and s.first <= first < s.last for s in context.spans
         ):
             continue
         else:
-            own = points(
+            naming = points(
                 example_named=1, example_words_missing=missing, example_cut_from_name=is_cut
             )
         yield (
             first,
             last,
-            own
+            naming
             | points(
                 further_words_named=len(beside) - 1,
                 only_arguments_name=all(stem(word) in slot.own for word in words),
@@ -137,7 +139,9 @@ def unnamed(option: Any, *, is_closed: bool) -> Candidate:
 def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     options, is_closed = options_of(slot)
     told, is_text = glosses(slot.description, options), slot.type == "string"
-    uses = Counter(stem(w) for one in options if isinstance(one, str) for w in set(words_in(one)))
+    uses = Counter(
+        stem(w) for option in options if isinstance(option, str) for w in set(words_in(option))
+    )
     gloss_uses = Counter(s for gloss in told for s in gloss)
     for option, gloss in zip(options, told):
         yield unnamed(option, is_closed=is_closed)
@@ -172,7 +176,7 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
                 announced_option=near.of(first, last),
                 unit_given_for_source=is_counted and 1 in slot.sides,
             )
-            one = candidate_at(
+            candidate = candidate_at(
                 context.text,
                 first,
                 last,
@@ -181,4 +185,4 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
                 family="enums",
                 kind="option",
             )
-            yield one._replace(is_unit=is_counted)
+            yield candidate._replace(is_unit=is_counted)

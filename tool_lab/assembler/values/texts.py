@@ -124,11 +124,11 @@ def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Eviden
     )
     inner = text.words[span.first : span.last]
     words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
-    own = sum(text.stems[n] in known for n in words)
+    known_words = sum(text.stems[n] in known for n in words)
     if span.kind == "name":
         return evidence | points(
             loosely_joined=span.joints,
-            only_tools_words=own == len(words),
+            only_tools_words=known_words == len(words),
             ends_in_digit=span.text[-1].isdigit(),
         )
     if span.kind != "phrase":
@@ -146,8 +146,8 @@ def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Eviden
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words),
-        tools_words=own,
-        only_tools_words=own == len(words),
+        tools_words=known_words,
+        only_tools_words=known_words == len(words),
         opens_sentence=text.opens_sentence(span.first),
     )
 
@@ -172,7 +172,9 @@ def kind_evidence(slot: Slot, kind: str) -> Evidence:
 
 
 def wants_region(slot: Slot) -> bool:
-    return bool(WITH_REGION.search(slot.description)) or any(", " in one for one in slot.examples)
+    return bool(WITH_REGION.search(slot.description)) or any(
+        ", " in example for example in slot.examples
+    )
 
 
 def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
@@ -206,13 +208,19 @@ def text_candidates(
     text = context.text
     if slot.form:  # Dates and times come from their grammar alone.
         return
-    by_kind = {kind: kind_evidence(slot, kind) for kind in {one.span.kind for one in spans}}
+    by_kind = {kind: kind_evidence(slot, kind) for kind in {span.span.kind for span in spans}}
     sums = {kind: fsum(evidence.values()) for kind, evidence in by_kind.items()}
 
-    def roughly(one: ScoredSpan) -> float:
-        is_wanted = slot.sort == "unit" and is_unit(one.span.text)
-        base = WEIGHTS["unit_for_unit"] if is_wanted else one.score + sums[one.span.kind]
-        return base + WEIGHTS["announced_text"] * near.of(one.span.first, one.span.last)
+    def roughly(scored_span: ScoredSpan) -> float:
+        is_wanted = slot.sort == "unit" and is_unit(scored_span.span.text)
+        base = (
+            WEIGHTS["unit_for_unit"]
+            if is_wanted
+            else scored_span.score + sums[scored_span.span.kind]
+        )
+        return base + WEIGHTS["announced_text"] * near.of(
+            scored_span.span.first, scored_span.span.last
+        )
 
     for span, _, evidence in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
         first, last, strength = span.first, span.last, near.of(span.first, span.last)
@@ -239,13 +247,13 @@ def text_candidates(
         evidence |= points(announced_text=strength) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         kind = "name" if span.kind == "place" else span.kind
-        one = candidate_at(
+        candidate = candidate_at(
             text, first, last, value=span.text, evidence=evidence, family=family, kind=kind
         )._replace(
             is_unit=slot.sort == "unit" and context.is_amounts_unit(first, last),
             series=context.series.get(first, -1),
             fault=(INFLECTED if may_be_inflected(context, slot, span) else ""),
         )
-        yield one
+        yield candidate
         for other, more in respellings(span, slot, context.known_places):
-            yield one.plus(more, value=other)
+            yield candidate.plus(more, value=other)

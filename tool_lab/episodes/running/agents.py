@@ -67,7 +67,9 @@ def chat_agent(chat: Chat, system: str, max_steps: int) -> Agent:
         received: list[object] = []
         for _ in range(max_steps):
             sent = as_sent(scene.messages, scene.catalog)
-            for pair in zip((one for one in sent if one["role"] == "assistant"), received):
+            for pair in zip(
+                (message for message in sent if message["role"] == "assistant"), received
+            ):
                 restore_thinking(*pair)
             decision, completion = offer_tools(chat, sent, scene.catalog.callable_tools())
             received.append(at(completion.response.body, "choices", 0, "message"))
@@ -128,10 +130,10 @@ class ChosenAgent(NamedTuple):
 
 def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the agent")
-    one = group.add_mutually_exclusive_group(required=True)
-    one.add_argument("--chat", metavar="URL", help="a model on an OpenAI-compatible server")
-    one.add_argument("--replay", metavar="LOG", type=Path, help="the calls of logged episodes")
-    one.add_argument("--rules", action="store_true", help="the assembler, which needs no model")
+    choice = group.add_mutually_exclusive_group(required=True)
+    choice.add_argument("--chat", metavar="URL", help="a model on an OpenAI-compatible server")
+    choice.add_argument("--replay", metavar="LOG", type=Path, help="the calls of logged episodes")
+    choice.add_argument("--rules", action="store_true", help="the assembler, which needs no model")
     steps = "the model's replies in one episode (default: 10)"
     group.add_argument("--max-steps", metavar="N", type=at_least(1), default=10, help=steps)
     group.add_argument("--system", metavar="TEXT", default="", help="the model's system message")

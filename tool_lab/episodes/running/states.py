@@ -55,7 +55,7 @@ def histories(folder: Path, timeout: float) -> dict[str, tuple[str, list[str]]]:
         hashes, _, subject = line.partition(";")
         commit, tree, *parents = hashes.split()
         before = [commits.get(parent, ("", [])) for parent in parents]
-        digest = sha256(" ".join([tree, subject, *(own for own, _ in before)]).encode())
+        digest = sha256(" ".join([tree, subject, *(part_name for part_name, _ in before)]).encode())
         earlier = before[0][1][: SHOWN_COMMITS - 1] if before else []
         commits[commit] = digest, [f"{subject} (tree {tree[:10]})", *earlier]
     return commits
@@ -217,14 +217,14 @@ def folder_state(root: Path, timeout: float) -> State:
 def check_repositories(space: Workspace, timeout: float) -> None:
     """Refuses a copy that shares a repository with the original, as a git worktree does."""
     for path in (path for path in files_and_repositories(space.copy) if path.name == ".git"):
-        own = space.fixture / path.relative_to(space.copy)
+        original = space.fixture / path.relative_to(space.copy)
         try:
             if place := outer_place(path.parent, space.copy, timeout):
                 raise InputError(
-                    f"{own}: it points to {place}, which a copy would change; give a clone"
+                    f"{original}: it points to {place}, which a copy would change; give a clone"
                 )
         except ChildFailed as failure:
-            raise InputError(f"{own}: git {failure_text(failure)}") from None
+            raise InputError(f"{original}: git {failure_text(failure)}") from None
 
 
 def command_state(argv: Sequence[str], space: Workspace, timeout: float) -> State:

@@ -47,12 +47,16 @@ def bfcl_requests(path: Path, tasks: Sequence[str]) -> Requests:
             )
     chosen = [category for category in usable if category in (tasks or usable)]
     rows = [
-        Row(task, (one.schemas[0]["name"] if one.schemas else NONE,))
+        Row(task, (question.schemas[0]["name"] if question.schemas else NONE,))
         for category in chosen
-        for one, task in categories[category]
+        for question, task in categories[category]
     ]
-    questions = {category: [one for one, _ in pairs] for category, pairs in categories.items()}
-    known = RowIds("id", others={one.id for pairs in categories.values() for one, _ in pairs})
+    questions = {
+        category: [question for question, _ in pairs] for category, pairs in categories.items()
+    }
+    known = RowIds(
+        "id", others={question.id for pairs in categories.values() for question, _ in pairs}
+    )
     summary = f"{path}: {plural(len(rows), 'row')} of BFCL's {', '.join(chosen)}."
     return Requests(rows, {"dataset": digest}, [summary], identity=known, questions=questions)
 
@@ -68,7 +72,7 @@ def sides_by_function(tasks: Sequence[Task]) -> dict[str, str]:
     """
     names = {task.id: frozenset(task.catalog.tools or [task.id]) for task in tasks}
     roots = linked_roots(names.values())
-    groups = {row: roots[own] for row, own in names.items()}
+    groups = {row: roots[tool_names] for row, tool_names in names.items()}
     ranks = {group: n for n, (group, _) in enumerate(Counter(groups.values()).most_common())}
     return {row: SIDES[ranks[group] % 2] for row, group in groups.items()}
 

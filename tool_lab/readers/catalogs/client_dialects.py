@@ -127,7 +127,7 @@ def listed_in(settings: Json, path: Path, project: str = "") -> Iterator[Listed]
 
 def listed_servers(config: Json, path: Path) -> dict[str, Listed]:
     """A file's servers. Of Claude Code's projects, the one that we are in counts, or else all."""
-    servers = {one.name: one for one in listed_in(config, path)}
+    servers = {listed.name: listed for listed in listed_in(config, path)}
     projects = projects_in(config)
     here = next(
         (str(p) for p in (Path.cwd(), *Path.cwd().parents) if at(projects, str(p), "mcpServers")),
@@ -136,13 +136,15 @@ def listed_servers(config: Json, path: Path) -> dict[str, Listed]:
     here = str(Path.cwd()) if str(Path.cwd()) in projects else here
     others = [folder for folder in projects if folder != here and projects[folder]["mcpServers"]]
     if here:  # What a project switches off applies to the user's own servers too.
-        servers = {name: one._replace(settings=projects[here]) for name, one in servers.items()}
+        servers = {
+            name: listed._replace(settings=projects[here]) for name, listed in servers.items()
+        }
     for folder in [here] if here else others:
-        for one in listed_in(projects[folder], path, folder):
-            is_taken = not here and one.name in servers
-            name = f"{one.name}-{len(servers) + 1}" if is_taken else one.name
-            if not is_taken or servers[one.name].entry != one.entry:
-                servers[name] = one
+        for server in listed_in(projects[folder], path, folder):
+            is_taken = not here and server.name in servers
+            name = f"{server.name}-{len(servers) + 1}" if is_taken else server.name
+            if not is_taken or servers[server.name].entry != server.entry:
+                servers[name] = server
     if others:
         fate = "are left out" if here else "are all taken, though no one client has them together"
         warn(
@@ -160,7 +162,7 @@ def names_at(settings: object, places: Sequence[Keys]) -> list[str]:
 
 def is_off(server: Listed, more_settings: Sequence[object]) -> bool:
     name, entry, dialect, settings, _ = server
-    off = [n for one in (settings, *more_settings) for n in names_at(one, dialect.off_servers)]
+    off = [n for place in (settings, *more_settings) for n in names_at(place, dialect.off_servers)]
     only = names_at(settings, dialect.only_servers)
     is_left_out = name in off or bool(only and name not in only)
     return is_left_out or at(entry, "disabled") is True or at(entry, "enabled") is False
@@ -170,13 +172,13 @@ def is_offered(tool: str, server: Listed) -> bool:
     """Whether the client shows this tool to its model. Where two lists differ, hiding wins."""
     name, entry, dialect, settings, _ = server
     only = part_of(entry, "only")
-    if isinstance(only, list) and tool not in [str(one).partition("(")[0] for one in only]:
+    if isinstance(only, list) and tool not in [str(rule).partition("(")[0] for rule in only]:
         return False
     spellings = {tool, f"{name}_{tool}", f"{name}__{tool}", f"mcp_{name}_{tool}"}
     hidden = names_at(entry, [(key,) for key in PARTS["hidden"]])
     if tool in hidden or spellings & set(names_at(settings, dialect.hidden_tools)):
         return False
     switches = [at(settings, *place) for place in dialect.hidden_tools]
-    rules = [rule for one in switches if isinstance(one, dict) for rule in one.items()]
+    rules = [rule for switch in switches if isinstance(switch, dict) for rule in switch.items()]
     verdicts = [is_on for pattern, is_on in rules if fnmatchcase(f"{name}_{tool}", pattern)]
     return verdicts[-1:] != [False]  # The last rule that fits decides.

@@ -65,7 +65,7 @@ def read_tool_source(
             tools, digests, remark, hidden = read_skills(path, skills, options, answers)
         else:
             tools, digests = folder_tools(path, files, options)
-        digest = folder_digest({file.relative_to(path): own for file, own in digests.items()})
+        digest = folder_digest({file.relative_to(path): digest for file, digest in digests.items()})
     else:
         file = open_file(path, options)
         with naming_the_format(file):

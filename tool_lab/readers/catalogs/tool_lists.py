@@ -154,7 +154,7 @@ def listed_tools(entry: Any, where: str, server: str) -> Iterator[LocatedTool]:
 
 
 def tool_of(entry: Json, where: str, server: str = "") -> Tool:
-    fields = {own: entry[key] for key in entry if (own := column_key(key)) in TOOL_KEYS}
+    fields = {normal: entry[key] for key in entry if (normal := column_key(key)) in TOOL_KEYS}
     name = next((fields[key] for key in NAME_COLUMNS if key in fields), None)
     if name is None and fields.get("type") not in (None, "function", "custom"):
         name = fields["type"]  # A provider's built-in tool, such as {"type": "web_search"}.

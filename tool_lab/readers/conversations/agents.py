@@ -36,7 +36,12 @@ def matches(patterns: Sequence[str], lookup: Lookup, name: str) -> bool:
     known = lookup(name)
     if UNLISTED in patterns and name and not known:
         return True
-    return any(fnmatchcase(one, pattern) for one in (name, *known) for pattern in patterns if one)
+    return any(
+        fnmatchcase(spelling, pattern)
+        for spelling in (name, *known)
+        for pattern in patterns
+        if spelling
+    )
 
 
 def picks_only(

@@ -159,13 +159,13 @@ def turn_records(record: Record, key: str, id_name: str, group_name: str) -> Ite
             digest = chained(digest, message)
             recent.extend([shown(*message[:3])] if is_spoken(message) else [])
         done = start
-        own = {**(fields if end is None else {}), **shared, id_name: f"{key}:{number}"}
-        own["request"] = messages[start].text
+        turn_fields = {**(fields if end is None else {}), **shared, id_name: f"{key}:{number}"}
+        turn_fields["request"] = messages[start].text
         if start:
-            own[EARLIER] = History(partial(getitem, messages, slice(start)), digest, recent)
+            turn_fields[EARLIER] = History(partial(getitem, messages, slice(start)), digest, recent)
         if end is not None and is_answered(reply := messages[start + 1 : end]):
-            own[REPLY] = Reply(reply)
-        yield Record(f"{where}, turn {number}", own)
+            turn_fields[REPLY] = Reply(reply)
+        yield Record(f"{where}, turn {number}", turn_fields)
 
 
 def every_turn(table: Table, id_name: str | None, group_name: str | None = None) -> Table:

@@ -198,11 +198,11 @@ class Conversation:
 
     def id_of(self, line: Json, request: str) -> str:
         """An id that depends on nothing after this line, and not on the file's name."""
-        own = str(line.get("uuid") or len(self.records) + 1)
-        if len(own) >= 32:
-            return own
+        line_id = str(line.get("uuid") or len(self.records) + 1)
+        if len(line_id) >= 32:
+            return line_id
         check = sha256(request.encode("utf-8", "surrogatepass"))[:6]
-        return f"{line.get('sessionId') or self.session or self.name}:{own}:{check}"
+        return f"{line.get('sessionId') or self.session or self.name}:{line_id}:{check}"
 
     def end_turn(self, failure: str = "") -> None:
         turn, self.turn = self.turn, Turn()
@@ -242,9 +242,17 @@ class FileRead(NamedTuple):
 def read_files(files: Sequence[tuple[Path, Adapter]], root: Path) -> list[FileRead]:
     done = []
     for file, adapter in progress(files, "reading transcripts"):
-        one = Conversation(file, file.relative_to(root).as_posix(), adapter)
-        one.read()
-        done.append(FileRead(one.name, one.digest(), one.records, one.skipped, one.cut_line))
+        conversation = Conversation(file, file.relative_to(root).as_posix(), adapter)
+        conversation.read()
+        done.append(
+            FileRead(
+                conversation.name,
+                conversation.digest(),
+                conversation.records,
+                conversation.skipped,
+                conversation.cut_line,
+            )
+        )
     return done
 
 

@@ -51,7 +51,7 @@ def expected_call(item: object, where: str) -> Call:
 
 def phrases(value: Any, where: str) -> tuple[str, ...]:
     listed = value if isinstance(value, list) else [] if value is None else [value]
-    return tuple(filter(None, (scalar(one, where, "a phrase to say") for one in listed)))
+    return tuple(filter(None, (scalar(phrase, where, "a phrase to say") for phrase in listed)))
 
 
 def case_of(record: Record, number: int) -> EpisodeCase:
@@ -73,7 +73,9 @@ def case_of(record: Record, number: int) -> EpisodeCase:
     return EpisodeCase(
         scalar(fields.get("id", number), where, "the id"),
         "" if request is None else scalar(request, where, "the request"),
-        tuple(expected_call(one, where) for one in (calls if isinstance(calls, list) else [calls])),
+        tuple(
+            expected_call(call, where) for call in (calls if isinstance(calls, list) else [calls])
+        ),
         phrases(cell_value(fields.get("says")), where),
     )
 

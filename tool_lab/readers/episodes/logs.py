@@ -69,9 +69,14 @@ def conversation_in(path: Path, adapter: Adapter) -> Episode:
             if item and kind != agents.SUMMARY:
                 where = f"{path}, line {number}"
                 messages += [
-                    one._replace(text=one.text[:KEPT_RESULT]) if one.role == "tool" else one
-                    for one in marked(item, where)
-                    if one.role != "assistant" or one.text or one.calls or one.unread
+                    message._replace(text=message.text[:KEPT_RESULT])
+                    if message.role == "tool"
+                    else message
+                    for message in marked(item, where)
+                    if message.role != "assistant"
+                    or message.text
+                    or message.calls
+                    or message.unread
                 ]
     failure = "the transcript is cut off" if damaged else failure
     key = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
@@ -109,9 +114,11 @@ def plain_records(source: Source) -> list[Record]:
         value, end = STRICT.raw_decode(text)
         if text[end:].strip():
             lines = enumerate(text.split("\n"), 1)
-            records = [Record(f"{path}, line {n}", STRICT.decode(one)) for n, one in lines if one]
+            records = [
+                Record(f"{path}, line {n}", STRICT.decode(line)) for n, line in lines if line
+            ]
         elif isinstance(value, list):
-            records = [Record(f"{path}, record {n}", one) for n, one in enumerate(value, 1)]
+            records = [Record(f"{path}, record {n}", item) for n, item in enumerate(value, 1)]
         else:
             is_line = suffix(path) in (".jsonl", ".ndjson")
             records = [Record(str(path), value)] if is_line or is_whole(value) else []
@@ -128,7 +135,7 @@ def records_of(file: Source | Workbook, options: ReadOptions) -> list[Record]:
     if isinstance(file, Source) and is_json(file):
         if records := plain_records(file):
             return records
-        if tau.is_tau2(value := next((one for _, one in json_values(file)), None)):
+        if tau.is_tau2(value := next((value for _, value in json_values(file)), None)):
             return [Record(str(file.path), value or {})]
     return table_of(file, options, [["messages", "traj", "conversations"]]).records
 
@@ -163,7 +170,9 @@ def file_log(file: Source | Workbook, options: ReadOptions) -> Log:
         raise InputError(f"{file.path}: it has no episodes; {SHAPE}")
     first = records[0].fields
     if tau.is_tau2(first):
-        episodes = [one for _, run in records for one in tau.tau2_episodes(run, str(file.path))]
+        episodes = [
+            episode for _, run in records for episode in tau.tau2_episodes(run, str(file.path))
+        ]
         return Log(episodes, file.digest, "tau2-bench results")
     if tau.is_tau(first):
         return Log(tau.tau_episodes(records), file.digest, "tau-bench results")
@@ -212,17 +221,19 @@ def with_cases(log: Log, cases: Mapping[str, EpisodeCase], path: Path) -> list[E
 
 def numbered(episodes: Sequence[Episode], path: Path) -> list[Episode]:
     """An episode with no trial takes the lowest number that its case has free."""
-    uses = Counter((one.id, one.trial) for one in episodes if one.trial != tau.NO_TRIAL)
+    uses = Counter(
+        (episode.id, episode.trial) for episode in episodes if episode.trial != tau.NO_TRIAL
+    )
     for key, trial in (pair for pair in uses if uses[pair] > 1):
         raise InputError(
             f"{path}: trial {trial} of {brief(key)} stands twice; give each its own number"
         )
-    numbers = {one.id: count() for one in episodes}
+    numbers = {episode.id: count() for episode in episodes}
     return [
-        one._replace(trial=next(n for n in numbers[one.id] if (one.id, n) not in uses))
-        if one.trial == tau.NO_TRIAL
-        else one
-        for one in episodes
+        episode._replace(trial=next(n for n in numbers[episode.id] if (episode.id, n) not in uses))
+        if episode.trial == tau.NO_TRIAL
+        else episode
+        for episode in episodes
     ]
 
 
@@ -240,9 +251,9 @@ def read_log(
         with naming_the_format(file := open_file(path, options)):
             log = file_log(file, options)
     if not keeps_states:
-        log = log._replace(episodes=[one._replace(end_state=None) for one in log.episodes])
+        log = log._replace(episodes=[episode._replace(end_state=None) for episode in log.episodes])
     episodes = log.episodes if cases is None else with_cases(log, cases, path)
-    if not (kept := [one for one in episodes if one.case]):
+    if not (kept := [episode for episode in episodes if episode.case]):
         raise InputError(
             f"{path}: it has no episodes"
             if not episodes
@@ -251,10 +262,10 @@ def read_log(
             else f"{path}: no episode has a case's id ({listing(cases, 3)}) or its request"
         )
     cautions = list(log.cautions)
-    if others := [one.id or first_request(one) for one in episodes if not one.case]:
+    if others := [episode.id or first_request(episode) for episode in episodes if not episode.case]:
         count_of = plural(len(others), "episode")
         cautions.append(f"{path} has {count_of} with no case, left out: {listing(others, 5)}.")
-    played = {one.id for one in kept}
+    played = {episode.id for episode in kept}
     if unplayed := [key for key in cases or () if key not in played]:
         count_of = plural(len(unplayed), "case")
         cautions.append(f"{path} has no episode for {count_of}: {listing(unplayed, 5)}.")

@@ -115,11 +115,14 @@ PLAIN = {"role", "content", "tool_calls", "function_call", "tool_call_id", "name
 
 def marked(item: Json, where: str) -> list[Message]:
     """An item's messages, with their arguments parsed and their results told from refusals."""
-    own = {} if item.get("role") == "user" else item  # Its keys are not those of its results.
+    call_fields = (
+        {} if item.get("role") == "user" else item
+    )  # Its keys are not those of its results.
     return [
         message._replace(
             calls=tuple(with_parsed_arguments(call, where) for call in message.calls),
-            is_error=message.role == "tool" and (message.is_error or is_refusal(own, message.text)),
+            is_error=message.role == "tool"
+            and (message.is_error or is_refusal(call_fields, message.text)),
         )
         for message in messages_of(item, where)
     ]
@@ -152,7 +155,7 @@ def chat_messages(items: Iterable[Json], where: str, *, is_known: bool = False) 
         elif role in ("user", "assistant", "system") and not calls:
             messages.append(Message(role, text))
         elif role in ("user", "assistant") and type(calls) is list:
-            messages.append(Message(role, text, tuple([chat_call(one, where) for one in calls])))
+            messages.append(Message(role, text, tuple([chat_call(call, where) for call in calls])))
         else:
             messages += marked(item, where)
     return messages

@@ -24,8 +24,10 @@ def is_own(fields: Json) -> bool:
 
 
 def end_state_of(written: Json) -> EndState:
-    differences = [Difference(**one) for one in written["differences"]]
-    if not all(isinstance(text, (str, type(None))) for one in differences for text in one):
+    differences = [Difference(**difference) for difference in written["differences"]]
+    if not all(
+        isinstance(text, (str, type(None))) for difference in differences for text in difference
+    ):
         raise ValueError("a difference that is not text")
     total = max(int(written["total"]), len(differences))
     calls = written.get("untraced_calls")
@@ -101,10 +103,10 @@ def own_log(records: Sequence[Record], digest: str) -> Log:
 
 def with_edited_case(episode: Episode, case: EpisodeCase, path: Path) -> Episode:
     """An episode under the case of --cases, which may differ from its own in all but the calls."""
-    own = episode.case or case
+    logged_case = episode.case or case
 
     def is_unchanged(key: str) -> bool:
-        logged, given = (json.dumps(case_json(c)[key], sort_keys=True) for c in (own, case))
+        logged, given = (json.dumps(case_json(c)[key], sort_keys=True) for c in (logged_case, case))
         return is_masked_copy(logged, given)
 
     if not is_unchanged("calls"):
@@ -112,6 +114,6 @@ def with_edited_case(episode: Episode, case: EpisodeCase, path: Path) -> Episode
             f"{path}: the end state of {brief(episode.id)} was held to other calls than "
             "--cases now expects; run it again, or leave out --cases"
         )
-    is_same = len(own.says) == len(case.says) and is_unchanged("says")
-    edited = case._replace(calls=own.calls)  # These are masked as the agent's are.
+    is_same = len(logged_case.says) == len(case.says) and is_unchanged("says")
+    edited = case._replace(calls=logged_case.calls)  # These are masked as the agent's are.
     return episode._replace(id=case.id, case=edited, unsaid=episode.unsaid if is_same else None)

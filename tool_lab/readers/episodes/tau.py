@@ -116,8 +116,10 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
             )
         )
     return [
-        one._replace(case=cases[one.id][1]) if one.case is None and one.id in cases else one
-        for one in episodes
+        episode._replace(case=cases[episode.id][1])
+        if episode.case is None and episode.id in cases
+        else episode
+        for episode in episodes
     ]
 
 

@@ -79,7 +79,7 @@ def row_catalogs(
         if not wins and listed.description not in ("", tool.description):
             overruled[tool.name] = None
         first, second = (listed, tool) if wins else (tool, listed)
-        details = (one or other for one, other in zip(first[1:], second[1:]))
+        details = (part or other for part, other in zip(first[1:], second[1:]))
         return Tool(tool.name if tool.description else listed.name, *details)  # type: ignore[arg-type]
 
     def own_catalog(value: Any, where: str) -> Catalog:
@@ -215,7 +215,10 @@ def with_tools(
         prefer_catalog=spec.prefer_catalog,
         sources=sources,
     )
-    return [Task(task.id, task.request, own, *task[3:]) for task, own in zip(tasks, offered)]
+    return [
+        Task(task.id, task.request, row_catalog, *task[3:])
+        for task, row_catalog in zip(tasks, offered)
+    ]
 
 
 def log_layout(spec: RequestOptions) -> Layout:
@@ -283,13 +286,13 @@ def with_labels(
     given = {key: cell for key, cell in written.items() if cell.value != ""}
     line = f"{table.path}: {plural(len(given), 'answer')} in {brief(column)}, {how}"
     pairs = [
-        (own.value, given[task.id].value)
-        for task, own in zip(tasks, cells)
-        if task.id in given and not isinstance(own.value, Reply)
+        (cell.value, given[task.id].value)
+        for task, cell in zip(tasks, cells)
+        if task.id in given and not isinstance(cell.value, Reply)
     ]
     if changed := sum(old not in ("", new) for old, new in pairs):
         line += f"; {changed:,} replace another answer of the requests"
-    return [given.get(task.id, own) for task, own in zip(tasks, cells)], table.digest, line + "."
+    return [given.get(task.id, cell) for task, cell in zip(tasks, cells)], table.digest, line + "."
 
 
 def read_catalogs(
@@ -301,18 +304,23 @@ def read_catalogs(
     """
     needed = answers.mentioned([*cells, WrittenAnswer("", spec.skill or "")])
     sources = [read_tool_source(path, name, spec.options, needed) for name, path in spec.catalogs]
-    located = [tool for one in sources for tool in one.tools]
+    located = [tool for source in sources for tool in source.tools]
     catalog = shown = joined(located, spec.options)
-    hidden = {name for one in sources for name in one.hidden} - {spec.skill}
+    hidden = {name for source in sources for name in source.hidden} - {spec.skill}
     if hidden and cells:
         names = listing(sorted(hidden))
         warn(f"the answers name {names}, which a model is not shown, and so cannot pick")
         kept = (
-            t for one in sources for t in one.tools if t[1].name not in hidden & set(one.hidden)
+            t
+            for source in sources
+            for t in source.tools
+            if t[1].name not in hidden & set(source.hidden)
         )
         shown = joined(kept, spec.options)
-    digests = {numbered("catalog", n): one.digest for n, one in enumerate(sources, 1)}
-    lines = [*(one.summary for one in sources), *renamed_line(located, catalog)]
+    digests = {
+        numbered("catalog", n): tool_source.digest for n, tool_source in enumerate(sources, 1)
+    }
+    lines = [*(source.summary for source in sources), *renamed_line(located, catalog)]
     return catalog, shown, digests, lines
 
 

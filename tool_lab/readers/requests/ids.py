@@ -77,9 +77,13 @@ def canonical(key: str) -> str:
 def id_column(table: Table, known: RowIds, named: str | None) -> str | None:
     present, remedy = columns_of(table.records), "name the right one with --id-column"
     usual = [column for column in spelled(present) if ROW_ID.fullmatch(name_of(column))]
-    own = [] if known.column is None else [known.column]
+    known_columns = [] if known.column is None else [known.column]
     # An index of its own, saved by pandas, counts this file's rows and not those of the requests.
-    order = [own, ["id"]] if own and name_of(own[0]) else [["id"], own]
+    order = (
+        [known_columns, ["id"]]
+        if known_columns and name_of(known_columns[0])
+        else [["id"], known_columns]
+    )
     for names in ([named] if named else [], *order, usual):
         if (column := find_column(table.path, present, names, remedy)) is not None:
             return column
