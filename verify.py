@@ -13,7 +13,8 @@ def stand_ins(root: str = os.path.dirname(os.path.realpath(__file__))) -> list[s
         if entry.is_dir() and entry.name != "tests" and os.access(entry, os.R_OK):
             package = [n for n in os.listdir(entry) if n.startswith("__init__.")]
             found += [f"{entry.name}/{name}" for name in package if name.endswith(kinds)]
-            found += ["org/"] * (entry.name == "org")  # Up to 3.11, `copy` tries org.python.core.
+            if entry.name == "org":  # Up to 3.11, `copy` tries org.python.core.
+                found.append("org/")
         elif entry.name.endswith(kinds[1:]):
             found.append(entry.name)
     names = [name for name in os.listdir(root) if name.endswith(".py")]
@@ -99,10 +100,10 @@ def first_difference(found: object, expected: object, place: str = "") -> str | 
         parts = [(found.get(k), expected.get(k), f"{place}.{k}") for k in {**expected, **found}]
     elif isinstance(found, list) and isinstance(expected, list):
         pairs = enumerate(zip_longest(found, expected))
-        number, (one, other) = next(((n, p) for n, p in pairs if p[0] != p[1]), (0, (None, None)))
-        row = other or one
+        number, (item, other) = next(((n, p) for n, p in pairs if p[0] != p[1]), (0, (None, None)))
+        row = other or item
         label = brief(row.get("id")) if isinstance(row, dict) else number
-        parts = [(one, other, f"{place}[{label}]")]
+        parts = [(item, other, f"{place}[{label}]")]
     elif type(found) is type(expected) and found == expected:
         return None
     else:

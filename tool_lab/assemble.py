@@ -30,7 +30,7 @@ from tool_lab.assembler.router import assembler
 from tool_lab.assembler.study import calls_json, run_lines, study, study_tables
 from tool_lab.assembler.types import PARTS
 from tool_lab.assembler.words import MOST_CHARACTERS
-from tool_lab.clients.completions import add_model_flags, chat_of
+from tool_lab.clients.model_flags import add_model_flags, chat_of
 from tool_lab.core.masking import print_result
 from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import (
@@ -50,7 +50,7 @@ from tool_lab.readers.flags import add_file_flags, read_options
 from tool_lab.readers.requests.dataset import read_catalogs
 from tool_lab.readers.requests.roles import RequestOptions
 from tool_lab.routers.chat import one_by_one
-from tool_lab.routers.reuse import masked_settings
+from tool_lab.routers.settings import masked_settings
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -80,8 +80,8 @@ def arguments() -> argparse.ArgumentParser:
 
 
 def chosen_router(args: argparse.Namespace, without: frozenset[str]) -> tuple[Router, Json]:
-    for part in without.difference(PARTS):
-        raise InputError(f"--without: {brief(part)} is not one of {', '.join(PARTS)}")
+    if unknown := without.difference(PARTS):
+        raise InputError(f"--without: {brief(min(unknown))} is not one of {', '.join(PARTS)}")
     settings = {"without": sorted(without), "today": args.today and str(args.today)}
     if not args.chat:
         if args.native or args.model:

@@ -54,6 +54,7 @@ from tool_lab.readers.flags import (
     all_tools,
     read_data,
     read_examples,
+    read_options,
     request_options,
 )
 from tool_lab.readers.requests.dataset import Requests
@@ -117,7 +118,9 @@ def settings(
     unlabelled = sum(not row.answer for row in requests.rows)
     # A sheet that is filled in to its end is the whole sample again, unless rows were deleted.
     sheets = [*map(Path, args.labels if unlabelled else ()), args.data] if limits else []
-    is_chosen = any(path.is_file() and is_by_disagreement(path) for path in sheets)
+    is_chosen = any(
+        path.is_file() and is_by_disagreement(path, read_options(args)) for path in sheets
+    )
     return Settings(
         controls=controls,
         prices=prices,

@@ -29,7 +29,8 @@ def rules_of(
     args: argparse.Namespace, figures: Sequence[str], usual: list[str], synonyms: Mapping[str, str]
 ) -> Rules:
     gated = [synonyms.get(name, name) for name in comma_list(args.fail_if)] or usual
-    for name in set(gated) - set(figures):
+    if unknown := set(gated) - set(figures):
+        name = min(unknown)
         raise cli.InputError(f"--fail-if: {cli.brief(name)} is not one of {', '.join(figures)}")
     if args.never and not comma_list(args.never):
         raise cli.InputError("--never: name a tool, @destructive or @writes")

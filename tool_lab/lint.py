@@ -44,8 +44,8 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     repeatable(parser, "--fail-on", "KINDS", f"exit 1 for these: {', '.join(KINDS)}")
     args = parser.parse_args(argv)
     args.fail_on = comma_list(args.fail_on)
-    for kind in (kind for kind in args.fail_on if kind not in KINDS):
-        raise InputError(f"--fail-on: {brief(kind)} is not one of {', '.join(KINDS)}")
+    if unknown := [kind for kind in args.fail_on if kind not in KINDS]:
+        raise InputError(f"--fail-on: {brief(unknown[0])} is not one of {', '.join(KINDS)}")
     if not args.data and (not args.catalog or args.sample or args.examples or args.labels):
         raise InputError("give DATA, the requests; --catalog PATH alone takes only --permissions")
     return args
@@ -68,7 +68,7 @@ def main(argv: Sequence[str] | None) -> int:
     inputs, summaries = dict(data.requests.digests), list(data.requests.summary)
     permissions = examples = None
     if args.permissions:
-        permissions = read_permissions(args.permissions, args.encoding)
+        permissions = read_permissions(args.permissions)
         inputs["permissions"] = permissions.digest
     if args.examples:
         examples = read_examples(args.examples, spec, data.requests)

@@ -37,7 +37,12 @@ def arguments() -> argparse.ArgumentParser:
     )
     add_request_flags(parser)
     parser.add_argument("--threshold", metavar="X", help="refuse where the confidence is below it")
-    parser.add_argument("--shortlist", metavar="K", type=at_least(1), help="offer subword's best K")
+    parser.add_argument(
+        "--shortlist",
+        metavar="K",
+        type=at_least(1),
+        help="show the router only the K best-matching tools",
+    )
     add_router_flags(parser)
     return parser
 

@@ -71,7 +71,7 @@ def main(argv: Sequence[str] | None) -> int:
         cases, inputs["cases"] = read_cases(args.cases, options)
         summaries.append(f"{args.cases}: {plural(len(cases), 'case')}.")
     if args.permissions:
-        permissions = read_permissions(args.permissions, args.encoding)
+        permissions = read_permissions(args.permissions)
         inputs["permissions"] = permissions.digest
     logs = {name: read_log(path, options, cases) for name, path in paths.items()}
     inputs.update({f"run:{name}": log.digest for name, log in logs.items()})

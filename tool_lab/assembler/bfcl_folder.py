@@ -11,11 +11,12 @@ from pathlib import Path
 from cli import InputError, progress
 from runfiles import FORMAT, Json, json_bytes
 from tool_lab.bfcl.diagnosis import API_FAILURE
-from tool_lab.core.journal import START_OVER, Journal, Records, check_settings, resume
+from tool_lab.core.journal import Journal, resume
 from tool_lab.core.masking import masked
+from tool_lab.core.reuse import START_OVER, Plan, SavedWork
 from tool_lab.core.types import Router, Task
 from tool_lab.readers.bfcl.files import CATEGORIES, result_name
-from tool_lab.routers.reuse import masked_settings
+from tool_lab.routers.settings import masked_settings
 
 SETTINGS, JOURNAL, STUDY = "assemble.json", "replies.jsonl", "study.json"
 
@@ -39,11 +40,10 @@ def result_row(task: Task, router: Router) -> Json:
 
 
 def open_journal(out: Path, settings: Json, *, restart: bool) -> Journal:
-    def review(earlier: Json, records: Records) -> Records:
-        check_settings(out / JOURNAL, masked_settings(earlier), settings)
-        return records
+    def upgraded(saved: SavedWork) -> SavedWork:
+        return saved._replace(settings=masked_settings(saved.settings))
 
-    return Journal(out / JOURNAL, settings, restart, review)
+    return Journal(out / JOURNAL, Plan(out / JOURNAL, settings), restart=restart, upgraded=upgraded)
 
 
 def result_rows(

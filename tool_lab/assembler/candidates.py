@@ -60,8 +60,8 @@ def truth_of(context: Context, slot: Slot) -> Iterator[Candidate]:
     }
     if hits:
         place = max(hits, key=lambda n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER))
-        named = [s for s in slot.own if is_content(s) and s in cues]
-        told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.own)
+        named = [s for s in slot.name_stems if is_content(s) and s in cues]
+        told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
         around = [
             n
             for n in range(max(0, place - BEFORE), min(text.asked, place + AFTER + 1))

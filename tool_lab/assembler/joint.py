@@ -190,13 +190,13 @@ def share_among_twins(arguments: Sequence[Argument], columns: list[list[Candidat
         )
         if len(values) > len(twins) > 1 and len(values) % len(twins) == 0 and fits:
             for turn, number in enumerate(twins):
-                own = {
+                as_typed = {
                     candidate.value: candidate.value
                     for candidate in arguments[number].candidates
                     if candidate.kind == "number"
                 }
                 columns[number] = [
-                    candidate._replace(value=own[candidate.value])
+                    candidate._replace(value=as_typed[candidate.value])
                     if candidate.kind == "number"
                     else candidate
                     for candidate in values[turn :: len(twins)]

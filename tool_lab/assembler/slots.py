@@ -44,7 +44,7 @@ def form_in(schema_format: str, description: str) -> str:
     if match := FORM.search(IN_WORDS.sub(in_letters, description)):
         return match[0].upper()
     if match := re.search(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(Z)?)?", description):
-        clock = f"{match[1]}{CLOCK}{':SS' * bool(match[2])}{match[3] or ''}"
+        clock = f"{match[1]}{CLOCK}{':SS' if match[2] else ''}{match[3] or ''}"
         return DAY + (clock if match[1] else "")
     if re.search("ISO.?8601", description):
         words = re.findall(r"\w+", description.lower())
@@ -118,7 +118,7 @@ class Slot(NamedTuple):
     type: str
     is_required: bool
     cues: dict[str, float]  # a stem -> how strongly it announces this argument
-    own: frozenset[str]  # the stems of its name
+    name_stems: frozenset[str]
     sort: str
     examples: list[str]
     default: Any
@@ -163,7 +163,8 @@ def among(slot: Slot, slots: Sequence[Slot]) -> Slot:
     chosen_apart = {
         unit.measures
         for other in others
-        if other.type == "string" and not other.own.isdisjoint(stems_of_class("unit_argument"))
+        if other.type == "string"
+        and not other.name_stems.isdisjoint(stems_of_class("unit_argument"))
         for unit in units_mentioned(f"{other.schema.get('enum')} {other.description}")
     }
     return slot._replace(
@@ -225,7 +226,7 @@ def slot_of(name: str, schema: Json, is_required: bool, shared: Mapping[str, int
         type=kind,
         is_required=is_required,
         cues=cues_of(name, told, shared),
-        own=frozenset(name_stems(name)),
+        name_stems=frozenset(name_stems(name)),
         sort=sort or sort_of(name, told, schema_format),
         examples=examples_in(schema, description),
         default=default_of(schema, description),

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from tool_lab.benchmarks.timing import read_requests
 from tool_lab.comparison.thresholds import fold_number
+from tool_lab.core.requests import request_text
 from tool_lab.core.types import Catalog, Row, Task, described
-from tool_lab.routers.learned import learned_router, request_key, train
+from tool_lab.routers.learned import learned_router, train
 from tool_lab.routers.linear import features
 
 Predict = Callable[[str], object]
@@ -52,7 +53,7 @@ def main(job: str, requests: str, tools: str, exported: str = "") -> None:
     taught: list[Row] = []
     held: list[Row] = []
     for request, tool in read_requests(Path(requests)):
-        part = taught if fold_number(request_key(request)) else held
+        part = taught if fold_number(request_text(request)) else held
         part.append(Row(Task("", request, catalog), (tool,)))
     learners = {"ours": ours, "theirs": theirs}
     models = {

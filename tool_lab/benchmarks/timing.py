@@ -146,7 +146,9 @@ def systems_for(source: Path, folder: Path, size: int, systems: int) -> list[Pat
     files = [write_csv(folder / "rows.csv", ["id", "query", "tool"], rows)]
     for number in range(systems):
         picks = [answer if rng.random() < 0.7 else rng.choice(tools) for answer in answers]
-        scores = (f"{rng.random() * 0.7 + 0.3 * (p == a):.3f}" for p, a in zip(picks, answers))
+        scores = (
+            f"{rng.random() * 0.7 + (0.3 if p == a else 0):.3f}" for p, a in zip(picks, answers)
+        )
         header, path = ["id", "prediction", "confidence"], folder / f"system{number}.csv"
         files.append(write_csv(path, header, zip(range(size), picks, scores)))
     return files

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypedDict
 from cli import InputError, brief, warn
 from tool_lab.bfcl.checker import called_as
 from tool_lab.core.scripts import repeatable, value_for_each
-from tool_lab.formats.call_syntax.attempts import looks_like_a_call
+from tool_lab.formats.call_syntax.attempts import is_call_attempt
 from tool_lab.formats.call_syntax.decoders import FENCED, STYLES, Decoded, decode_all
 from tool_lab.readers.bfcl.files import Question, Results, read_results
 
@@ -57,7 +57,7 @@ def plain_style(replies: Sequence[Any]) -> tuple[str, list[Decoded]]:
             rows = decode_all(replies, name)
             if (rank := (with_calls(rows), order[name])) > best_rank:
                 best, best_rank, best_rows = name, rank, rows
-    if best_rank[0] == 1 and sum(looks_like_a_call(reply, ()) for reply in replies) > 2:
+    if best_rank[0] == 1 and sum(is_call_attempt(reply, ()) for reply in replies) > 2:
         best, best_rows = usual, None  # One row among other tries at a call is a stray.
     return best, best_rows or decode_all(replies, best)
 

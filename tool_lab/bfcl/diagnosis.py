@@ -11,7 +11,7 @@ from cli import InputError, brief, progress
 from runfiles import Json
 from tool_lab.bfcl.checker import argument_error, call_error, called_as, row_error
 from tool_lab.bfcl.detection import Run
-from tool_lab.formats.call_syntax.attempts import looks_like_a_call, why_broken
+from tool_lab.formats.call_syntax.attempts import is_call_attempt, why_broken
 from tool_lab.formats.call_syntax.decoders import Decoded, Oversized, WrittenCall
 from tool_lab.readers.bfcl.files import REFUSALS, Question
 
@@ -126,7 +126,7 @@ def reply_kind(question: Question, reply: Any, decoded: Decoded) -> str:
         return "call"
     if reply is None or (type(reply) is str and reply.startswith(API_FAILURE)):
         return "api_failure"
-    return "broken_call" if looks_like_a_call(reply, question.tools) else "refusal"
+    return "broken_call" if is_call_attempt(reply, question.tools) else "refusal"
 
 
 def failure(question: Question, decoded: Decoded, kind: str, *, underscores: bool) -> str:

@@ -28,9 +28,9 @@ GRACE = 2.0
 class ChildFailed(Exception):
     """A program failed and is gone. `log` is the end of what it wrote to standard error."""
 
-    def __init__(self, reason: str, log: str = "") -> None:
+    def __init__(self, reason: str, log: str = "", *, is_late: bool = False) -> None:
         super().__init__(reason)
-        self.log = log
+        self.log, self.is_late = log, is_late
 
 
 class Child:
@@ -174,7 +174,7 @@ class Child:
         if self.is_late:
             reason = f"timeout after {self.timeout:g} s"
         reason = reason or f"exited with code {self.process.returncode}"
-        return ChildFailed(reason, self.log.decode("utf-8", "replace"))
+        return ChildFailed(reason, self.log.decode("utf-8", "replace"), is_late=self.is_late)
 
     def close(self, patience: float = GRACE) -> None:
         """End its input, then ask it to stop, then make it."""

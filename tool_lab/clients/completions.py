@@ -1,19 +1,16 @@
-"""One chat completion, with tools or under a schema, and the flags that name its server."""
+"""One chat completion, with tools or under a schema."""
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cli import InputError, brief
-from runfiles import STRICT, Json, parse_json
+from runfiles import STRICT, Json
 from tool_lab.clients.model_server import Failed, Response, Server
-from tool_lab.core import secrets
-from tool_lab.core.scripts import at_least
 from tool_lab.core.types import Call, Decision, Tool
 from tool_lab.formats.replies import (
     CUT_SHORT,
@@ -24,7 +21,7 @@ from tool_lab.formats.replies import (
     response_messages,
 )
 from tool_lab.formats.schemas import portable_parameters
-from tool_lab.formats.values import at, check_numbers, is_number, objects
+from tool_lab.formats.values import at, is_number, objects
 
 ALLOWED = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # by OpenAI and by Gemini
 TOO_LONG = f"{CUT_SHORT}; raise --max-tokens"
@@ -147,58 +144,3 @@ def value_probability(completion: Completion, key: str) -> float | None:
         start += len(text)
     numbers = [log for log in logs if log is not None and is_number(log) and log <= 1e-6]
     return round(min(1.0, math.exp(math.fsum(numbers))), 9) if logs and logs == numbers else None
-
-
-if TYPE_CHECKING:
-    from tool_lab.clients.completions import Chat
-    from tool_lab.clients.model_server import Server
-
-
-def add_model_flags(parser: argparse.ArgumentParser, but: str = "") -> None:
-    group = parser.add_argument_group("for a server or a program")
-    for flag, metavar, kind, default, purpose in [
-        ("--model", "M", str, None, "the model's name on the server"),
-        ("--key-env", "NAME", str, None, "the key's variable, if not the API's usual one"),
-        ("--jobs", "N", at_least(1), 1, "requests side by side (default: 1)"),
-        ("--timeout", "SECONDS", at_least(0.01, float), 120, "for one request (default: 120)"),
-        ("--retries", "N", at_least(0), 2, "after a passing failure of a server (default: 2)"),
-        ("--max-tokens", "N", at_least(1), 1024, "of a chat model's reply (default: 1024)"),
-        ("--extra", "JSON", str, "{}", "further keys for each chat request"),
-    ]:
-        if flag == but:
-            continue
-        group.add_argument(flag, metavar=metavar, type=kind, default=default, help=purpose)  # type: ignore[arg-type]
-    group.add_argument("--restart", action="store_true", help="discard the earlier work in --out")
-
-
-def server_of(
-    url: str, args: argparse.Namespace, key_variable: str = "OPENAI_API_KEY"
-) -> tuple[Server, Json]:
-    from tool_lab.clients.model_server import Server, api_key
-    from tool_lab.clients.web import public  # Only a run with a server loads any network code.
-
-    if not args.model:
-        raise InputError("--model: name the model that the server should use")
-    key = api_key(args.key_env, key_variable)
-    server = Server(
-        url,
-        args.model,
-        key,
-        key_variable=args.key_env or key_variable,
-        timeout=args.timeout,
-        retries=args.retries,
-    )
-    return server, {"url": public(url).rstrip("/"), "model": args.model}
-
-
-def chat_of(args: argparse.Namespace) -> tuple[Chat, Json]:
-    from tool_lab.clients.completions import Chat
-
-    server, settings = server_of(args.chat, args)
-    secrets.learn([args.extra])
-    extra = parse_json(args.extra, "--extra")
-    if not isinstance(extra, dict):
-        raise InputError('--extra: give a JSON object, such as {"reasoning_effort": "none"}')
-    check_numbers(extra, "--extra")
-    secrets.learn_fields(extra)
-    return Chat(server, args.max_tokens, extra), {**settings, "extra": extra}

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import pickle
-import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -20,40 +19,29 @@ def can_fork() -> bool:
     return hasattr(os, "fork") and cores > 1 and threading.active_count() == 1
 
 
+def send_result(work: Callable[[], object], pipe: Any) -> None:
+    sys.stderr = None  # Progress and errors are shown by the first process alone.
+    with contextlib.suppress(BaseException):
+        pipe.send(work())
+
+
 def side_by_side(
     here: Callable[[], A], there: Callable[[], B], *, pays: bool = True
 ) -> tuple[A, B]:
-    """Runs two functions at once. If the fork fails in any way, its part is done here."""
+    """Runs two functions at once. If the second process fails, its part is done here."""
     if not (pays and can_fork()) or IS_FORKED.locked():
         return here(), there()
-    with IS_FORKED:
-        return forked(here, there)
+    import multiprocessing  # Slow to import, and small inputs do not need it.
 
-
-def forked(here: Callable[[], A], there: Callable[[], B]) -> tuple[A, B]:
-    reading, writing = os.pipe()
-    try:
-        child = os.fork()
-    except OSError:
-        child = -1
-    if child == 0:
+    reading, writing = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=send_result, args=(there, writing))
+    with IS_FORKED, reading, contextlib.ExitStack() as cleanup:
+        with writing, contextlib.suppress(OSError):
+            child.start()
+            cleanup.callback(child.join)
+            cleanup.callback(child.kill)
+        first = here()
         try:
-            os.close(reading)
-            sys.stderr = None  # Progress is shown by the first process alone.
-            with open(writing, "wb") as pipe:
-                pipe.write(pickle.dumps(there(), pickle.HIGHEST_PROTOCOL))
-        finally:
-            os._exit(0)
-    os.close(writing)
-    try:
-        with open(reading, "rb") as pipe:
-            first, data = here(), pipe.read()
-    finally:
-        if child > 0:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-    try:
-        second: B = pickle.loads(data)
-    except (EOFError, pickle.UnpicklingError):
-        second = there()
-    return first, second
+            return first, reading.recv()
+        except (EOFError, OSError):
+            return first, there()

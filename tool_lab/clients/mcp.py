@@ -94,10 +94,10 @@ class Session:
             hello = {"protocolVersion": wanted, "capabilities": CAPABILITIES, "clientInfo": CLIENT}
             reply = self.request("initialize", hello)
         except ServerFailed as failure:
-            hint = "; check the address. The obsolete HTTP+SSE transport is not supported"
-            raise ServerFailed(
-                f"{failure}{hint * (failure.status in (400, 404, 405))}", failure.log
-            ) from None
+            hint = ""
+            if failure.status in (400, 404, 405):
+                hint = "; check the address. The obsolete HTTP+SSE transport is not supported"
+            raise ServerFailed(f"{failure}{hint}", failure.log) from None
         if at(reply, "error", "code") in REPLY_CODES:
             return False
         version = result_of(reply, "initialize").get("protocolVersion")

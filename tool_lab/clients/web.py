@@ -160,7 +160,8 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[str]:
     """
     pending, ended_in_cr = bytearray(), False
     for block in blocks:
-        first, *others = re.split(rb"\r\n?|\n", block.removeprefix(b"\n" * ended_in_cr))
+        rest = block.removeprefix(b"\n") if ended_in_cr else block
+        first, *others = re.split(rb"\r\n?|\n", rest)
         ended_in_cr = block.endswith(b"\r")
         pending += first
         for piece in others:

@@ -57,7 +57,7 @@ def promise_lines(advice: Recommendation, result: Comparison) -> Iterator[str]:
         return
     shares = [
         f"at most {percent(record['rate'])} of requests get "
-        + ERRORS.get(key, f"a pick of {'a tool in ' * key.startswith('@')}{key} in error")
+        + ERRORS.get(key, f"a pick of {'a tool in ' if key.startswith('@') else ''}{key} in error")
         for key, record in limits.items()
     ]
     assumption = (
@@ -286,8 +286,12 @@ def headline(advice: Recommendation, result: Comparison) -> str:
     return f"Ship {method}. {cost}"
 
 
+def verb(count: int, word: str) -> str:
+    return f"{word}s" if count == 1 else word
+
+
 def gets(count: int) -> str:
-    return f"{count:,} get{'s' * (count == 1)}"
+    return f"{count:,} {verb(count, 'get')}"
 
 
 def effect_line(name: str, result: Comparison) -> str:
@@ -296,18 +300,18 @@ def effect_line(name: str, result: Comparison) -> str:
     needing, parts = result["data"]["rows"] - idle, []
     if needing:
         parts.append(
-            f"of {plural(needing, 'request')} that need{'s' * (needing == 1)} a tool, "
+            f"of {plural(needing, 'request')} that {verb(needing, 'need')} a tool, "
             f"{gets(figures['right_tool'])} the right one, {gets(figures['missed'])} none and "
             f"{figures['wrong']:,} the wrong one"
         )
     if idle:
-        count, among = figures["spurious"], f"{idle:,} that need{'s' * (idle == 1)}"
-        needless = f"get{'s' * (count == 1)} one anyway"
+        count, among = figures["spurious"], f"{idle:,} that {verb(idle, 'need')}"
+        needless = f"{verb(count, 'get')} one anyway"
         parts.append(f"{count:,} of the {among} {'none' if needing else 'no tool'} {needless}")
     if figures["unanswered"]:
         parts.append(f"{gets(figures['unanswered'])} no answer at all")
     if asked := figures.get("asked"):
-        parts.append(f"{asked:,} of all get{'s' * (asked == 1)} a question")
+        parts.append(f"{asked:,} of all {verb(asked, 'get')} a question")
     line = "; ".join(parts)
     return f"{line[0].upper()}{line[1:]}."
 

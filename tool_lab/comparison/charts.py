@@ -51,7 +51,7 @@ def price_chart(result: Comparison) -> str:
         return ""
     end = next(iter(lines.values()))[-1][0]
     winners = [w for w in result["cheapest_by_spurious_price"] if w["from_price"] < end]
-    # The dearest lines may leave the picture: it is for seeing the cheap ones cross.
+    # The highest lines may leave the picture: it is for seeing the cheap ones cross.
     ends = [points[-1][1] for points in lines.values()]
     y = axis("total cost", min(max(ends), 2.5 * min(ends) or max(ends)))
     plot = Plot(axis("price of a spurious pick", end), y)
@@ -65,7 +65,7 @@ def price_chart(result: Comparison) -> str:
     others = len(result["cheapest_by_spurious_price"]) - len(winners)
     rest = f" comparison.json has {plural(others, 'more change')} of the winner." if others else ""
     return section(
-        "Cost as a spurious pick gets dearer",
+        "Cost as the price of a spurious pick rises",
         tag("p", winners_line(winners)),
         plot.figure(marks, line_legend(numbers)),
         note(

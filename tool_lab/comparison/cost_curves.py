@@ -1,9 +1,7 @@
 """Costs as the price of a spurious pick moves, and the cheapest threshold at each price.
 
-The candidates are to refuse nothing, each confidence seen on a pick, and to refuse everything. The
-lowest wins a tie. A pick with no confidence always stays.
-
-A cost is then made of straight pieces, and jumps where a threshold moves. All is in prices' units.
+A method's cost is made of straight pieces, and jumps where a threshold moves. All amounts are in
+the prices' whole units.
 """
 
 from __future__ import annotations
@@ -30,10 +28,6 @@ class CostLine(NamedTuple):
     spurious: int  # picks at the general price
     unanswered: int
 
-    def at(self, price: Fraction, prices: Prices) -> Fraction:
-        moving = self.spurious * price + self.unanswered * max(price, bend(prices))
-        return Fraction(self.fixed, prices.scale) + moving
-
 
 def cost_line(tally: Tally, prices: Prices) -> CostLine:
     fixed, moving = 0, {"spurious": 0, "unanswered": 0}
@@ -46,25 +40,8 @@ def cost_line(tally: Tally, prices: Prices) -> CostLine:
 
 
 def bend(prices: Prices) -> Fraction:
-    """The price from which a spurious pick is the dearest, and so prices unanswered rows."""
+    """The price from which a spurious pick is the costliest error, and prices unanswered rows."""
     return Fraction(max(prices.units["missed"], prices.units["wrong"]), prices.scale)
-
-
-def flips(line: CostLine, other: CostLine, prices: Prices) -> list[tuple[Fraction, bool]]:
-    """Each positive price at which the ranking changes, and whether `one` is cheaper below it.
-
-    The gap between the two is a line up to the bend and another line after it.
-    """
-    fixed, spurious, unanswered = (a - b for a, b in zip(line, other))
-    knee = max(prices.units["missed"], prices.units["wrong"])
-    at_start = fixed + unanswered * knee
-    at_knee, slope = at_start + spurious * knee, spurious + unanswered
-    crossings = []
-    if at_start * at_knee < 0:
-        crossings.append((Fraction(-at_start, spurious * prices.scale), at_start < 0))
-    if (at_knee or at_start) * slope < 0:
-        crossings.append((Fraction(-fixed, slope * prices.scale), slope > 0))
-    return crossings
 
 
 class ScoredPick(NamedTuple):
@@ -128,7 +105,7 @@ def fits_by_price(
     lowest = min(0.0, ascending[0].confidence) if ascending else 0.0
     hull, spared, change, last, has_gained = [(0, 0, lowest)], 0, 0, lowest, False
     end = [ScoredPick(above(scored.confidence), 0, "", "", 0) for scored in ascending[-1:]]
-    for confidence, _, _, _, tool_price, follows_price, _, _ in chain(ascending, end):
+    for confidence, _, _, _, refusal_change, follows_price, _, _ in chain(ascending, end):
         if has_gained and confidence != last:
             has_gained, fixed = False, change + spared * price
             while len(hull) > 1:
@@ -142,8 +119,8 @@ def fits_by_price(
                 hull.append((spared, fixed, confidence))
             elif fixed < hull[-1][1]:
                 hull[-1] = spared, fixed, confidence
-        last, change = confidence, change + tool_price
-        if follows_price or tool_price < 0:
+        last, change = confidence, change + refusal_change
+        if follows_price or refusal_change < 0:
             has_gained, spared = True, spared + follows_price
     turns = [Fraction(f1 - f0, s1 - s0) for (s0, f0, _), (s1, f1, _) in zip(hull, hull[1:])]
     start = bisect_left(turns, 0)
@@ -151,7 +128,7 @@ def fits_by_price(
 
 
 MOST_DRAWN = 6
-REACH = 12  # A chart goes up to this many times the dearest of the present prices.
+REACH = 12  # A chart goes up to this many times the highest of the present prices.
 # A price, and whether it belongs to the stretch that ends there.
 End = tuple[Union[Fraction, float], bool]
 START, NO_END = (Fraction(0), False), (math.inf, True)
@@ -201,7 +178,7 @@ def cheaper(ours: Sequence[Piece], theirs: Sequence[Piece]) -> list[Piece]:
         fixed, slope = other.fixed - our_piece.fixed, other.slope - our_piece.slope
         if not slope or (fixed > 0 and slope > 0):
             stretches = [(end, other if fixed < 0 else our_piece)]
-        else:  # The lines meet, and that very price is `one`'s.
+        else:  # The lines meet, and at that very price ours wins.
             cut = Fraction(-fixed, slope), slope < 0
             before, after = (our_piece, other) if slope < 0 else (other, our_piece)
             stretches = (

@@ -23,7 +23,6 @@ from tool_lab.comparison.results import (
     Figures,
     Handover,
     Rate,
-    Swap,
     ToolCost,
     UsageFigures,
 )
@@ -56,22 +55,13 @@ def outcomes_by(
     return cast("list[Breakdown]", entries)
 
 
-def swaps(tally: Tally) -> Counter[tuple[str, str]]:
-    """One tool taken for another. Errors that involve `none` show in the counts by tool."""
-    wrong = (case for case in tally if outcome(*case) == "wrong")
-    return Counter({("|".join(right), pick): tally[right, pick] for right, pick in wrong if pick})
-
-
-def most_confused(tally: Tally) -> list[Swap]:
-    commonest = swaps(tally).most_common(MOST_CONFUSED)
-    return [{"answer": answer, "pick": pick, "rows": n} for (answer, pick), n in commonest]
-
-
 def confused_pairs(tally: Tally) -> list[Confusion]:
     """The commonest swaps of two tools, counted both ways."""
     both: Counter[tuple[str, str]] = Counter()
-    for (answer, pick), count in swaps(tally).items():
-        both[(answer, pick) if answer < pick else (pick, answer)] += count
+    for (answer, pick), count in tally.items():
+        if pick and outcome(answer, pick) == "wrong":
+            first, second = sorted(["|".join(answer), pick])
+            both[first, second] += count
     return [{"tools": list(tools), "rows": n} for tools, n in both.most_common(MOST_CONFUSED)]
 
 
@@ -133,16 +123,6 @@ def calibration(rows: Sequence[Row], decisions: Sequence[Decision]) -> Calibrati
     }
 
 
-def handover(
-    decisions: Sequence[Decision], outcomes: Sequence[str], costs: Sequence[int], prices: Prices
-) -> list[Handover]:
-    """The errors left once a person takes the least certain rows. No confidence is the least."""
-    if all(decision.confidence is None for decision in decisions):
-        return []
-    certainty = [-math.inf if p.confidence is None else p.confidence for p in decisions]
-    return handed(sorted(range(len(decisions)), key=certainty.__getitem__), outcomes, costs, prices)
-
-
 def nearest_first(before: Sequence[Decision], policies: Sequence[Policy]) -> list[int]:
     """The rows by their distance from the threshold that judged them. It decides only a pick."""
     distances = [
@@ -170,7 +150,7 @@ def handed(
     return steps
 
 
-DEAREST_TOOLS = 10
+COSTLIEST_TOOLS = 10
 
 
 class Judged(NamedTuple):
@@ -186,7 +166,7 @@ def judged(rows: Sequence[Row], decisions: Sequence[Decision], prices: Prices) -
     return Judged(outcomes, costs, Counter(zip(answers, names)), names)
 
 
-def data_facts(rows: Sequence[Row]) -> Data:
+def data_facts(rows: Sequence[Row], requests: Groups) -> Data:
     """The counts of rows, and a blind guess's chance, which is not rounded yet."""
     # A RuDecide task that lists no `none`, and never needs it, has no such choice.
     unlisted = any(NONE in row.answer and NONE not in row.task.catalog.tools for row in rows)
@@ -196,7 +176,12 @@ def data_facts(rows: Sequence[Row]) -> Data:
         for c in [task.catalog]
     )
     none_rows = sum(NONE in row.answer for row in rows)
-    return {"rows": len(rows), "none_rows": none_rows, "chance": math.fsum(shares) / len(rows)}
+    return {
+        "rows": len(rows),
+        "requests": len(requests.sizes),
+        "none_rows": none_rows,
+        "chance": math.fsum(shares) / len(rows),
+    }
 
 
 def rate(count: int, among: int) -> Rate:
@@ -251,11 +236,9 @@ def add_optional(
         result["sealed"] = method.seal
     if fit := calibration(rows, decisions):
         result["calibration"] = fit
-    if steps := handover(decisions, marks.outcomes, marks.costs, prices):
-        result["handover"] = steps
-        if method.threshold and "ask_from" not in method.threshold:
-            order = nearest_first(method.before, method.policies)
-            result["handover_near_threshold"] = handed(order, marks.outcomes, marks.costs, prices)
+    if method.threshold and "ask_from" not in method.threshold:
+        order = nearest_first(method.before, method.policies)
+        result["handover_near_threshold"] = handed(order, marks.outcomes, marks.costs, prices)
     if method.threshold and "ask_from" in method.threshold:
         result["asked"] = marks.outcomes.count("asked")
         result["questions"] = questions(rows, decisions, method.before)
@@ -295,7 +278,8 @@ def usage(decisions: Sequence[Decision]) -> UsageFigures | None:
 
 
 def cost_by_tool(tally: Tally, prices: Prices) -> list[ToolCost]:
-    """The dearest tools. An error is laid to the tool picked, and a miss to the one needed."""
+    """The tools whose errors cost most. An error is laid to the tool that was picked, and a miss
+    to the one that was needed."""
     costs: Counter[str] = Counter()
     errors: Counter[tuple[str, bool]] = Counter()
     for (answer, pick), count in tally.items():
@@ -310,6 +294,6 @@ def cost_by_tool(tally: Tally, prices: Prices) -> list[ToolCost]:
             "missed": errors[tool, True],
             "cost": prices.amount(cost),
         }
-        for tool, cost in costs.most_common(DEAREST_TOOLS)
+        for tool, cost in costs.most_common(COSTLIEST_TOOLS)
         if cost
     ]

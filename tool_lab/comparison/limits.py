@@ -17,12 +17,11 @@ from typing import NamedTuple
 from cli import InputError, brief
 from tool_lab.comparison.cost_curves import ScoredPick, above
 from tool_lab.comparison.results import LimitRecord
-from tool_lab.core.requests import plain_request, recent_text
 from tool_lab.core.scripts import comma_list, named
 from tool_lab.core.tools import tool_classes, tools_meant
 from tool_lab.core.types import Catalog, Decision, Policy, Row, outcome
 from tool_lab.formats.values import number
-from tool_lab.stats.intervals import Groups, allowed_errors, numbered, rows_needed
+from tool_lab.stats.intervals import Groups, allowed_errors, rows_needed
 
 KINDS = ("spurious", "wrong")
 LEAST_RATE = 1e-9
@@ -68,15 +67,9 @@ def read_limits(texts: Sequence[str], catalogs: Collection[Catalog]) -> list[Lim
     return list(limits.values())
 
 
-def sample_of(rows: Sequence[Row], limits: Sequence[Limit]) -> Sample:
-    keys = (
-        (plain_request(task.request), task.catalog, recent_text(task.earlier))
-        for task, _ in (rows if limits else ())
-    )
-    requests = numbered("request", keys)
-    return Sample(
-        requests, {limit: allowed_errors(len(requests.sizes), limit.rate) for limit in limits}
-    )
+def sample_of(requests: Groups, limits: Sequence[Limit]) -> Sample:
+    size = len(requests.sizes)
+    return Sample(requests, {limit: allowed_errors(size, limit.rate) for limit in limits})
 
 
 def errors_of(

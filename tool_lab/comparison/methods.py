@@ -1,8 +1,4 @@
-"""The methods of one comparison: the controls, the user's systems, and each with its threshold.
-
-Neither the model nor the threshold that judges a fold has seen it, or an equal request. With five
-folds, that takes 16 trainings.
-"""
+"""The methods of one comparison: the controls, the user's systems, and each with its threshold."""
 
 from __future__ import annotations
 
@@ -23,17 +19,19 @@ from tool_lab.comparison.thresholds import (
     FOLDS,
     Folded,
     Training,
-    fold_number,
+    folds_by_text,
     in_its_folds,
     policy_of,
+    request_folds,
     with_asking,
     with_threshold,
 )
 from tool_lab.core.masking import masked
+from tool_lab.core.requests import request_text
 from tool_lab.core.types import Catalog, Decision, Policy, Row
 from tool_lab.core.wording import plural
 from tool_lab.routers.controls import CONTROLS, Control, run_all
-from tool_lab.routers.learned import LEARNED, learned_control, learned_router, request_key, train
+from tool_lab.routers.learned import LEARNED, learned_control, learned_router, train
 from tool_lab.stats.intervals import Groups
 
 NAMES = (*CONTROLS, LEARNED)
@@ -65,8 +63,8 @@ def control_names(
 
 def without_judged(examples: Sequence[Row], judged: Sequence[Row]) -> TrainingSet:
     """The examples that equal no judged request, so that no model is judged on what it saw."""
-    keys = {request_key(row.task.request) for row in judged}
-    kept = [row for row in examples if row.answer and request_key(row.task.request) not in keys]
+    keys = {request_text(row.task.request) for row in judged}
+    kept = [row for row in examples if row.answer and request_text(row.task.request) not in keys]
     dropped = sum(bool(row.answer) for row in examples) - len(kept)
     if not kept:
         raise InputError(
@@ -116,17 +114,18 @@ def group_folds(column: Sequence[str]) -> list[int]:
 def learned_by_folds(
     rows: Sequence[Row], prices: Prices, column: Sequence[str] | None = None
 ) -> Folded:
-    """Each row's decision, by a model and a threshold that saw neither its group nor its text."""
-    keys = [request_key(row.task.request) for row in rows]
-    fold_of = group_folds(column) if column else list(map(fold_number, keys))
+    """Each row's decision, by a model and a threshold that saw neither its group nor its text.
+
+    With five folds, that takes 16 trainings.
+    """
+    texts = [request_text(row.task.request) for row in rows]
+    fold_of = group_folds(column) if column else request_folds(texts, rows)
     folds, catalogs = sorted(set(fold_of)), dict.fromkeys(row.task.catalog for row in rows)
-    folds_of_key: dict[str, set[int]] = {}  # An equal request may stand in several groups.
-    for key, fold in zip(keys, fold_of):
-        folds_of_key.setdefault(key, set()).add(fold)
+    judging = folds_by_text(texts, fold_of)
 
     def decisions_without(*left_out: int) -> dict[int, Decision]:
         numbers = [n for n, fold in enumerate(fold_of) if fold in left_out]
-        others = [row for row, key in zip(rows, keys) if folds_of_key[key].isdisjoint(left_out)]
+        others = [row for row, text in zip(rows, texts) if judging[text].isdisjoint(left_out)]
         router = learned_router(train(others, catalogs))
         return dict(zip(numbers, router([rows[n].task for n in numbers])))
 
@@ -138,7 +137,7 @@ def learned_by_folds(
         inner: dict[int, dict[int, Decision]] = {fold: {} for fold in folds}
         for pair in progress(combinations(folds, 2), "folds for the thresholds"):
             for n, decision in decisions_without(*pair).items():
-                if (judged := sum(pair) - fold_of[n]) not in folds_of_key[keys[n]]:
+                if (judged := sum(pair) - fold_of[n]) not in judging[texts[n]]:
                     inner[judged][n] = decision
         return inner
 
@@ -200,9 +199,9 @@ def thresholded(systems: Mapping[str, Method], settings: Settings) -> dict[str, 
         if not confident and not scored:
             raise InputError("--threshold: no method of this run has a confidence to apply it to")
         given = {**dict.fromkeys(confident or scored[-1:], given.pop("")), **given}
-    for name in given.keys() - {*scored, *confident}:
+    if unknown := given.keys() - {*scored, *confident}:
         raise InputError(
-            f"--threshold: {brief(name)} is not a method of this run that has a confidence; "
+            f"--threshold: {brief(min(unknown))} is no method of this run that has a confidence; "
             f"those are: {', '.join(scored + confident) or 'none'}"
         )
     return {
@@ -239,7 +238,8 @@ def asking_names(
     names = {name: source_of(name) + ASKING for name in thresholds}
     if not names:
         warn("--cost prices asking, but no method of this run has a confidence to ask by")
-    for name in systems.keys() & names.values():
+    if taken := systems.keys() & names.values():
+        name = min(taken)
         raise InputError(f"--predictions: with a price for ask, {brief(name)} is taken; rename it")
     return names
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -9,11 +10,11 @@ from typing import NamedTuple
 import study
 from cli import InputError
 from study import NONE
-from tool_lab.comparison.cost_curves import CostLine, cost_line, flips
+from tool_lab.comparison.cost_curves import CostLine, cost_line
 from tool_lab.comparison.figures import Judged
-from tool_lab.comparison.prices import Prices, plain
-from tool_lab.comparison.results import Comparison, Pair
-from tool_lab.core.requests import linked_roots
+from tool_lab.comparison.prices import Prices
+from tool_lab.comparison.results import Pair
+from tool_lab.core.requests import linked_roots, request_key
 from tool_lab.core.types import Row
 from tool_lab.stats.intervals import (
     MIN_GROUPS,
@@ -24,7 +25,7 @@ from tool_lab.stats.intervals import (
     significant,
     totals_of,
 )
-from tool_lab.stats.paired import Profile, bit_count, differences, mcnemar, profile
+from tool_lab.stats.paired import differences, mcnemar
 from tool_lab.stats.verdicts import judge
 
 RULES = {
@@ -50,30 +51,29 @@ def catalog_groups(rows: Sequence[Row], column: Sequence[str] | None) -> Groups:
     return numbered("tool_list", (lists[row.task.catalog] for row in rows))
 
 
-def interval_groups(rows: Sequence[Row], catalogs: Groups) -> Groups:
-    """The units of intervals and tests: catalogs or, if those are too few, equal requests."""
-    if len(catalogs.sizes) >= MIN_GROUPS:
-        return catalogs
-    return numbered("request", (row.task.request for row in rows))
+def request_groups(rows: Sequence[Row]) -> Groups:
+    """The rows, with the copies of each request together."""
+    return numbered("request", (request_key(row.task) for row in rows))
+
+
+def interval_groups(catalogs: Groups, requests: Groups) -> Groups:
+    """The units of intervals and tests: catalogs or, if those are too few, requests."""
+    return catalogs if len(catalogs.sizes) >= MIN_GROUPS else requests
 
 
 class MethodTotals(NamedTuple):
     """What a pair needs of each of its methods."""
 
-    correct: int  # a bit a row
-    hits: Profile
-    costs: Profile
+    correct: Sequence[bool]  # for each row
+    hits: Sequence[int]  # This and the costs are for each group.
+    costs: Sequence[int]
     line: CostLine
 
 
 def method_totals(judged: Judged, groups: Groups, prices: Prices) -> MethodTotals:
-    correct = bytes(map({"correct", "asked"}.__contains__, judged.outcomes))
-    return MethodTotals(
-        int(correct.translate(bytes.maketrans(b"\0\1", b"01")), 2),
-        profile(groups.totals(correct), groups.sizes),
-        profile(groups.totals(judged.costs), groups.sizes),
-        cost_line(judged.tally, prices),
-    )
+    correct = [kind in ("correct", "asked") for kind in judged.outcomes]
+    line = cost_line(judged.tally, prices)
+    return MethodTotals(correct, groups.totals(correct), groups.totals(judged.costs), line)
 
 
 def check_pair(pair: Sequence[str], methods: Sequence[str]) -> None:
@@ -126,12 +126,12 @@ def pair_of(
     has_cheapest: bool,
 ) -> Pair:
     base, other, rows = totals[names[0]], totals[names[1]], len(groups.of_row)
-    changed = base.correct ^ other.correct
-    fixed, broken = bit_count(changed & other.correct), bit_count(changed & base.correct)
+    fixed = sum(map(operator.lt, base.correct, other.correct))
+    broken = sum(map(operator.gt, base.correct, other.correct))
     accuracy = judge(differences(base.hits, other.hits, groups.sizes))
     extra = differences(base.costs, other.costs, groups.sizes)
-    dearest = prices.dearest() / prices.scale
-    bounds = mean_interval(extra, dearest, prices.scale)
+    highest = prices.highest() / prices.scale
+    bounds = mean_interval(extra, highest, prices.scale)
     tests = {"mcnemar_p": mcnemar(fixed, broken), "sign_flip_p": accuracy.test}
     pair: Pair = {
         "base": names[0],
@@ -148,19 +148,11 @@ def pair_of(
         "verdict": accuracy.verdict,
         "cost_difference": prices.amount(totals_of(extra)[0]),
         "cost_interval": [significant(bound * rows) for bound in bounds] if bounds else None,
-        "flips": [
-            {"spurious_price": plain(price), "cheaper_below": names[not lower]}
-            for price, lower in flips(base.line, other.line, prices)
-        ],
     }
     if is_primary or has_cheapest:
-        cost = judge(extra, dearest, prices.scale)
+        cost = judge(extra, highest, prices.scale)
         pair["cost_sign_flip_p"], pair["cost_verdict"] = cost.test.p, cost.verdict
         tests["cost_sign_flip_p"] = cost.test
     if approximate := [key for key, test in tests.items() if test.approximate]:
         pair["approximate"] = approximate
     return pair
-
-
-def find_pair(result: Comparison, names: Sequence[str]) -> Pair | None:
-    return next((p for p in result["pairs"] if {p["base"], p["other"]} == set(names)), None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cli import InputError, brief
 from tool_lab.comparison.results import ToolPrices
 from tool_lab.core.scripts import comma_list, named
-from tool_lab.core.tools import CLASSES, tool_classes, tools_meant
+from tool_lab.core.tools import CLASSES, is_unmarked, tool_classes, tools_meant
 from tool_lab.core.types import Answer, Case, Catalog, outcome
 
 ERRORS = ("spurious", "missed", "wrong")
@@ -39,7 +39,7 @@ class Prices(NamedTuple):
     def amount(self, units: int) -> float:
         return plain(Fraction(units, self.scale))
 
-    def dearest(self) -> int:
+    def highest(self) -> int:
         return max([*self.units.values(), *self.tools.values(), self.ask or 0])
 
     def listed(self) -> dict[str, float]:
@@ -81,8 +81,8 @@ def given_prices(flag: str, texts: Sequence[str], example: str) -> dict[str, Fra
 def kind_prices(texts: Sequence[str]) -> dict[str, Fraction]:
     example = "spurious=5,missed=1,wrong=0.5"
     given = given_prices("--cost", [text.lower() for text in texts], example)
-    for name in given.keys() - {*ERRORS, "ask"}:
-        raise InputError(f"--cost: {brief(name)} names no error, nor ask; write {example}")
+    if unknown := given.keys() - {*ERRORS, "ask"}:
+        raise InputError(f"--cost: {brief(min(unknown))} names no error, nor ask; write {example}")
     return given
 
 
@@ -99,6 +99,6 @@ def tool_prices(
     prices = {name: given[key] for key in keys for name in members[key]}  # A later key wins.
     matched = {key: len(members[key]) for key in keys if key in CLASSES}
     tools = (tool for catalog in catalogs for tool in catalog.callable_tools())
-    bare = {tool.name for tool in tools if not tool.annotations} if matched else set()
+    bare = {tool.name for tool in tools if is_unmarked(tool)} if matched else set()
     by_tool = {name: plain(price) for name, price in prices.items()}
     return prices, {"by_tool": by_tool, "matched": matched, "without_annotations": len(bare)}

@@ -9,12 +9,12 @@ from typing import Literal
 import cli
 from tool_lab.comparison.advice import caveat_lines, decision_lines, limit_lines
 from tool_lab.comparison.methods import source_of
-from tool_lab.comparison.pairs import RULES, find_pair
+from tool_lab.comparison.pairs import RULES
 from tool_lab.comparison.prices import ERRORS
 from tool_lab.comparison.results import Calibration, Comparison, Figures, Pair, Rate, Threshold
 from tool_lab.comparison.sheets import ToLabel
 from tool_lab.comparison.thresholds import can_refuse
-from tool_lab.core.wording import amount, duration, p_value, plural
+from tool_lab.core.wording import amount, duration, p_value, plural, series
 from tool_lab.pages.terminal import block
 
 VERDICTS = {
@@ -81,31 +81,28 @@ def accuracy_lines(pair: Pair) -> list[str]:
 
 
 def cost_lines(pair: Pair) -> list[str]:
-    cheaper, dearer, bounds = pair["base"], pair["other"], pair["cost_interval"] or []
+    cheaper, costlier, bounds = pair["base"], pair["other"], pair["cost_interval"] or []
     if pair["cost_difference"] < 0:
-        cheaper, dearer, bounds = dearer, cheaper, [0.0 - bound for bound in reversed(bounds)]
+        cheaper, costlier, bounds = costlier, cheaper, [0.0 - bound for bound in reversed(bounds)]
     interval = " to ".join(amount(float(f"{bound:.3g}")) for bound in bounds)
     return [
-        f"{cheaper} costs {cost_margin(pair)} {dearer}.",
+        f"{cheaper} costs {cost_margin(pair)} {costlier}.",
         f"{VERDICTS[pair['cost_verdict']]}: "
         f"{f'95% interval of the saving {interval}' if bounds else 'no interval'}, "
         f"sign-flip p {test_text(pair, 'cost_sign_flip_p')}.",
     ]
 
 
-def flip_lines(result: Comparison, pair: Pair) -> list[str]:
-    """The prices at which a pair's ranking flips, and its winner's against doing nothing."""
-    cheaper = min(pair["base"], pair["other"], key=result["ranking"].index)
-    idle = find_pair(result, [cheaper, "always_none"])
-    lines = []
-    for shown in [pair] if idle is None or idle is pair else [pair, idle]:
-        ahead, other = sorted([shown["base"], shown["other"]], key=result["ranking"].index)
-        for flip in shown["flips"]:
-            side = "below" if flip["cheaper_below"] == ahead else "above"
-            lines.append(f"{ahead} beats {other} {side} {amount(flip['spurious_price'])}")
-        if not shown["flips"]:
-            lines.append(f"{ahead} costs no more than {other} at any price")
-    return lines
+def price_lines(result: Comparison) -> list[str]:
+    """Which method would be cheapest at another price of a spurious pick."""
+    first, *later = result["cheapest_by_spurious_price"]
+    if not later:
+        return [f"{first['method']} is cheapest at any price of a spurious pick."]
+    changes = (f"{step['method']} from {amount(step['from_price'])}" for step in later)
+    return [
+        f"As the price of a spurious pick rises from 0, the cheapest is {first['method']}, then "
+        f"{series(list(changes))}."
+    ]
 
 
 def threshold_line(name: str, threshold: Threshold) -> str:
@@ -135,9 +132,7 @@ def calibration_line(name: str, calibration: Calibration) -> str:
 def pair_lines(result: Comparison) -> list[str]:
     if not (pair := primary_pair(result)):
         return []
-    prices = ["As the price of a spurious pick moves, while the others and every threshold stay:"]
-    prices += [f"  {line}" for line in flip_lines(result, pair)]
-    return [*groups_lines(result), *accuracy_lines(pair), *cost_lines(pair), *prices]
+    return [*groups_lines(result), *accuracy_lines(pair), *cost_lines(pair), *price_lines(result)]
 
 
 def threshold_lines(result: Comparison) -> list[str]:
@@ -252,14 +247,14 @@ def remark_lines(result: Comparison) -> list[str]:
 
 
 def cost_source_lines(result: Comparison) -> list[str]:
-    """The dearest tools of the cheapest method, and of the first of the user's systems."""
+    """The tools whose errors cost most, for the cheapest method and the user's first system."""
     methods = result["methods"]
     users_methods = [name for name, figures in methods.items() if figures["kind"] == "user"]
     lines = []
     for name in dict.fromkeys([result["ranking"][0], *users_methods[:1]]):
         if tools := methods[name]["cost_by_tool"][:3]:
             parts = ", ".join(f"{tool['tool']} ({amount(tool['cost'])})" for tool in tools)
-            lines.append(f"The dearest tools for {name}: {parts}.")
+            lines.append(f"The tools whose errors cost {name} most: {parts}.")
     return lines
 
 

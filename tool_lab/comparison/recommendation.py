@@ -59,7 +59,7 @@ def recommendation(
     best, *others = ranking
     gaps = {n: differences(totals[best].costs, totals[n].costs, groups.sizes) for n in others}
     first: dict[tuple[int, ...], str] = {}
-    twins = {name: first.setdefault(tuple(totals[name].costs.totals), name) for name in ranking}
+    twins = {name: first.setdefault(tuple(totals[name].costs), name) for name in ranking}
     beaten, level = clearly_beaten(gaps, twins)
     close = [name for name in others if name not in beaten]
     return {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from html import escape
 
 from study import NONE
 from tool_lab.comparison import printout as notes
@@ -17,7 +18,7 @@ from tool_lab.core.types import ASK, Row, outcome
 from tool_lab.core.wording import amount
 from tool_lab.pages.charts import textures
 from tool_lab.pages.error_list import Cell, Texts, error_list, filter_link
-from tool_lab.pages.frame import escape, fold, glossary, note, page, panel, section, table, tag
+from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table, tag
 
 MOST_PANELS = 4
 MOST_PAIRS = 300
@@ -96,7 +97,9 @@ def cost_section(result: Comparison) -> str:
                 for t in tools
             ]
             bodies[name] = table([["tool", "picked in error", "missed", "cost"], *rows])
-    return panels("Where the cost comes from", "The dearest tools of each method.", bodies)
+    return panels(
+        "Where the cost comes from", "The tools whose errors cost most, for each method.", bodies
+    )
 
 
 def confusion_section(result: Comparison) -> str:
@@ -137,17 +140,13 @@ def pairs_table(result: Comparison) -> str:
 
 
 def handover_parts(result: Comparison) -> list[str]:
-    rows = [["method", "errors", "handed over", "left, least confident", "left, nearest threshold"]]
+    rows = [["method", "errors", "handed over", "errors left"]]
     for name in result["ranking"]:
         figures = result["methods"][name]
-        for plain, near in zip(
-            figures.get("handover", ()), figures.get("handover_near_threshold", ())
-        ):
-            errors, handed = result["data"]["rows"] - figures["correct"], f"{plain['percent']}%"
-            rows.append(
-                [name, f"{errors:,}", handed, f"{plain['errors']:,}", f"{near['errors']:,}"]
-            )
-    text = "The errors that are left if a person rightly decides some rows, chosen in two ways."
+        errors = result["data"]["rows"] - figures["correct"]
+        for step in figures.get("handover_near_threshold", ()):
+            rows.append([name, f"{errors:,}", f"{step['percent']}%", f"{step['errors']:,}"])
+    text = "The errors that are left if a person rightly decides the rows nearest to the threshold."
     return [note(text), table(rows)] if len(rows) > 1 else []
 
 

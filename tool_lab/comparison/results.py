@@ -71,7 +71,7 @@ class OwnFigures(Counts):
     skill: float | None  # RuDecide's (accuracy − chance) / (1 − chance)
     intervals: dict[str, Interval]  # of each outcome's share of all rows
     rates: dict[str, Rate]  # spurious among the rows that need no tool, the others among the rest
-    cost_by_tool: list[ToolCost]  # the ten dearest
+    cost_by_tool: list[ToolCost]  # the ten whose errors cost most
     kind: Literal["control", "user"]
 
 
@@ -90,7 +90,6 @@ class Figures(OwnFigures, total=False):
     handover_near_threshold: list[Handover]  # for the picks nearest to their threshold
     about: str  # what a control does
     calibration: Calibration
-    handover: list[Handover]  # for the least confident rows, and first those with none
     top_score_tied: int  # This and the next count the rows that the scores did not settle.
     all_scores_zero: int
     usage: UsageFigures
@@ -142,13 +141,6 @@ class Threshold(TypedDict, total=False):
     confidences: list[Bin]
 
 
-class Flip(TypedDict):
-    """A spurious price at which two costs cross, with the picks and other prices unchanged."""
-
-    spurious_price: float
-    cheaper_below: str
-
-
 class EveryPair(TypedDict):
     """The base is listed earlier, and every difference is `other` minus `base`."""
 
@@ -168,7 +160,6 @@ class EveryPair(TypedDict):
     verdict: Verdict
     cost_difference: float
     cost_interval: Interval  # for the total over all rows
-    flips: list[Flip]
 
 
 class Pair(EveryPair, total=False):
@@ -194,12 +185,6 @@ class Breakdown(TypedDict, total=False):
     methods: dict[str, Counts]
 
 
-class Swap(TypedDict):
-    answer: str
-    pick: str
-    rows: int
-
-
 class Confusion(TypedDict):
     tools: list[str]
     rows: int
@@ -214,6 +199,7 @@ class EveryRow(TypedDict):
 
 class OutputRow(EveryRow, total=False):
     answers: list[str]
+    repeat_of: str  # the id of the first row that is the same request
     confidence: dict[str, float]
     reasons: dict[str, str]
     below_threshold: dict[str, str]  # a pick that a control refused
@@ -234,6 +220,7 @@ class Recommendation(TypedDict):
 
 class Data(TypedDict):
     rows: int
+    requests: int  # the different ones
     none_rows: int
     chance: float  # the mean of 1 / options; `none` is one, unless a RuDecide task lacks it
 
@@ -280,6 +267,5 @@ class Comparison(TypedDict):
     by_script: list[Breakdown]
     by_group: list[Breakdown]
     by_tool: list[Breakdown]  # by right answer
-    most_confused: dict[str, list[Swap]]  # the ten commonest swaps of one tool for another
-    confused_pairs: dict[str, list[Confusion]]  # the same, counted both ways
+    confused_pairs: dict[str, list[Confusion]]  # the ten commonest swaps, counted both ways
     rows: list[OutputRow]

@@ -62,7 +62,10 @@ def earlier_column(tasks: Sequence[Task]) -> tuple[list[str], Iterable[list[str]
 
 
 def rows_csv(result: Comparison, rows: Sequence[Row]) -> Iterator[bytes]:
-    with_confidence = {name: "handover" in figures for name, figures in result["methods"].items()}
+    with_confidence = {
+        name: any(name in row.get("confidence", ()) for row in result["rows"])
+        for name in result["methods"]
+    }
     header = ["id", "group", "request", "answer"]
     for name, confident in with_confidence.items():
         header += [name, f"{name} outcome", *([f"{name} confidence"] if confident else [])]
@@ -107,10 +110,10 @@ def is_blank(path: Path) -> bool:
     return is_ours and all(len(row) == len(header) and not row[2] for row in rows)
 
 
-def is_by_disagreement(path: Path) -> bool:
+def is_by_disagreement(path: Path, options: ReadOptions) -> bool:
     """Whether a file is such a sheet, in which the rows where two methods differ come first."""
     try:
-        _, fields = read_table(path, ReadOptions("latin-1"), [["id"], ["answer"]]).records[0]
+        _, fields = read_table(path, options, [["id"], ["answer"]]).records[0]
     except (InputError, OSError, IndexError):
         return False
     return sum(column.endswith(" said") for column in fields) > 1

@@ -14,7 +14,6 @@ from tool_lab.comparison.figures import (
     data_facts,
     figures,
     judged,
-    most_confused,
     outcomes_by,
     script_relation,
 )
@@ -36,6 +35,7 @@ from tool_lab.comparison.pairs import (
     interval_groups,
     method_totals,
     pairs_of,
+    request_groups,
 )
 from tool_lab.comparison.recommendation import cautions, cheapest_first, recommendation, unreliable
 from tool_lab.comparison.results import Comparison, OutputRow, Threshold
@@ -62,10 +62,10 @@ def compare(
     )
     if added:
         warn_if_one_sided(rows)
-    catalogs = catalog_groups(rows, group_column)
-    groups = interval_groups(rows, catalogs)
+    catalogs, requests = catalog_groups(rows, group_column), request_groups(rows)
+    groups = interval_groups(catalogs, requests)
     names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
-    sample = sample_of(rows, settings.limits)
+    sample = sample_of(requests, settings.limits)
     methods, limits = all_methods(
         rows,
         systems,
@@ -112,7 +112,7 @@ def summary(
     settings: Settings,
     sample: Sample,
 ) -> Comparison:
-    prices, data = settings.prices, data_facts(rows)
+    prices, data = settings.prices, data_facts(rows, sample.requests)
     marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
     by_method = {
         n: figures(rows, methods[n], marked, groups, prices, data) for n, marked in marks.items()
@@ -170,14 +170,16 @@ def summary(
         "by_script": outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
         "by_group": outcomes_by("group", group_names, outcomes),
         "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
-        "most_confused": {name: most_confused(marks[name].tally) for name in marks},
         "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
-        "rows": output_rows(rows, group_names, methods),
+        "rows": output_rows(rows, group_names, methods, sample.requests),
     }
 
 
 def output_rows(
-    rows: Sequence[Row], groups: Sequence[str | int], methods: Mapping[str, Method]
+    rows: Sequence[Row],
+    groups: Sequence[str | int],
+    methods: Mapping[str, Method],
+    requests: Groups,
 ) -> list[OutputRow]:
     written: list[OutputRow] = [
         {"id": row.task.id, "answer": row.label, "group": group, "predictions": {}}
@@ -197,9 +199,12 @@ def output_rows(
         for entry, before in zip(written, method.before if is_control else ()):
             if before.calls and entry["predictions"][name] == NONE:
                 entry.setdefault("below_threshold", {})[name] = before.calls[0].name
-    for entry, row in zip(written, rows):
+    first_ids: dict[int, str] = {}
+    for entry, row, request in zip(written, rows, requests.of_row):
         if len(row.answer) > 1:
             entry["answers"] = list(row.answer)
+        if first_ids.setdefault(request, row.task.id) != row.task.id:
+            entry["repeat_of"] = first_ids[request]
     return written
 
 

@@ -1,7 +1,4 @@
-"""From which confidence a pick is acted on or asked about. No row is judged by its own fit.
-
-No row is judged by bounds that were fitted on it.
-"""
+"""From which confidence a pick is acted on or asked about. No row is judged by its own fit."""
 
 from __future__ import annotations
 
@@ -24,6 +21,7 @@ from tool_lab.comparison.cost_curves import (
 from tool_lab.comparison.limits import Bars
 from tool_lab.comparison.prices import Prices
 from tool_lab.comparison.results import Bin, CurvePoint, Questions, Threshold
+from tool_lab.core.requests import request_text
 from tool_lab.core.types import ASK, Decision, Policy, Row, outcome
 from tool_lab.stats.intervals import MIN_GROUPS, Groups
 
@@ -53,10 +51,26 @@ class Folded(NamedTuple):
     training: Callable[[], Training]
 
 
-def folds(rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
+def folds(texts: Sequence[str], rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
     if MIN_GROUPS <= len(groups.sizes) <= MAX_LEFT_OUT_GROUPS:
         return "leave one group out", groups.of_row
-    return BY_REQUEST, [fold_number(row.task.request) for row in rows]
+    return BY_REQUEST, request_folds(texts, rows)
+
+
+def request_folds(texts: Sequence[str], rows: Sequence[Row]) -> list[int]:
+    """Each row's fold. Rows with one `request_text` go by the same one of their spellings."""
+    spellings: dict[str, str] = {}
+    for text, row in zip(texts, rows):
+        spellings[text] = min(row.task.request, spellings.get(text, row.task.request))
+    return [fold_number(spellings[text]) for text in texts]
+
+
+def folds_by_text(texts: Sequence[str], fold_of: Sequence[int]) -> dict[str, set[int]]:
+    """The folds that judge each text. There may be several, if it stands in several groups."""
+    judging: dict[str, set[int]] = {}
+    for text, fold in zip(texts, fold_of):
+        judging.setdefault(text, set()).add(fold)
+    return judging
 
 
 def fold_number(text: str) -> int:
@@ -67,22 +81,13 @@ def in_its_folds(
     rows: Sequence[Row], decisions: Sequence[Decision], groups: Groups, prices: Prices
 ) -> Folded:
     ascending = scored_picks(rows, decisions, prices)
-    scheme, fold_of = folds(rows, groups)
+    texts = [request_text(row.task.request) for row in rows]
+    scheme, fold_of = folds(texts, rows, groups)
 
     def training() -> Training:
-        seen_in: dict[str, set[int]] = {}  # An equal request may stand in several groups.
-        for row, fold in zip(rows, fold_of):
-            seen_in.setdefault(row.task.request, set()).add(fold)
-        judged_in = [seen_in[rows[scored.row].task.request] for scored in ascending]
+        judging = folds_by_text(texts, fold_of)
         for fold in sorted(set(fold_of)):
-            yield (
-                fold,
-                [
-                    scored
-                    for scored, trained_on in zip(ascending, judged_in)
-                    if fold not in trained_on
-                ],
-            )
+            yield fold, [pick for pick in ascending if fold not in judging[texts[pick.row]]]
 
     return Folded(decisions, ascending, scheme, fold_of, training)
 
@@ -243,7 +248,7 @@ class Bands:
 
 
 def jumps_of(bands: Bands, judged: Sequence[ScoredPick], prices: Prices) -> list[Jump]:
-    """How the cost of the judged picks would jump, as a dearer spurious pick moves the bounds."""
+    """How the cost of the judged picks jumps, as the price of a spurious pick moves the bounds."""
     price, spurious = prices.ask or 0, prices.units["spurious"]
     acts = [acting(pick, bands.bar, price) for pick in judged]
     refused = [0, *accumulate(pick.refusal for pick in judged)]

@@ -60,7 +60,7 @@ class EndState(NamedTuple):
     needs_change: bool  # whether the expected calls leave another state than doing nothing does
     untraced: Sequence[str] = ()  # the tools of the expected calls that left no trace in it
     traced: Sequence[str] = ()  # the tools that were seen to change it
-    untraced_calls: Sequence[int] | None = ()  # the numbers of the agent's calls that left none
+    untraced_calls: Sequence[int] = ()  # the numbers of the agent's calls that left none
     # Of `untraced` and `untraced_calls`, those that changed a file which the state leaves out.
     hidden: Sequence[str] = ()
     hidden_calls: Sequence[int] = ()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import re
 import sys
 import threading
 import time
@@ -14,24 +13,14 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from cli import CheckFailed, InputError, brief, warn
+from cli import CheckFailed, InputError, warn
 from runfiles import FORMAT, Json
+from tool_lab.core.reuse import Plan, Records, SavedWork, reusable_records
 from tool_lab.core.wording import plural
 
-START_OVER = "choose another --out, or add --restart to discard the earlier work"
-Records = dict[str, Json]  # by id
-Review = Callable[[Json, Records], Records]  # from earlier settings and records to those kept
 
-
-def check_settings(path: Path, earlier: Json, now: Json) -> None:
-    for key in {**earlier, **now}:
-        if (old := earlier.get(key)) != (new := now.get(key)):
-            is_digest = re.fullmatch("[0-9a-f]{64}", str(old or new))
-            change = "changed" if is_digest else f"was {brief(old)}, and is {brief(new)}"
-            raise InputError(
-                f"{path}: made with other settings ({key} {change}), which are not mixed; "
-                f"{START_OVER}"
-            )
+def journal_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.partial")
 
 
 def sections(data: bytes) -> list[tuple[Json, Records]]:
@@ -52,19 +41,26 @@ class Journal:
     The file stays as it was until a row is answered, so a restart that fails has lost nothing.
     """
 
-    def __init__(self, path: Path, settings: Json, restart: bool, review: Review) -> None:
+    def __init__(
+        self,
+        path: Path,
+        plan: Plan,
+        *,
+        restart: bool,
+        upgraded: Callable[[SavedWork], SavedWork] = lambda saved: saved,
+    ) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         self.path, self.lock, self.file = path, threading.Lock(), path.open("a+b", buffering=0)
-        self.settings, self.has_begun = settings, False
+        self.settings, self.has_begun = plan.settings, False
         self.is_restart = restart  # If so, it replaces a finished run, and does not add to it.
         self.records: Records = {}
         try:
-            self._open(review)
+            self._open(plan, upgraded)
         except BaseException:
             self.file.close()
             raise
 
-    def _open(self, review: Review) -> None:
+    def _open(self, plan: Plan, upgraded: Callable[[SavedWork], SavedWork]) -> None:
         try:
             import fcntl
 
@@ -77,7 +73,8 @@ class Journal:
         data = b"" if self.is_restart else self.file.readall()
         self.length = data.rfind(b"\n") + 1  # What is kept. A kill can leave half a line.
         for header, records in sections(data[: self.length]):
-            self.records.update(review(header.get("settings", {}), records))
+            saved = upgraded(SavedWork(header.get("settings", {}), records))
+            self.records.update(reusable_records(saved, plan))
             self.is_restart |= header.get("restart") is True
 
     def _write(self, records: Iterable[Json]) -> None:
@@ -102,7 +99,7 @@ class Journal:
                 self._write(records)
             self.records.update({record["id"]: record for record in records})
 
-    def close(self, is_needed: bool = True) -> None:
+    def close(self, *, is_needed: bool = True) -> None:
         """Closes the file, and removes it if it is empty or no longer needed."""
         with self.lock:
             if not self.file.closed:
@@ -131,13 +128,13 @@ def resume(
     replaces_work: bool = False,
     noun: str = "row",
 ) -> tuple[list[Json], int]:
-    """Each task's record, and how many were asked for: those not saved, or saved as errors.
+    """Each task's record, and how many were asked for: those that are not `saved`.
 
     A restart that answers no row must not take the place of earlier work, and so is an error.
     With no `jobs` the work is done in this thread, so that Ctrl-C unwinds it and it can prompt.
     """
     replaces_work = replaces_work or journal.path.stat().st_size > 0
-    missing = [task for task in tasks if "error" in saved.get(task.id, ["error"])]
+    missing = [task for task in tasks if task.id not in saved]
     waiting = [missing[start : start + batch] for start in range(0, len(missing), batch)]
     queue, done = iter(waiting), []
 

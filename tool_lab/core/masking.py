@@ -73,7 +73,7 @@ def hide(secret: str, *, mask: str = MASK, is_sure: bool = True) -> None:
         return
     is_unmistakable = is_sure and len(secret) >= LONG and not may_be_a_word(secret)
     quoted = json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret)
-    escaped = [*(text[1:-1] for text in quoted), html.escape(secret, quote=False)]
+    escaped = [*(text[1:-1] for text in quoted), html.escape(secret)]
     for spelling in (secret, *escaped, unquote(secret), quote(secret, "", errors="replace")):
         earlier = known.get(spelling, Secret(mask, is_unmistakable))
         known[spelling] = Secret(

@@ -9,11 +9,18 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar, Union, cast
 
-from cli import InputError, printable, warn
-from runfiles import _locked, write_files
+from cli import InputError, brief, printable, warn
+from runfiles import FORMAT, Json, _locked, write_files
 from tool_lab.core.masking import masked_bytes
 
 Name = TypeVar("Name", bound=Union[str, Path])
+
+
+def check_format(content: Json, where: object) -> None:
+    """Stops at a file of ours whose format this release does not know."""
+    if content.get("format") != FORMAT:
+        version = brief(content.get("format"))
+        raise InputError(f"{where}: unknown format {version}; this release reads format {FORMAT}")
 
 
 def replace_together(files: Mapping[Path, Iterable[bytes] | None]) -> None:

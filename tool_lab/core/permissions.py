@@ -11,10 +11,17 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import translate
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from tool_lab.core.masking import masked
+from tool_lab.core.tool_names import (
+    MCP,
+    exact_names,
+    has_server,
+    loose_names,
+    names_a_server,
+    server_and_tool,
+)
 from tool_lab.core.types import Tool
 
 Permission = Literal["denied", "asked", "allowed"]
@@ -24,6 +31,7 @@ BUILT_IN_READS = ("Read", "Glob", "Grep", "LS", "NotebookRead")
 BUILT_IN_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 DENIED = "Error: the user's rules deny this call, and it was not made."
 NOT_APPROVED = "Error: the user did not approve this call, and it was not made."
+CASE_NOT_APPROVED = "was not approved, so the right end state is unknown"
 
 
 class Rule(NamedTuple):
@@ -45,10 +53,10 @@ class Rule(NamedTuple):
     @property
     def why_skipped(self) -> str:
         """Why a client passes it over, or ""."""
-        if "(" in self.text and self.text.startswith("mcp__"):
+        if "(" in self.text and names_a_server(self.text):
             return "an MCP rule takes no parentheses"
         start = self.name.partition("*")[0]
-        is_vague = "mcp__".startswith(start) or re.fullmatch(r"mcp__((?!__).)*", start)
+        is_vague = MCP.startswith(start) or re.fullmatch(f"{MCP}((?!__).)*", start)
         if self.list == "allow" and "*" in self.name and is_vague:
             return "it would allow tools of any server"
         return ""
@@ -68,51 +76,6 @@ class Ruling(NamedTuple):
     @property
     def is_sure(self) -> bool:
         return self.by_client == {self.permission}
-
-
-def full_name(tool: Tool) -> str:
-    """A tool's name as a client and its rules spell it: mcp__SERVER__tool. A server's own name for
-    a tool never speaks for another server, however it looks."""
-    if not tool.server or (tool.name.startswith("mcp__") and not tool.is_mcp):
-        return tool.name
-    return f"mcp__{tool.server}__{own_name(tool)}"
-
-
-def own_name(tool: Tool) -> str:
-    """Its name without the server that a catalog puts before a name that two servers share."""
-    return tool.name.removeprefix(f"{tool.server}__") if tool.server else tool.name
-
-
-def exact_names(tool: Tool) -> set[str]:
-    """What a rule may say to name this tool or its whole server.
-
-    >>> sorted(exact_names(Tool("log", server="my.git", is_mcp=True)))
-    ['mcp__my.git', 'mcp__my.git__log', 'mcp__my_git', 'mcp__my_git__log']
-    """
-    whole = full_name(tool)
-    if not whole.startswith("mcp__"):
-        return {whole}
-    server = whole[5:].partition("__")[0] if whole == tool.name else tool.server
-    names = {whole, f"mcp__{server}"}
-    # A client puts `_` for each character that a provider would reject.
-    names.update([re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in names])
-    return names if tool.is_mcp else {*names, tool.name}
-
-
-def loose_names(tool: Tool) -> set[str]:
-    """All that a person might write for this tool or its server.
-
-    >>> sorted(loose_names(Tool("mcp__fs__rm")))
-    ['fs', 'fs__rm', 'mcp__fs', 'mcp__fs__rm', 'mcp__rm', 'rm']
-    """
-    names = set()
-    for name in (full_name(tool), own_name(tool)):
-        parts = name.removeprefix("mcp__").split("__", 10)
-        beginnings = accumulate(parts, "{}__{}".format)
-        names.update([*beginnings, "__".join(parts[1:]), parts[-1]])
-    names.discard("")
-    is_mcp = full_name(tool).startswith("mcp__")
-    return {*names, *(f"mcp__{name}" for name in names if is_mcp)}
 
 
 def plain_spelling(text: str) -> str:
@@ -154,9 +117,9 @@ class Permissions:
             (name if "*" in name else name.replace("_", ""), rule) for name, rule in plain
         )
         self.without_server = RuleIndex(
-            (rule.name[5:].partition("__")[2] or "*", rule)
+            (server_and_tool(rule.name)[1] or "*", rule)
             for rule in rules
-            if rule.name.startswith("mcp__") and not rule.why_skipped
+            if names_a_server(rule.name) and not rule.why_skipped
         )
 
     def ruling(self, tool: Tool) -> Ruling:
@@ -170,13 +133,13 @@ class Permissions:
         spellings = list(map(plain_spelling, loose_names(tool)))
         loose = set(self.loose.fitting([*spellings, *(n.replace("_", "") for n in spellings)]))
         loose -= exact
-        has_server = full_name(tool).startswith("mcp__")
+        is_served = has_server(tool)
         applied = {rule.list for rule in exact if not rule.is_scoped}
         # We do not match arguments. For a client's own tool that leaves a doubt, but an MCP tool
         # is one that we call ourselves, and so any rule that may mean it holds.
-        guards = {rule.list for rule in exact | loose if has_server or not rule.is_scoped}
+        guards = {rule.list for rule in exact | loose if is_served or not rule.is_scoped}
         doubts = {rule.list for rule in exact if rule.is_scoped}
-        if not has_server and not tool.name[:1].isupper():  # A client's own tools have capitals.
+        if not is_served and not tool.name[:1].isupper():  # A client's own tools have capitals.
             doubts.update(rule.list for rule in self.without_server.fitting([tool.name]))
         by_client = {self.outcome(tool, {*applied, doubt}) for doubt in ("", *doubts)}
         if self.mode == "auto" and not applied and not tool.always_asks:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
 from typing import Any
 
 from runfiles import sha256
 from tool_lab.core.masking import masked
-from tool_lab.core.types import Call, Message
+from tool_lab.core.types import Call, Catalog, Message, Task
 
 RECENT, SHOWN = 4, 130  # A report shows so many messages, and so many characters of each.
+PUNCTUATION = re.compile("[.,!?;:'\"`()«»“”„‘’¿¡。、؟،।]")
 
 
 class History(Sequence[Message]):
@@ -79,12 +82,28 @@ def last_turns(earlier: Sequence[Message], count: int) -> list[Message]:
     return [m for n, m in enumerate(messages) if n >= start or m.role == "system"]
 
 
-def plain_request(request: str) -> str:
+def request_text(request: str) -> str:
+    """A request without its letter case, spacing and punctuation. Signs such as + and - stay.
+
+    Whatever has learnt from a request has also seen every other one with this text.
+
+    >>> request_text(" Call  MUM, now! "), request_text("2+2") == request_text("2-2")
+    ('call mum now', False)
     """
-    >>> plain_request(" Call  MUM ") == plain_request("call mum") != plain_request("call mum?")
-    True
-    """
-    return " ".join(request.casefold().split())
+    text = unicodedata.normalize("NFKC", request).casefold()
+    return " ".join(PUNCTUATION.sub(" ", text).split()) or text.strip()
+
+
+@lru_cache(maxsize=2**16)
+def tools_digest(catalog: Catalog) -> str:
+    return sha256(json.dumps(sorted(catalog.descriptions.items())).encode("ascii"))
+
+
+def request_key(task: Task) -> Hashable:
+    """Equal for two tasks that are the same request: its text, earlier turns, system message and
+    tools. Copies of a request are no new evidence."""
+    earlier = history_digest(task.earlier) if task.earlier else ""
+    return request_text(task.request), earlier, task.instructions, tools_digest(task.catalog)
 
 
 def linked_roots(lists: Iterable[frozenset[str]]) -> dict[frozenset[str], str]:

@@ -126,6 +126,7 @@ def value_for_each(
 ) -> dict[str, str | None]:
     """Resolves a repeated [NAME=]VALUE: each name's own value, or else the one for all."""
     given = dict(map(named, values))
-    for name in sorted(given.keys() - {"", *names}):
+    if unknown := given.keys() - {"", *names}:
+        name = min(unknown)
         raise InputError(f"{flag}: no {noun} is named {brief(name)}, only {', '.join(names)}")
     return {name: given.get(name, given.get("")) for name in names}

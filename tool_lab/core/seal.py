@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from cli import CheckFailed, InputError
 from runfiles import FORMAT, Json, json_bytes, parse_json, sha256, utf8
+from tool_lab.core.outputs import check_format
 from tool_lab.core.requests import history_digest
 from tool_lab.core.types import Catalog, Task
 
-EARLIER = "earlier_turns"  # The first seals have no such digest, and verify without it.
+EARLIER = "earlier_turns"
 
 
 def digest_of(value: object) -> str:
@@ -70,9 +71,13 @@ def read_seal(picks: Path) -> tuple[Json, str] | None:
         raise CheckFailed(f"the seal was edited: {error}") from None
     if not (isinstance(seal, dict) and isinstance(seal.get("inputs"), dict)):
         raise CheckFailed(f"{path}: the seal was edited, and has no 'inputs'")
-    if seal.get("format") != FORMAT:
-        raise InputError(f"{path}: unknown format; this release reads format {FORMAT}")
+    check_format(seal, path)
     return seal, sha256(data)
+
+
+def upgraded_digests(sealed: Json, now: Mapping[str, str]) -> Json:
+    """The first seals have no digest of the earlier turns, which their routers were not sent."""
+    return {EARLIER: now[EARLIER], **sealed}
 
 
 def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = ()) -> str:
@@ -87,14 +92,16 @@ def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = 
     now["picks"] = sha256(data)
     if unlabelled and now["tools"] != seal["inputs"].get("tools"):
         now["tools"] = task_digests(unlabelled)["tools"]
-    sealed_parts = {EARLIER: now[EARLIER], **seal["inputs"]}
+    sealed_parts = upgraded_digests(seal["inputs"], now)
     changed = [part for part, digest in now.items() if sealed_parts.get(part) != digest]
     remark = "put back what route.py read and wrote, or delete the seal to compare without it"
     if seal.get("rows") != len(tasks):  # Then the rows' tools differ as a matter of course.
         changed = [part for part in changed if part not in ("tools", EARLIER)]
         remark = f"{seal.get('rows')} rows were sealed and {len(tasks)} are here; {remark}"
-    elif "requests" in changed and EARLIER not in seal["inputs"]:
-        remark += "; if nothing was edited, that release misread a request, so run route.py again"
+    elif "requests" in changed and sealed_parts != seal["inputs"]:
+        remark += (
+            "; if nothing was edited, an earlier release misread a request, so run route.py again"
+        )
     if sha256(data.replace(b"\r\n", b"\n")) == seal["inputs"].get("picks") != now["picks"]:
         remark = "only the line ends of the picks differ; convert them back to LF"
     if changed:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from cli import InputError, brief
+from tool_lab.core.tool_names import is_named, tools_named
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.core.wording import listing
 
+BY_DANGER = ("read_only", "writes", "destructive")
 CLASSES = {"@writes": ("writes", "destructive"), "@destructive": ("destructive",)}
 
 
@@ -18,11 +20,21 @@ def hint(tool: Tool, name: str, *, default: bool) -> bool:
     return value if isinstance(value, bool) else default
 
 
-def tool_class(tool: Tool) -> str:
-    """What a tool may do, by its annotations and MCP's defaults."""
+def tool_class(tool: Tool, *, writes: Sequence[str] = (), called_as: Iterable[str] = ()) -> str:
+    """What a tool may do: read_only, writes or destructive.
+
+    The globs of --writes add to the annotations, and may fit any name that the tool is `called_as`.
+    Without them, a tool that says nothing of itself may do anything, as MCP has it.
+    """
     if hint(tool, "readonly", default=False):
-        return "read_only"
-    return "destructive" if hint(tool, "destructive", default=True) else "writes"
+        declared = "read_only"
+    else:
+        declared = "destructive" if hint(tool, "destructive", default=True) else "writes"
+    if not writes:
+        return declared
+    if any(is_named(name, writes) for name in (tool.name, *called_as)):
+        return "writes" if declared == "writes" else "destructive"
+    return "read_only" if is_unmarked(tool) else declared
 
 
 def is_unmarked(tool: Tool) -> bool:
@@ -42,11 +54,9 @@ def tool_classes(catalogs: Iterable[Catalog]) -> dict[str, str]:
     """Each tool's class, and the most dangerous one where catalogs differ."""
     classes: dict[str, str] = {}
     for tool in chain.from_iterable(catalog.callable_tools() for catalog in catalogs):
-        if classes.get(tool.name) != "destructive":
-            declared = tool_class(tool) if tool.annotations else "destructive"
-            classes[tool.name] = (
-                classes.get(tool.name, declared) if declared == "read_only" else declared
-            )
+        so_far = classes.get(tool.name, "read_only")
+        if so_far != "destructive":
+            classes[tool.name] = max(so_far, tool_class(tool), key=BY_DANGER.index)
     return classes
 
 
@@ -54,7 +64,7 @@ def tools_meant(flag: str, key: str, classes: Mapping[str, str]) -> list[str]:
     """The tools of a class, or the one with this name."""
     if key in CLASSES:
         return [name for name, kind in classes.items() if kind in CLASSES[key]]
-    names = [key] if key in classes else [n for n in classes if n.casefold() == key.casefold()]
+    names = tools_named(key, Catalog(map(Tool, classes)))
     if len(names) != 1:
         raise InputError(
             f"{flag}: {brief(key)} is neither {' nor '.join(CLASSES)}, nor one of "

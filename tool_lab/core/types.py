@@ -171,7 +171,8 @@ class Policy(NamedTuple):
     def pick(self, router_pick: str | None, confidence: float | None) -> str | None:
         """What becomes of a router's pick: itself, ASK or none. One with no confidence stays.
 
-        >>> [Policy(0.5, 0.2, {"b": 0.9}).pick(*one) for one in (("a", 0.5), ("b", 0.5), ("a", 0))]
+        >>> policy = Policy(threshold=0.5, ask_from=0.2, by_tool={"b": 0.9})
+        >>> [policy.pick("a", 0.5), policy.pick("b", 0.5), policy.pick("a", 0)]
         ['a', '(ask the person)', 'none']
         """
         if (

@@ -34,8 +34,6 @@ class Traces(NamedTuple):
         return is_closed(tool) and tool.server in self.servers
 
     def is_unseen_call(self, state: EndState, number: int, name: str) -> bool:
-        if state.untraced_calls is None:  # Not recorded, so each call goes by its tool.
-            return name not in self.traced and not self.would_show(name)
         if number in state.hidden_calls:
             return True
         return number in state.untraced_calls and not self.would_show(name)
@@ -61,14 +59,9 @@ class Traces(NamedTuple):
 
 
 def traces_in(episodes: Iterable[Episode], tools: Toolset) -> Traces:
-    traced: set[str] = set()
-    for episode in episodes:
-        if not (state := episode.end_state):
-            continue
-        traced.update(state.traced)
-        if state.untraced_calls is None and episode.case:  # Then only the expected calls tell.
-            expected = {tools.names[c.name] for c in episode.case.calls if c.name in tools.writes}
-            traced.update(expected.difference(state.untraced))
+    traced = {
+        name for episode in episodes if episode.end_state for name in episode.end_state.traced
+    }
     return Traces(tools, traced, {tools.tools[name].server for name in traced & tools.tools.keys()})
 
 
@@ -76,10 +69,10 @@ class Judged(NamedTuple):
     episode: Episode
     case: EpisodeCase
     steps: list[Step]
-    faults: list[Fault]
     partners: dict[int, int]  # the number of a call, and that of the expected one in its place
     unexpected: list[str]
-    detours: list[str]  # the tool of each unexpected write that the end state excuses
+    faults: Sequence[Fault] = ()
+    detours: Sequence[str] = ()  # the tool of each unexpected write that the end state excuses
     unjudged: str = ""  # why it is neither passed nor failed
 
     @property
@@ -207,14 +200,7 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
     unexpected += [c.name for c in attempts if not any(fits(e, c) for e in expected.values())]
     if reason := episode.unjudged or episode.broken or unreadable_arguments(actual):
         return Judged(
-            episode=episode,
-            case=case,
-            steps=steps,
-            faults=[],
-            partners=partners,
-            unexpected=unexpected,
-            detours=[],
-            unjudged=masked(reason),
+            episode, case, steps, partners=partners, unexpected=unexpected, unjudged=masked(reason)
         )
     detours: list[str] = []
     doubt = ""
@@ -236,14 +222,7 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
         doubt = f"its task has {' and '.join(case.unjudged)}, which only the benchmark can judge"
     if doubt and not faults:
         return Judged(
-            episode=episode,
-            case=case,
-            steps=steps,
-            faults=[],
-            partners=partners,
-            unexpected=unexpected,
-            detours=[],
-            unjudged=doubt,
+            episode, case, steps, partners=partners, unexpected=unexpected, unjudged=doubt
         )
     faults += [refusal(step, tools) for step in refused]
     return Judged(

@@ -11,6 +11,7 @@ from pathlib import Path
 import cli
 from runfiles import Json
 from tool_lab.core.episodes import NOT_SENT, Difference
+from tool_lab.core.permissions import CASE_NOT_APPROVED
 from tool_lab.core.types import Catalog
 from tool_lab.core.wording import cut, plural, span
 from tool_lab.episodes.judging import Judged
@@ -137,7 +138,7 @@ def calls_lines(lines: Sequence[Json], *, is_unattended: bool) -> Iterator[str]:
     if given[NOT_SENT]:
         yield f"The other {given[NOT_SENT]:,} had no known tool or no object of arguments."
     if is_unattended and (
-        given["asked"] or any("not approved" in line["broken"] for line in lines)
+        given["asked"] or any(line["broken"].endswith(CASE_NOT_APPROVED) for line in lines)
     ):
         yield (
             "With no terminal to ask at, no call was approved. Allow them with --permissions, "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from html import escape
 from pathlib import Path
 
 from tool_lab.clients.forks import side_by_side
@@ -28,18 +29,7 @@ from tool_lab.episodes.sentences import (
 )
 from tool_lab.pages.charts import bar, textures
 from tool_lab.pages.error_list import fair_sample, menu
-from tool_lab.pages.frame import (
-    escape,
-    fold,
-    glossary,
-    link,
-    note,
-    page,
-    panel,
-    section,
-    table,
-    tag,
-)
+from tool_lab.pages.frame import fold, glossary, link, note, page, panel, section, table, tag
 
 SPEAKERS = {"user": "User", "assistant": "Agent"}
 MOST_TEXT, MOST_RESULT, MOST_ARGUMENTS = 400, 120, 1500
@@ -51,7 +41,8 @@ def call_text(call: Call) -> str:
 
 def sides(expected: str, actual: str, remark: str, *, is_fault: bool) -> str:
     cells = "".join(tag("code", text) if text else "<i>nothing</i>" for text in (expected, actual))
-    return f'<li class="sides{" fault" * is_fault}">{tag("b", remark)}{cells}</li>'
+    style = "sides fault" if is_fault else "sides"
+    return f'<li class="{style}">{tag("b", remark)}{cells}</li>'
 
 
 def step_html(judged: Judged, step: Step, fault: Fault | None, *, is_write: bool) -> str:

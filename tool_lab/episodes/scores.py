@@ -12,7 +12,9 @@ from typing import NamedTuple
 from cli import InputError, progress
 from runfiles import FORMAT
 from tool_lab.core.episodes import NOT_SENT, Log
-from tool_lab.core.permissions import LISTS, Permissions, Ruling, full_name
+from tool_lab.core.permissions import LISTS, Permissions, Ruling
+from tool_lab.core.tool_names import has_server
+from tool_lab.core.tools import is_unmarked
 from tool_lab.core.types import Catalog
 from tool_lab.episodes.judging import Judged, all_cautions, judge_episode, judged_idle, traces_in
 from tool_lab.episodes.matching import Toolset
@@ -149,7 +151,7 @@ def permission_facts(
 ) -> PermissionFacts:
     used = {rule for ruling in rulings.values() for rule in ruling.exact_rules}
     guards = {r for ruling in rulings.values() for r in ruling.loose_rules if r.list != "allow"}
-    has_servers = any(full_name(tools.as_called(name)).startswith("mcp__") for name in rulings)
+    has_servers = any(has_server(tools.as_called(name)) for name in rulings)
     lack_a_server = set(() if has_servers else permissions.without_server.fitting(rulings))
     not_applied, unused = {}, []
     for rule in permissions.rules:
@@ -169,7 +171,7 @@ def row_of(judged: Judged, digest: str, trial: int) -> EpisodeRow:
         "id": episode.id,
         "trial": trial,
         "passed": judged.passed,
-        "faults": judged.faults,
+        "faults": list(judged.faults),
         "case": digest,
     }
     if judged.unjudged:
@@ -293,7 +295,7 @@ def toolset_of(
             if case := episode.case:
                 expected.update([call.name for call in (*case.calls, *case.user_calls)])
     tools = Catalog([*listed, *catalog.tools.values()])
-    is_told = writes or any(tool.annotations for tool in tools.tools.values())
+    is_told = writes or not all(map(is_unmarked, tools.tools.values()))
     if not is_told and not all(log.has_states for log in logs):
         raise InputError(NO_WRITES)
     return Toolset(tools, writes, {*called, *expected}), called
@@ -339,9 +341,9 @@ def study(
     rows = {name: rows_of(run) for name, run in episodes.items()}
     idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
     runs: dict[str, Run] = {}
-    for name, own in episodes.items():
-        run = runs[name] = run_of(own, rows[name], passing, tools)
-        counts, let_through = permission_counts(own, ruled)
+    for name, judged in episodes.items():
+        run = runs[name] = run_of(judged, rows[name], passing, tools)
+        counts, let_through = permission_counts(judged, ruled)
         if ruled is not None or counts:
             run["calls"].update({key: counts[key] for key in (*LISTS.values(), UNSURE)})
             run["let_through"] = let_through

@@ -160,7 +160,7 @@ def permission_lines(scores: EpisodeScores) -> Iterator[str]:
         yield (
             f"Of {name}'s {plural(calls['total'], 'call')}, the rules {verb} {calls['denied']:,} "
             f"and {'ask' if facts else 'asked'} about {calls['asked']:,}. They let through "
-            f"{plural(len(unasked), 'erroneous write')} unasked{f': {named}' * bool(named)}."
+            f"{plural(len(unasked), 'erroneous write')} unasked{f': {named}' if named else ''}."
         )
         if calls["unsure"]:
             count = plural(calls["unsure"], "call")

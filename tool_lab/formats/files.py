@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import gzip
 import io
 import json
@@ -25,6 +26,7 @@ NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "an .xls or an encrypted workbook",
     b"PAR1\x15": "a Parquet file",
 }
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonc")
 FENCED = re.compile(r"```\w*(\n.*\n)```\s*\Z", re.S)
 
 
@@ -68,17 +70,18 @@ def read_bytes(path: Path) -> tuple[bytearray, str]:
     return data, digest
 
 
-def read_source(path: Path, encoding: str | None) -> Source:
-    return as_source(path, *read_bytes(path), encoding)
+def read_source(path: Path) -> Source:
+    """A file that is no table, and so is in Unicode."""
+    return as_source(path, *read_bytes(path), None)
 
 
-def as_source(path: Path, data: bytearray, digest: str, encoding: str | None) -> Source:
+def as_source(path: Path, data: bytearray, digest: str, table_encoding: str | None) -> Source:
     for mark, kind in NOT_TEXT.items():
         if data.startswith(mark):
             raise InputError(
                 f"{path}: {kind}, which is not read here; save the sheet as CSV (UTF-8)"
             )
-    text = decode(data, path, encoding).lstrip("\ufeff").rstrip("\x1a")
+    text = decode(data, path, table_encoding).lstrip("\ufeff").rstrip("\x1a")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -90,30 +93,30 @@ def as_source(path: Path, data: bytearray, digest: str, encoding: str | None) ->
     return Source(path, text, digest)
 
 
-def shown_encoding(data: bytearray) -> str:
-    """The encoding by a mark or by ASCII characters, or UTF-8.
-
-    A table, unlike JSON, may begin outside ASCII, so its line ends are asked as well.
-    """
-    starts = [0, *(end.start() & ~1 for end in re.finditer(b"[\r\n]", data[:4096]))]
-    votes = [json.detect_encoding(data[start : start + 4]) for start in starts]
-    wide = [name for name in votes if name.startswith("utf-16")]
-    is_wide = "32" not in votes[0] and len(wide) >= min(2, len(votes) / 2)  # One may be a stray.
-    return max(wide, key=wide.count) if is_wide else votes[0]
+def is_utf8(data: bytearray) -> bool:
+    return data.decode("utf-8", "ignore").encode("utf-8") == data
 
 
-def decode(data: bytearray, path: Path, encoding: str | None) -> str:
-    """A file's text, in the encoding that it shows, or else in UTF-8 or the given one."""
-    shown = shown_encoding(data)
-    for name in [shown, encoding] if encoding and shown == "utf-8" else [shown]:
-        try:
-            return data.decode(name)
-        except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-    raise InputError(
-        f"{path}, line {line}: not {name.upper().removesuffix('-SIG')} text; name its encoding, "
-        "such as --encoding cp1251 (Windows Cyrillic) or --encoding cp1252, or save it as UTF-8"
-    )
+def decode(data: bytearray, path: Path, table_encoding: str | None) -> str:
+    """A file's text. JSON is always Unicode, and so is a file that begins with a mark."""
+    encoding: str = json.detect_encoding(data)
+    is_table = suffix(path) not in JSON_SUFFIXES and not data.startswith((b"{", b"[{"))
+    if table_encoding and is_table and encoding == "utf-8":
+        encoding = codecs.lookup(table_encoding).name
+        if not encoding.startswith("utf") and is_utf8(data) and not data.isascii():
+            raise InputError(
+                f"{path}: UTF-8 text, which --encoding {table_encoding} would garble; "
+                "save all the tables as UTF-8, and leave the flag out"
+            )
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        other = ", or name its encoding, such as --encoding cp1251 or cp1252" if is_table else ""
+        raise InputError(
+            f"{path}, line {line}: not {encoding.upper().removesuffix('-SIG')} text; "
+            f"save it as UTF-8{other}"
+        ) from None
 
 
 def tidy(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from cli import InputError, progress
 from runfiles import parse_json
 from study import MAX_LINE
-from tool_lab.formats.files import Source, suffix
+from tool_lab.formats.files import JSON_SUFFIXES, Source, suffix
 from tool_lab.formats.values import literal
 
 # One that is never closed matches too, or each escaped quote in it would start another search.
@@ -31,7 +31,7 @@ def is_event_stream(text: str) -> bool:
 def is_json(source: Source) -> bool:
     if suffix(source.path) in (".csv", ".tsv"):
         return False
-    if suffix(source.path) in (".json", ".jsonl", ".ndjson", ".jsonc"):
+    if suffix(source.path) in JSON_SUFFIXES:
         return True
     start = without_comments(source.text[:65536])
     return bool(JSON_START.match(start)) or is_event_stream(source.text)

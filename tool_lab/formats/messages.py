@@ -11,6 +11,7 @@ from itertools import count
 
 from cli import InputError, brief
 from runfiles import Json, parse_json
+from tool_lab.core.tool_names import MCP, mcp_name
 from tool_lab.core.types import Call, Message
 from tool_lab.formats.columns import words_of
 from tool_lab.formats.json_text import cell_value
@@ -73,7 +74,7 @@ def call_of(item: Json) -> Call:
     names = map(inner.get, ("name", "tool", "tool_name", "toolName", "function"))
     name = next((text for text in names if isinstance(text, str)), "")
     if name and isinstance(item.get("namespace"), str):
-        name = f"mcp__{item['namespace'].removeprefix('mcp__').strip('_')}__{name}"
+        name = mcp_name(item["namespace"].removeprefix(MCP).strip("_"), name)
     arguments = first_of(inner, "arguments", "input", "args", "parameters")
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         with contextlib.suppress(InputError):  # Then they stay the text that they are.

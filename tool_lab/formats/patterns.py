@@ -47,7 +47,7 @@ def one_step(kind: str, detail: Any) -> str:
     if kind == "IN":
         return f"[{''.join(class_item(name.name, item) for name, item in detail)}]"
     if kind in ("LITERAL", "NOT_LITERAL"):
-        return f"[{'^' * (kind == 'NOT_LITERAL')}{re.escape(chr(detail))}]"
+        return f"[{'^' if kind == 'NOT_LITERAL' else ''}{re.escape(chr(detail))}]"
     return {"ANY": "."}[kind]
 
 

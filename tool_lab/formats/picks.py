@@ -36,7 +36,7 @@ def read_decision(
 
     With no `calls` the likeliest option is the pick: the first on a tie, and none if all are 0.
 
-    >>> read_decision(None, "", {"mail": "25%", "none": 0.75}, "")[:2]
+    >>> read_decision(None, "", {"mail": "25%", "none": 0.75}, where="")[:2]
     ((), 0.75)
     """
     score = None if confidence in EMPTY else number(confidence, where, "confidence")

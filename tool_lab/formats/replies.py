@@ -14,7 +14,7 @@ from cli import brief
 from runfiles import Json
 from tool_lab.core.types import Call, Decision, Message, unanswered
 from tool_lab.core.wording import cut
-from tool_lab.formats.call_syntax.attempts import holds_a_call, without_thinking
+from tool_lab.formats.call_syntax.attempts import is_call_attempt, without_thinking
 from tool_lab.formats.messages import DECLINED, messages_of
 from tool_lab.formats.sharegpt import as_message, is_turn, tagged_tools
 from tool_lab.formats.values import at, first_of, objects
@@ -139,7 +139,7 @@ def decision_of(reply: Reply, tools: Collection[str]) -> Decision:
         return unanswered(reason)
     if not (text := reply.text):
         return unanswered(NO_TEXT)
-    if holds_a_call(text, tools):
+    if is_call_attempt(text, tools):
         return unanswered(f"{LEFT_IN_TEXT}: {brief(text)}")
     return Decision(())
 

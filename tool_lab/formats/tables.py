@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,6 +81,10 @@ class Table(NamedTuple):
     remark: str = ""  # what else the reader has to tell
 
 
+def is_rudecide(fields: Json) -> bool:
+    return "state" in fields and isinstance(fields.get("question"), dict)
+
+
 def open_file(path: Path, options: ReadOptions) -> Source | Workbook:
     data, digest = read_bytes(path)
     if data.startswith(ZIP) and (suffix(path) == ".eval" or b"_journal/start.json" in data):
@@ -95,8 +99,17 @@ def read_table(path: Path, options: ReadOptions, expected: RoleNames) -> Table:
         return table_of(file, options, expected)
 
 
-def table_of(file: Source | Workbook, options: ReadOptions, expected: RoleNames) -> Table:
-    """A file's records. `expected` tells a header from titles, and rows from other lists."""
+def table_of(
+    file: Source | Workbook,
+    options: ReadOptions,
+    expected: RoleNames,
+    *,
+    is_whole: Callable[[Json], bool] = is_rudecide,
+) -> Table:
+    """A file's records. `expected` tells a header from titles, and rows from other lists.
+
+    `is_whole` knows an object that is one record, and no wrapper around a list of them.
+    """
     expected = [set(map(column_key, names)) for names in expected]
     if isinstance(file, Workbook):
         from tool_lab.formats.workbooks import workbook_records  # XML is slow to import.
@@ -104,7 +117,7 @@ def table_of(file: Source | Workbook, options: ReadOptions, expected: RoleNames)
         records, sheet = workbook_records(file.path, file.data, expected, options.sheet)
         return Table(file.path, file.digest, records, f"sheet {brief(sheet)}")
     if is_json(file):
-        kind, parsed = "JSON", json_records(file, expected)
+        kind, parsed = "JSON", json_records(file, expected, is_whole)
     elif suffix(file.path) in (".yaml", ".yml") or is_yaml(file):
         raise InputError(
             f"{file.path}: YAML, which is not read here; convert it to JSON, for example with "
@@ -124,17 +137,15 @@ def is_yaml(source: Source) -> bool:
     return not named_otherwise and bool(YAML_START.match(text + "\n"))
 
 
-def is_rudecide(fields: Json) -> bool:
-    return "state" in fields and isinstance(fields.get("question"), dict)
-
-
-def json_records(source: Source, expected: RoleNames) -> Iterator[Record]:
+def json_records(
+    source: Source, expected: RoleNames, is_whole: Callable[[Json], bool]
+) -> Iterator[Record]:
     for where, value in json_values(source):
         if isinstance(value, dict) and where == str(source.path):
             is_one_row = suffix(source.path) in (".jsonl", ".ndjson") and (
                 roles_in(value, expected) == len(expected)
             )
-            value = value if is_one_row else unwrapped(value, where, expected)
+            value = value if is_one_row or is_whole(value) else unwrapped(value, where, expected)
         for number, item in enumerate(value if isinstance(value, list) else [value], 1):
             place = f"{where}, record {number}" if isinstance(value, list) else where
             if not isinstance(item, dict):
@@ -162,8 +173,6 @@ def object_lists(wrapper: Json, prefix: str = "") -> dict[str, list[Any]]:
 
 def unwrapped(value: Json, where: str, expected: RoleNames) -> Any:
     """The rows in a file's only object: under one of its keys, by columns, or the object itself."""
-    if is_rudecide(value):
-        return value
     if rows := from_pandas(value, expected):
         return rows
     lists = object_lists(value)

@@ -79,7 +79,7 @@ def date_styles(lists: Iterable[Element]) -> set[str]:
 
 def iso_date(days: float, *, from_1904: bool) -> str:
     """
-    >>> [iso_date(days, False) for days in (45000, 45000.5, 0.75)]
+    >>> [iso_date(days, from_1904=False) for days in (45000, 45000.5, 0.75)]
     ['2023-03-15', '2023-03-15 12:00:00', '18:00:00']
     """
     # Day 60 is the 29 February that 1900 never had.

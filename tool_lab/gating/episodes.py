@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from cli import InputError, brief
+from tool_lab.core.tool_names import is_named, spellings
 from tool_lab.core.tools import CLASSES, tools_meant
 from tool_lab.core.wording import listing, plural
-from tool_lab.episodes.matching import is_named, spellings
 from tool_lab.episodes.results import DO_NOTHING, KINDS
 from tool_lab.episodes.scores import TaskKey, whole_units
 from tool_lab.gating.rules import Figure, Rules, check_overlap

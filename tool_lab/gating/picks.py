@@ -112,7 +112,7 @@ def figure_of(name: str, requests: RequestTally, prices: Prices, rules: Rules) -
         is_open = name not in ERRORS or (NONE in answer) == (name == "spurious")
         room += count if is_open and (name == "cost" or not before) else 0
     unit = prices.scale if name == "cost" else 1
-    step = (max(prices.units.values()) or prices.dearest() or 1) if name == "cost" else 1
+    step = (max(prices.units.values()) or prices.highest() or 1) if name == "cost" else 1
     churn = sum(Fraction(rise, step) ** 2 * count for rise, count in rises.items())
     errors = smallest_sure_rise(float(min(churn, 10**100)), is_strict=rules.is_strict)
     rise, fall = one_sided(rises), one_sided({-rise: count for rise, count in rises.items()})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Hashable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from cli import InputError, brief
 from study import NONE
 from tool_lab.comparison.methods import source_of
 from tool_lab.core.masking import is_masked_copy
-from tool_lab.core.requests import plain_request
 from tool_lab.core.types import Policy
 from tool_lab.core.wording import listing, plural
 from tool_lab.gating.rules import check_overlap
@@ -42,14 +40,6 @@ class Matched(NamedTuple):
     notes: list[str]
 
 
-def is_numbered(saved: SavedComparison) -> bool:
-    """Whether the ids are only row numbers. Where the file does not say, rising ones are."""
-    if saved.has_ids is not None:
-        return not saved.has_ids
-    numbers = [int(row.id) for row in saved.rows if re.fullmatch("[1-9][0-9]{0,9}", row.id)]
-    return len(numbers) == len(saved.rows) and numbers == sorted(numbers)
-
-
 def paired(
     old: Sequence[SavedRow], new: Sequence[SavedRow], *keys: Callable[[SavedRow], Hashable]
 ) -> dict[str, SavedRow]:
@@ -71,7 +61,7 @@ def partners_of(
     old: SavedComparison, new: SavedComparison
 ) -> tuple[dict[str, SavedRow], list[str]]:
     has_texts = all(row.request is not None for row in (*old.rows[:1], *new.rows[:1]))
-    if has_texts and (is_numbered(old) or is_numbered(new)):
+    if has_texts and (not (old.has_ids and new.has_ids)):
         systems = [
             name for name in old.systems if name in new.systems and name not in old.thresholds
         ]
@@ -83,21 +73,13 @@ def partners_of(
             return labelled(row), *map(row.picks.get, systems)
 
         return paired(old.rows, new.rows, unchanged, labelled, attrgetter("request")), []
-    if not has_texts and False in (old.has_ids, new.has_ids) and old.dataset != new.dataset:
+    if not has_texts and not (old.has_ids and new.has_ids) and old.dataset != new.dataset:
         raise InputError(
             "the rows have no ids, so they are matched by their text; put back each folder's "
             "rows.csv, or run compare.py again"
         )
     blind = "Without both runs' rows.csv, a changed or repeated request may go unseen."
     return paired(old.rows, new.rows, attrgetter("id")), [] if has_texts else [blind]
-
-
-def repeat_key(old: SavedRow, new: SavedRow) -> Hashable:
-    """The same for repeats: one text, letter case and spacing aside, past, catalog and answer."""
-    text = old.request if new.request is None else new.request
-    if text is None:
-        return new.id
-    return plain_request(text), new.earlier, new.catalog, frozenset(new.answer)
 
 
 def may_be_same(old: str | None, new: str | None) -> bool:
@@ -119,13 +101,13 @@ def matched_rows(old: SavedComparison, new: SavedComparison) -> Matched:
         elif set(before.answer) != set(row.answer):
             why = "with another answer"
         else:
-            requests.setdefault(repeat_key(before, row), []).append((before, row))
+            requests.setdefault((row.first_copy, frozenset(row.answer)), []).append((before, row))
             continue
         left_out.setdefault(why, []).append(row)
         only_new.append(row)
 
     def name_of(row: SavedRow) -> str:
-        return row.id if new.has_ids is not False else row.request or row.id
+        return row.id if new.has_ids else row.request or row.id
 
     notes += [
         f"Left out, {plural(len(rows), 'row')} {why}: {listing([name_of(row) for row in rows])}."
@@ -152,18 +134,8 @@ class GatedMethod(NamedTuple):
 
 def has_lost_picks(saved: SavedComparison, name: str, threshold: float) -> bool:
     """Whether a control refused picks that this threshold keeps, in a file that lacks them."""
-    return (
-        name == source_of(name, saved.thresholds)
-        and name in saved.methods
-        and any(
-            row.picks[name] == NONE
-            and name not in row.below_threshold
-            and score > 0
-            and score >= threshold
-            for row in saved.rows
-            for score in [row.confidence.get(name, 0)]
-        )
-    )
+    is_source = name == source_of(name, saved.thresholds)
+    return is_source and name in saved.lost_picks and saved.lost_picks[name] >= threshold
 
 
 def as_shipped(

@@ -5,17 +5,17 @@ from __future__ import annotations
 import heapq
 import json
 import math
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import bm25
 from runfiles import FORMAT, sha256
 from study import NONE
 from tool_lab.clients.completions import ALLOWED
 from tool_lab.core.masking import masked
-from tool_lab.core.permissions import Permissions, Ruling, full_name
-from tool_lab.core.requests import history_digest, plain_request
+from tool_lab.core.permissions import Permissions, Ruling
+from tool_lab.core.requests import request_key, request_text
+from tool_lab.core.tool_names import has_server, names_a_server
 from tool_lab.core.tools import is_unmarked, tool_class
 from tool_lab.core.types import Catalog, Row, Task, Tool
 from tool_lab.formats.schemas import NO_PARAMETERS
@@ -115,8 +115,8 @@ def prompt_of(catalog: Catalog) -> Prompt:
 
 def can_apply(permissions: Permissions, tools: Sequence[Tool]) -> bool:
     """MCP rules name a server, so they can be tried only on tools whose server is known."""
-    has_servers = any(full_name(tool).startswith("mcp__") for tool in tools)
-    return has_servers or not any(rule.text.startswith("mcp__") for rule in permissions.rules)
+    has_servers = any(has_server(tool) for tool in tools)
+    return has_servers or not any(names_a_server(rule.text) for rule in permissions.rules)
 
 
 def rule_findings(
@@ -146,21 +146,11 @@ def undecided(rulings: Mapping[str, Ruling], tools: Sequence[Tool]) -> list[str]
     ]
 
 
-def plain(request: str) -> str:
-    return plain_request(unicodedata.normalize("NFC", request))
-
-
 def repeats(rows: Sequence[Row]) -> Iterator[Finding]:
     """Rows that show a router the same things. If their answers differ, they are a conflict."""
-    catalogs = dict.fromkeys(row.task.catalog for row in rows)
-    offers = {catalog: frozenset(catalog.descriptions.items()) for catalog in catalogs}
-    numbers = {offer: number for number, offer in enumerate(offers.values())}
-    tools = {catalog: numbers[offer] for catalog, offer in offers.items()}
-    groups: dict[tuple[object, ...], list[Row]] = {}
+    groups: dict[Hashable, list[Row]] = {}
     for row in rows:
-        _, request, catalog, earlier, instructions = row.task
-        key = plain(request), tools[catalog], history_digest(earlier), instructions
-        groups.setdefault(key, []).append(row)
+        groups.setdefault(request_key(row.task), []).append(row)
     for same in groups.values():
         if len(same) > 1:
             answers = {frozenset(row.answer) for row in same if row.answer}
@@ -177,8 +167,8 @@ def gaps(labelled: Sequence[Row], tools: Sequence[Tool]) -> Iterator[Finding]:
 
 
 def leaks(rows: Sequence[Row], examples: Sequence[Row]) -> Iterator[Finding]:
-    seen = {plain(example.task.request) for example in examples}
-    if leaked := [row.task.id for row in rows if plain(row.task.request) in seen]:
+    seen = {request_text(example.task.request) for example in examples}
+    if leaked := [row.task.id for row in rows if request_text(row.task.request) in seen]:
         yield {"kind": "leaked_example", "rows": leaked}
 
 

@@ -57,7 +57,8 @@ def track_rows(table: Table) -> list[tuple[str, Row]]:
 def read_track(table: Table, spec: RequestOptions) -> Audited:
     rows = track_rows(table)
     by_task = Counter(task for task, _ in rows)
-    for task in set(spec.tasks) - by_task.keys():
+    if unknown := set(spec.tasks) - by_task.keys():
+        task = min(unknown)
         raise InputError(
             f"{table.path}: no task {brief(task)}; --task can name {listing(by_task, 20)}"
         )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from html import escape
 from typing import NamedTuple
 
 from tool_lab.core.wording import amount
-from tool_lab.pages.frame import escape, tag
+from tool_lab.pages.frame import tag
 
 FILLS = {  # A colour, and a texture drawn over it.
     "correct": ("#0072b2", ""),

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from html import escape
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from tool_lab.core.masking import masked
-from tool_lab.pages.frame import escape, link, note, section
+from tool_lab.pages.frame import link, note, section
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")

@@ -9,16 +9,12 @@ import base64
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from html import escape as html_escape
+from html import escape
 from pathlib import Path
 from typing import TypedDict
 
 ASSETS = Path(__file__).with_name("page")
 HEADING = re.compile(r'<section id="([^"]*)">\n<h2>(.*)</h2>')
-
-
-def escape(text: str) -> str:
-    return html_escape(text, quote=False).replace('"', "&quot;")
 
 
 def tag(name: str, text: str, style: str = "") -> str:

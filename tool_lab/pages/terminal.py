@@ -9,10 +9,10 @@ from pathlib import Path
 import cli
 from runfiles import Json
 from study import NONE
+from tool_lab.core.requests import request_text
 from tool_lab.core.seal import seal_path
 from tool_lab.core.types import Row, Task
 from tool_lab.core.wording import plural
-from tool_lab.routers.learned import request_key
 from tool_lab.routers.sealed_picks import SealedRun
 
 
@@ -34,8 +34,8 @@ def failure_lines(records: Sequence[Json]) -> list[str]:
 
 
 def overlap_lines(examples: Sequence[Row], tasks: Sequence[Task]) -> list[str]:
-    known = {request_key(row.task.request) for row in examples}
-    count = sum(request_key(task.request) in known for task in tasks)
+    known = {request_text(row.task.request) for row in examples}
+    count = sum(request_text(task.request) in known for task in tasks)
     line = f"For {plural(count, 'request')}, an example that is the request itself was left out."
     return [line] if count else []
 

@@ -21,7 +21,7 @@ def add_file_flags(parser: argparse._ActionsContainer) -> None:
     repeatable(
         parser, "--none-label", "LABEL", "another label that means no tool; '' for an empty cell"
     )
-    parser.add_argument("--encoding", help="for files that are not Unicode, such as cp1251")
+    parser.add_argument("--encoding", help="of tables that are not UTF-8, such as cp1251")
     parser.add_argument(
         "--sheet", metavar="NAME", help="the sheet to read, where several could be meant"
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 from cli import InputError, brief
 from study import NONE
+from tool_lab.core.tool_names import tools_named
 from tool_lab.core.types import Answer, Call, Catalog, Decision, calls_to
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.files import ReadOptions, scalar
@@ -19,7 +20,6 @@ from tool_lab.formats.replies import Reply, decision_of
 from tool_lab.formats.text_tables import unguarded
 from tool_lab.readers.conversations.agents import Lookup, matches, picks_only
 
-CLIENT_PREFIX = re.compile(r"(?:functions|default_api|tools)[.:]|mcp__")
 NO_TOOL = re.compile(
     r"[-—–_\W]*(n/?a|nan|null|nil|none|nothing|no|false|empty|oos|ood|other|unknown|unk|general|"
     r"default|skip|abstain|refus\w*|reject\w*|decline|irrelevant|unsupported|chat|chit\W?_?chat|"
@@ -38,45 +38,15 @@ def could_mean_none(label: str) -> bool:
     return len(label) < 60 and bool(NO_TOOL.fullmatch(label))
 
 
-def aliases(catalog: Catalog) -> list[dict[str, list[str]]]:
-    """The tools under each case-folded spelling: first their whole names, then their last parts."""
-    whole: dict[str, list[str]] = {}
-    bare: dict[str, list[str]] = {}
-    for name, tool in catalog.tools.items():
-        key = name.casefold()
-        plain = key.removeprefix("mcp__")
-        for spelling in {key, plain, f"{tool.server.casefold()}__{key}" if tool.server else key}:
-            whole.setdefault(spelling, []).append(name)
-        if "__" in plain:
-            bare.setdefault(plain.partition("__")[2], []).append(name)
-    return [whole, bare]
-
-
 class Names:
     """Matches the answers, or the picks, of one file to the tools on offer."""
 
     def __init__(self, options: ReadOptions, what: str) -> None:
         self.none_labels, self.what = options.none_labels, what
-        self.aliases: dict[Catalog, list[dict[str, list[str]]]] = {}
         self.nulls = self.several = 0
         self.patterns, self.ignored = options.ignored_calls, Counter[str]()
         self.lookups: dict[Catalog, tuple[Lookup, Callable[[str], bool]]] = {}
         self.matched: Counter[tuple[str, str]] = Counter()
-
-    def fits(self, label: str, catalog: Catalog) -> list[str]:
-        if catalog not in self.aliases:
-            self.aliases[catalog] = aliases(catalog)
-        whole, bare = self.aliases[catalog]
-        key = unguarded(label).casefold()
-        short = key[prefix.end() :] if (prefix := CLIENT_PREFIX.match(key)) else key
-        if names := whole.get(key) or whole.get(short) or bare.get(short):
-            return names
-        if not key.startswith("mcp__") or len(key) > 1000:
-            return []
-        # A server's name may hold `__` too. A tool of another named server is not this one.
-        servers = {tool.server.casefold() for tool in catalog.tools.values()}
-        cuts = [(short[: cut.start()], short[cut.end() :]) for cut in re.finditer("__", short)]
-        return next((whole[n] for server, n in cuts if n in whole and server not in servers), [])
 
     def option(self, label: str, catalog: Catalog, where: str) -> str:
         """The option's own spelling, or the label as written if it names no option."""
@@ -84,7 +54,7 @@ class Names:
             return label
         if label.casefold() in self.none_labels:
             return NONE
-        fits = self.fits(label, catalog) or [label]
+        fits = tools_named(unguarded(label), catalog) or [label]
         if len(fits) > 1:
             raise InputError(
                 f"{where}: the {self.what} {brief(label)} fits {listing(fits)}; write one"
@@ -121,7 +91,7 @@ class Names:
     def decision(self, reply: Reply, catalog: Catalog, where: str) -> Decision:
         """A logged reply's decision, under the catalog's names. Only its pick must be clear."""
         if catalog not in self.lookups:  # A log calls a few tools many times.
-            cached = cache(partial(self.fits, catalog=catalog))
+            cached = cache(partial(tools_named, catalog=catalog))
             self.lookups[catalog] = cached, cache(partial(matches, self.patterns, cached))
         lookup, is_ignored = self.lookups[catalog]
         decision = decision_of(picks_only(reply, lookup, is_ignored, self.ignored), catalog.tools)

@@ -36,8 +36,8 @@ def mode_of(permissions: Json, path: Path) -> str:
     return "default" if is_barred and mode == "bypassPermissions" else str(mode)
 
 
-def read_permissions(path: Path, encoding: str | None) -> Permissions:
-    source = read_source(path, encoding)
+def read_permissions(path: Path) -> Permissions:
+    source = read_source(path)
     values = [value for _, value in json_values(source)]
     settings = values[0] if len(values) == 1 else None
     is_whole = isinstance(at(settings, "permissions"), dict)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from cli import InputError, brief, warn
 from runfiles import Json
 from study import NONE
+from tool_lab.core.tool_names import CLIENT_PREFIX
 from tool_lab.core.types import Call, Catalog, Decision, Row, Usage, unanswered
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import (
@@ -43,7 +44,7 @@ from tool_lab.readers.conversations.logs import (
     judged_turns,
 )
 from tool_lab.readers.conversations.transcripts import read_records
-from tool_lab.readers.names import CLIENT_PREFIX, Names, could_mean_none
+from tool_lab.readers.names import Names, could_mean_none
 from tool_lab.readers.requests.dataset import Requests
 from tool_lab.readers.requests.ids import REQUEST_COLUMNS, join
 
@@ -261,8 +262,8 @@ def file_layout(table: Table, requests: Requests, from_flags: PickColumns) -> Pi
     pick = column(from_flags.pick)
     if not pick and not (all_failed and present.keys().isdisjoint(PICK_COLUMNS)):
         pick = pick_column(table, requests, has_probabilities=bool(probabilities))
-    own = present.get(f"{column_key(pick or '')}_confidence", [None])[0]
-    confidence = column(from_flags.confidence) or own
+    beside_pick = present.get(f"{column_key(pick or '')}_confidence", [None])[0]
+    confidence = column(from_flags.confidence) or beside_pick
     confidence = confidence or confidence_column(table, [pick, probabilities])
     return PickColumns(pick, confidence, probabilities, has_details=True)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain, repeat
 from pathlib import Path
@@ -12,8 +13,10 @@ from typing import Any, NamedTuple
 
 import study
 from cli import InputError, brief
-from runfiles import FORMAT, Json, parse_json, utf8
+from runfiles import Json, parse_json, utf8
 from tool_lab.core.masking import masked
+from tool_lab.core.outputs import check_format
+from tool_lab.core.requests import request_text
 from tool_lab.core.types import Answer, Policy
 from tool_lab.formats.text_tables import unguarded
 from tool_lab.formats.values import is_number
@@ -26,17 +29,16 @@ class SavedRow(NamedTuple):
     id: str
     request: str | None  # None without rows.csv
     answer: Answer
-    catalog: int | None  # its number, unless a group column stands in its place
     picks: dict[str, str | None]
     confidence: dict[str, float]
     below_threshold: dict[str, str]  # what a control would have picked
     further_calls: dict[str, list[str]]
-    earlier: str = ""  # the last turns before the request
+    first_copy: str  # the id of the first row that is the same request, which may be its own
 
 
 class SavedComparison(NamedTuple):
     rows: list[SavedRow]
-    has_ids: bool | None  # None where an earlier release does not say
+    has_ids: bool  # false if the ids are only row numbers
     dataset: str
     methods: list[str]
     systems: list[str]
@@ -50,6 +52,7 @@ class SavedComparison(NamedTuple):
     given_thresholds: list[str]  # the methods whose threshold the user set
     unreliable: list[str]
     policies: dict[str, Policy]  # of the methods with a threshold
+    lost_picks: dict[str, float]  # for a control, its surest refused pick that was not saved
 
 
 def read_comparison(folder: Path) -> SavedComparison:
@@ -59,13 +62,45 @@ def read_comparison(folder: Path) -> SavedComparison:
     content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
     if not isinstance(content, dict) or content.get("stage") != "compare":
         raise InputError(f"{path}: not written by compare.py; name a folder that it wrote")
-    if content.get("format") != FORMAT:
-        version = brief(content.get("format"))
-        raise InputError(f"{path}: unknown format {version}; this release reads format {FORMAT}")
+    check_format(content, path)
     try:
-        return saved(content, request_texts(path.with_name("rows.csv"), content["rows"]))
+        texts = request_texts(path.with_name("rows.csv"), content["rows"])
+        return saved(upgraded_comparison(content, texts), texts)
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: damaged ({brief(error)}); run compare.py again") from None
+
+
+def upgraded_comparison(content: Json, texts: list[Texts] | None) -> Json:
+    """A comparison.json of an earlier release, with the keys that it did not have yet."""
+    rows, cheapest = content["rows"], content["ranking"][0]
+    for name, figures in content["methods"].items():
+        figures.setdefault("kind", "control" if name in FIRST_CONTROLS else "user")
+    # Of the turns before a request, rows.csv has only the last few.
+    first_ids: dict[object, str] = {}
+    knows_repeats = "requests" in content.get("data", ())
+    for row, (request, earlier) in zip(rows, [] if knows_repeats else texts or []):
+        catalog = row["group"] if type(row.get("group")) is int else None
+        key = request_text(request), earlier, catalog
+        row["repeat_of"] = first_ids.setdefault(key, row["id"])
+    # The first release did not save what a control would have picked below its threshold.
+    lost_picks: dict[str, float] = {}
+    for row in rows:
+        for name, score in finite(row.get("confidence", {})).items():
+            is_control = content["methods"][name]["kind"] == "control"
+            is_refused = row["predictions"][name] == study.NONE and score > 0
+            if is_control and is_refused and name not in row.get("below_threshold", ()):
+                lost_picks[name] = max(score, lost_picks.get(name, score))
+    numbers = [int(row["id"]) for row in rows if re.fullmatch("[1-9][0-9]{0,9}", row["id"])]
+    record = content["thresholds"].get(cheapest, {})
+    threshold = record.get("threshold", record.get("fitted_on_all_rows"))
+    missing = {
+        "has_ids": len(numbers) < len(rows) or numbers != sorted(numbers),
+        "recommendation": {"method": cheapest, "threshold": threshold},
+        "unreliable": [],
+        "tool_prices": None,
+        "tools": None,
+    }
+    return {**missing, **content, "lost_picks": lost_picks}
 
 
 def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedRow:
@@ -76,18 +111,15 @@ def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedR
     texts += [picks[name] for name in methods if picks[name] is not None]
     if not (answer and set(map(type, texts)) <= {str} and all(map(is_number, confidence.values()))):
         raise ValueError(f"row {row['id']}")
-    request, earlier = said or (None, "")
-    catalog = row["group"] if type(row.get("group")) is int else None
     return SavedRow(
         id=row["id"],
-        request=request,
+        request=said[0] if said else None,
         answer=answer,
-        catalog=catalog,
         picks=picks,
         confidence=confidence,
         below_threshold=refused,
         further_calls=further,
-        earlier=earlier,
+        first_copy=str(row.get("repeat_of", row["id"])),
     )
 
 
@@ -104,15 +136,9 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
     rows = [saved_row(row, text, methods) for row, text in zip(content["rows"], requests)]
     if len({row.id for row in rows}) < len(rows):
         raise ValueError("an id is repeated")
-    kinds = {
-        n: m.get("kind", "control" if n in FIRST_CONTROLS else "user") for n, m in methods.items()
-    }
     records = content["thresholds"].items()
     thresholds = finite({n: t.get("threshold", t.get("fitted_on_all_rows")) for n, t in records})
-    # The first release had no recommendation, and named the cheapest method.
-    advice = content.get(
-        "recommendation", {"method": cheapest, "threshold": thresholds.get(cheapest)}
-    )
+    advice = content["recommendation"]
     recommended = advice["method"] if advice else None
     if not {cheapest, recommended if advice else cheapest} <= methods.keys():
         raise ValueError("the winner is not among the methods")
@@ -124,22 +150,23 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
     }
     return SavedComparison(
         rows=rows,
-        has_ids=content.get("has_ids"),
+        has_ids=bool(content["has_ids"]),
         dataset=content.get("inputs", {}).get("dataset", ""),
         methods=list(methods),
-        systems=[name for name, kind in kinds.items() if kind == "user"],
+        systems=[name for name, figures in methods.items() if figures["kind"] == "user"],
         recommended=recommended,
         shipped_threshold=thresholds[advice["method"]]
         if advice and advice["threshold"] is not None
         else None,
         cheapest=cheapest,
         prices=finite({kind: content["prices"][kind] for kind in priced}, 0),
-        tool_prices=finite((content.get("tool_prices") or {}).get("by_tool", {}), 0),
-        tools=dict(content["tools"]) if "tools" in content else None,
+        tool_prices=finite((content["tool_prices"] or {}).get("by_tool", {}), 0),
+        tools=None if content["tools"] is None else dict(content["tools"]),
         thresholds=thresholds,
         given_thresholds=[name for name, record in records if "threshold" in record],
-        unreliable=list(content.get("unreliable", ())),
+        unreliable=list(content["unreliable"]),
         policies=policies,
+        lost_picks=content.get("lost_picks", {}),
     )
 
 
@@ -199,9 +226,7 @@ def read_scores(folder: Path) -> SavedScores:
     content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
     if not isinstance(content, dict) or content.get("stage") != "score_episodes":
         raise InputError(f"{path}: not written by score_episodes.py; name a folder that it wrote")
-    if content.get("format") != FORMAT:
-        version = brief(content.get("format"))
-        raise InputError(f"{path}: unknown format {version}; this release reads format {FORMAT}")
+    check_format(content, path)
     try:
         return SavedScores(
             {name: list(map(saved_episode, run["rows"])) for name, run in content["runs"].items()},

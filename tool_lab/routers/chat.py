@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from cli import brief
 from runfiles import Json
@@ -20,7 +19,6 @@ from tool_lab.clients.completions import (
 from tool_lab.clients.model_server import Failed
 from tool_lab.core.types import Catalog, Decision, Message, Router, Task, calls_to, unanswered
 from tool_lab.formats.messages import chat_form
-from tool_lab.formats.schemas import NO_PARAMETERS, json_schema, portable_parameters
 from tool_lab.formats.values import at
 
 # A seal records this number. Raise it with any change to what the model is sent.
@@ -74,21 +72,6 @@ def by_choice(chat: Chat, task: Task) -> Decision:
 WAYS = {"tools": by_native_call, "choice": by_choice}
 
 
-def was_asked_alike(ask: str, version: object, task: Task) -> bool:
-    """Whether version 1 of the prompt asked this task as today's does, so that its row stands."""
-    return version == 1 and (ask == "choice" or is_sent_as_written(task.catalog))
-
-
-@lru_cache(maxsize=64)
-def is_sent_as_written(catalog: Catalog) -> bool:
-    return not any(
-        tool.name[0] in "-0123456789"
-        or portable_parameters(tool.parameters)
-        != {**NO_PARAMETERS, **json_schema(tool.parameters or {})}
-        for tool in catalog.callable_tools()
-    )
-
-
 def one_by_one(decide: Callable[[Task], Decision]) -> Router:
     """A router that takes each task alone. A model that fails leaves that task unanswered."""
 
@@ -97,7 +80,8 @@ def one_by_one(decide: Callable[[Task], Decision]) -> Router:
             return decide(task)
         except Failed as failure:
             is_long = failure.is_about_input and task.earlier and TOO_LONG.search(str(failure))
-            return unanswered(f"{failure}{'; send fewer turns with --earlier N' * bool(is_long)}")
+            remedy = "; send fewer turns with --earlier N" if is_long else ""
+            return unanswered(f"{failure}{remedy}")
 
     return lambda tasks: list(map(attempt, tasks))
 

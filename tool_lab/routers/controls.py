@@ -21,7 +21,7 @@ from tool_lab.routers.search import Search, Top, Word, plain_top
 ALWAYS_NONE, SUBWORD = "always_none", "subword"
 REFUSING = "refusing below a threshold"
 FEW_TASKS = 20  # For fewer, it is quicker to index the requests' own words alone.
-PACKED_TOOLS = 150  # Below this the plain loop is as quick.
+PACKED_TOOLS = 400  # Below this the plain loop is as quick.
 PACKING_PAYS, FORKING_PAYS = 100_000, 1_000_000  # from so many tools times requests
 
 

@@ -1,12 +1,8 @@
 """An embedding model as a router: the tool whose description, or whose examples, lie nearest.
 
-Each dimension of all the vectors shares one long integer, as a feature's weights do in `linear`.
-
-A tool scores the mean of two cosines, to its examples' centroid and to the nearest of them, plus
-the score that `learned` gives it. No request is scored by an example that is that very request.
-
-For such a request, `learned` is trained without that fifth of the examples. Examples of `none` make
-that an option like the others. Scores run from about 0 to 2.
+With examples, a tool scores the mean of two cosines, to their centroid and to the nearest of them,
+plus the score that `learned` gives it. Scores run from about 0 to 2. Examples of `none` make that
+an option like the others. No request is scored by an example that is that very request.
 """
 
 from __future__ import annotations
@@ -25,10 +21,11 @@ from cli import InputError, brief, warn
 from study import NONE
 from tool_lab.clients.embedder import Embedded, Embedder, Result
 from tool_lab.clients.model_server import Failed
+from tool_lab.core.requests import request_text
 from tool_lab.core.types import Catalog, Decision, Row, Task, by_catalog, calls_to, unanswered
 from tool_lab.core.wording import plural
 from tool_lab.routers.controls import article_options
-from tool_lab.routers.learned import request_key, taught_by, train
+from tool_lab.routers.learned import taught_by, train
 from tool_lab.routers.linear import Model, tool_scores
 
 UNIT = 2**15  # the length of a vector, which leaves a cosine exact to about four decimals
@@ -37,6 +34,8 @@ SIGN = 2**31
 
 
 class Packed(NamedTuple):
+    """Each dimension of all the vectors in one long integer, as `linear` has its weights."""
+
     dimensions: list[int]
     signs: int  # the highest bit of every lane
     size: int  # in bytes
@@ -133,7 +132,7 @@ def summed(vectors: Iterable[Vector]) -> list[float]:
 
 
 def embedded_examples(embedder: Embedder, examples: Sequence[Row]) -> list[tuple[Row, Vector]]:
-    """Those that the server can embed. A passing failure stops the run, as it would move scores."""
+    """Those that the server can embed. A transient error stops the run, as it would move scores."""
     results = list(zip(examples, embedder.results([row.task.request for row in examples])))
     failures = [(row, result) for row, result in results if isinstance(result, Failed)]
     for row, failure in failures:
@@ -154,7 +153,7 @@ class Space:
         by_tool: dict[str, list[tuple[str, Vector]]] = {}
         for row, vector in embedded_examples(embedder, examples):
             for name in taught_by(row.answer):
-                by_tool.setdefault(name, []).append((request_key(row.task.request), vector))
+                by_tool.setdefault(name, []).append((request_text(row.task.request), vector))
         self.vectors: list[Vector] = []
         self.equal: dict[str, dict[str, list[int]]] = {}  # by request and tool: the positions
         places, totals = {}, {}
@@ -217,7 +216,7 @@ class WithExamples:
         self, embedder: Embedder, examples: Sequence[Row], catalogs: Iterable[Catalog]
     ) -> None:
         self.embedder, self.examples, self.catalogs = embedder, examples, list(catalogs)
-        self.keys = [request_key(row.task.request) for row in examples]
+        self.keys = [request_text(row.task.request) for row in examples]
         self.known, self.lock = set(self.keys), threading.Lock()
         self.space = cache(lambda: Space(embedder, examples, self.catalogs))
         self.model_without = cache(self._model_without)
@@ -233,7 +232,7 @@ class WithExamples:
             return unanswered(str(request))
         if len(request.vector) != len(space.packed.dimensions):
             return unanswered(UNEQUAL)
-        scores = space.scores(request.vector, key := request_key(task.request), task.catalog)
+        scores = space.scores(request.vector, key := request_text(task.request), task.catalog)
         with self.lock:
             model, numbers = self.model_without(part_of(key) if key in self.known else None)
         offered = [numbers[name] for name in scores if name in numbers]

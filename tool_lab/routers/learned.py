@@ -32,7 +32,6 @@ from tool_lab.routers.linear import (
     tool_scores,
     vector_of,
 )
-from tool_lab.routers.subword import pieces, spelled_words
 
 LEARNED = "learned"
 PASSES = 2
@@ -46,11 +45,6 @@ class Example(NamedTuple):
     vector: Vector
     right: list[int]
     offered: list[int]
-
-
-def request_key(request: str) -> str:
-    """The same for two requests that differ only in case, spacing or punctuation."""
-    return " ".join([*spelled_words(request), *pieces(request)]) or request
 
 
 def taught_by(answer: Answer) -> Answer:

@@ -1,6 +1,6 @@
 """A program as a router: any command, or a Python function in a process of its own.
 
-for the reply to a request only where the two can be shown to be in step.
+A command's line is taken for the reply to a request only where the two can be shown to be in step.
 
 A stray line before the first reply, or a reply too many, stops the run, and its picks are not kept,
 since each might belong to another row. Other stray lines are passed over, at the cost of starting
@@ -17,7 +17,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from cli import InputError, brief, warn
+from cli import InputError, brief
 from study import NONE
 from tool_lab.clients.child import GRACE, Child, ChildFailed, log_end
 from tool_lab.core.masking import masked
@@ -232,7 +232,6 @@ class Command(Program):
         self.starts_quietly = False  # Known once a first line has proved to be a reply.
         self.names_rows = True  # Replies that give their row's id need no other proof.
         self.reply_keys = {*PICK_KEYS, "id", "confidence", "score", "probabilities", "error"}
-        self.knows_messages = False  # until it has answered a line that has them
         self.slowest = 0.0
 
     def is_reply(self, line: Line, catalog: Catalog) -> bool:
@@ -273,22 +272,8 @@ class Command(Program):
         return child
 
     def decide(self, task: Task) -> Decision:
-        has_messages = self.takes_messages and bool(task.earlier)
         decision = super().decide(task)
         self.slowest = max(self.slowest, decision.usage.seconds or 0)
-        self.knows_messages |= has_messages and decision.calls is not None
-        if has_messages and not self.knows_messages and not decision.reason.startswith("timeout"):
-            return self.without_messages(task) or decision
-        return decision
-
-    def without_messages(self, task: Task) -> Decision | None:
-        """A second try, since a command that was written before `messages` may reject the key."""
-        decision = super().decide(task._replace(earlier=()))
-        if decision.calls is None:
-            return None
-        if self.takes_messages:
-            self.takes_messages = False
-            warn(f"{self.label}: it fails on lines with 'messages', so it gets no earlier turns")
         return decision
 
     def check(self, extra: Sequence[Line]) -> None:

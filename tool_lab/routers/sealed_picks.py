@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cli import InputError, warn
 from runfiles import Json, sha256
-from tool_lab.clients.program_files import CODE_DIGEST
-from tool_lab.core.journal import START_OVER, Journal, Records, resume
+from tool_lab.core.journal import Journal, journal_path, resume
 from tool_lab.core.masking import masked, masked_data
 from tool_lab.core.outputs import copy_aside, replace_together
+from tool_lab.core.reuse import START_OVER, Plan, Records, SavedWork, reusable_records
 from tool_lab.core.seal import read_seal, seal_bytes, seal_path, task_key
 from tool_lab.core.types import Decision, Task
 from tool_lab.core.wording import plural
 from tool_lab.formats.picks import picks_bytes, record_of, records_in
 from tool_lab.routers.programs import OutOfStep
-from tool_lab.routers.reuse import edit_between, masked_settings, standing, without_written
 from tool_lab.routers.selection import ConfiguredRouter
+from tool_lab.routers.settings import CODE_KEYS, masked_settings, without_written
+from tool_lab.routers.upgrades import upgraded_picks
 
 
 class SealedRun(NamedTuple):
@@ -34,10 +35,6 @@ class SealedPicks(NamedTuple):
     settings: Json
     records: Records
     seal: str  # its digest
-
-
-def journal_path(out: Path) -> Path:
-    return out.with_name(f"{out.name}.partial")
 
 
 def finished_run(out: Path) -> SealedPicks:
@@ -60,25 +57,6 @@ def masked_record(task: Task, decision: Decision) -> Json:
     return record
 
 
-def reusable(
-    finished: SealedPicks, rows: Records, configured: ConfiguredRouter, out: Path
-) -> Records:
-    """A program may read anything, so nothing can show that its finished picks still apply. They
-    serve only to complete a run with unanswered rows, and only if its code is the same."""
-    if CODE_DIGEST not in (settings := configured.settings):
-        if replaced := sum("error" not in row for row in finished.records.values()) - len(rows):
-            warn(
-                f"{plural(replaced, 'row')} would now be asked in another way, and so again", "note"
-            )
-        return rows
-    has_gaps = any("error" in record for record in finished.records.values())
-    is_edited = edit_between(finished.settings, settings, configured.code, out)
-    if has_gaps and configured.code and not is_edited:
-        return rows
-    warn(f"the router may have changed since {out} was made, so every row is asked again", "note")
-    return {}
-
-
 def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) -> bool:
     """Whether a run gave what is sealed already, however long each row took this time."""
     old, new = (
@@ -88,13 +66,29 @@ def is_repeat(finished: SealedPicks, records: Sequence[Json], settings: Json) ->
     return old == new and finished.settings == without_written(settings)
 
 
+def plan_of(
+    configured: ConfiguredRouter, settings: Json, tasks: Mapping[str, Task], out: Path
+) -> Plan:
+    def was_asked_alike(setting: str, earlier: object, key: str) -> bool:
+        return configured.adjustable[setting](earlier, tasks[key])
+
+    return Plan(
+        out,
+        settings,
+        {key: task_key(task) for key, task in tasks.items()},
+        code={key: "the router's code" for key in CODE_KEYS if key in settings},
+        knows_code=bool(configured.code),
+        adjustable={name: partial(was_asked_alike, name) for name in configured.adjustable},
+    )
+
+
 def run_router(
     configured: ConfiguredRouter, tasks: Sequence[Task], out: Path, jobs: int, *, restart: bool
 ) -> SealedRun:
     settings = masked_settings(configured.settings)
-    review = partial(
-        standing, out, {task.id: task for task in tasks}, settings, configured.adjustable
-    )
+    by_id = {task.id: task for task in tasks}
+    plan = plan_of(configured, settings, by_id, out)
+    upgraded = partial(upgraded_picks, configured=configured, tasks=by_id)
 
     def ask(batch: Sequence[Task]) -> list[Json]:
         decisions = configured.router(batch)
@@ -103,22 +97,20 @@ def run_router(
             journal.settings = without_written(settings)
         return list(map(masked_record, batch, decisions))
 
-    def unfinished_work(earlier: Json, records: Records) -> Records:
-        rows = review(earlier, records)
-        if edit := edit_between(earlier, settings, configured.code, journal_path(out)):
-            raise InputError(
-                f"{out}: {edit} since this run began, and runs are not mixed; {START_OVER}"
-            )
-        return rows
-
-    journal = Journal(journal_path(out), settings, restart, unfinished_work)
+    path = journal_path(out)
+    journal = Journal(path, plan, restart=restart, upgraded=partial(upgraded, path=path))
     with contextlib.closing(journal):
         is_there = out.exists() and out.stat().st_size > 0
         finished = finished_run(out) if is_there and not journal.is_restart else None
         earlier: Records = {}
         if finished:
-            rows = review(finished.settings, finished.records)
-            earlier = reusable(finished, rows, configured, out)
+            answered = [key for key, row in finished.records.items() if "error" not in row]
+            has_gaps = len(answered) < len(finished.records)
+            work = SavedWork(*finished[:2], "with gaps" if has_gaps else "complete")
+            earlier = reusable_records(upgraded(work, path=out), plan)
+            if (replaced := len(answered) - len(earlier)) and not plan.code:
+                count = plural(replaced, "row")
+                warn(f"{count} would now be asked in another way, and so again", "note")
         try:
             saved = {**earlier, **journal.records}
             records, asked = resume(
@@ -144,7 +136,6 @@ def run_router(
             # The journal is then the whole run, should a kill come between the two files.
             journal.add([record for record in records if record["id"] not in journal.records])
             if finished:
-                answered = (key for key, row in finished.records.items() if "error" not in row)
                 loses_work = any(key not in earlier for key in answered)
             else:
                 loses_work = is_there and any("error" in record for record in records)

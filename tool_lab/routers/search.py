@@ -7,7 +7,6 @@ bm25.scores. The result is the same to the last digit, and a test holds it to th
 
 from __future__ import annotations
 
-import heapq
 import math
 import sys
 from array import array
@@ -19,8 +18,6 @@ import bm25
 
 COMMON = 1 / 300  # A term in this share of the tools is packed. Rarer ones would waste memory.
 WORD_MEMORY = 48 * 2**20  # for words whose pieces are packed together
-BAND, BANDS = 9, 4  # The commonest terms, in bands. Those that a request has of each are a word.
-BANDS_PAY = 2000  # from so many tools
 HIGH_BYTE = 1 if sys.byteorder == "little" else 0
 Top = tuple[list[int], float]  # the positions that share the top score, and the first one's score
 Word = tuple[str, ...]  # terms that tend to come together, as a word's pieces do
@@ -61,14 +58,9 @@ class Search:
         self.words: dict[Word, PackedWord] = {}
         self.uses: Counter[Word] = Counter()
         self.room = WORD_MEMORY // (2 * self.size)
-        banded = BAND * BANDS if self.size >= BANDS_PAY else 0
-        commonest = heapq.nlargest(banded, self.places, key=lambda term: len(self.places[term]))
-        self.bands = [commonest[start : start + BAND] for start in range(0, banded, BAND)]
 
     def top(self, query: Collection[str], words: Iterable[Word] = ()) -> Top:
         terms = [term for term in query if term in self.places]
-        # A request with no runs of its own still shares its commonest terms with many others.
-        words = words or [tuple(filter(query.__contains__, band)) for band in self.bands]
         near = self.shortlist(*self.parts(terms, words), len(terms)) if terms else []
         if near is None or len(near) > self.size // 4:
             return plain_top(terms, self.index_of(terms))
@@ -89,11 +81,11 @@ class Search:
         parts, twice, rounded, left = Parts(), Parts(), self.rounded, set(terms)
         for word in words:
             if known := self.words.get(word) or (self.room and self.packed_word(word)):
-                own, part = known
-                if 2 * len(again := own - left) < len(own) - 1:  # Then it saves additions.
+                members, part = known
+                if 2 * len(again := members - left) < len(members) - 1:  # Then it saves additions.
                     parts.append(part)
                     twice += map(self.gains, again)
-                    left -= own
+                    left -= members
         return parts + [rounded.get(term) or self.gains(term) for term in left], twice
 
     def packed_word(self, word: Word) -> PackedWord | None:
@@ -101,14 +93,14 @@ class Search:
         self.uses[word] += 1
         if self.uses[word] != 3:
             return None
-        own = {term for term in word if term in self.places}
-        parts = list(map(self.gains, own))
+        members = {term for term in word if term in self.places}
+        parts = list(map(self.gains, members))
         largest, listed = sum(p.largest for p in parts), [g for p in parts for g in p.listed]
-        if len(own) < 2 or largest >= 2**16:
+        if len(members) < 2 or largest >= 2**16:
             return None
         self.room -= 1
         packed = sum(part.packed for part in parts) + (self.packed(listed) if listed else 0)
-        self.words[word] = own, RoundedGains(largest, packed, [])
+        self.words[word] = members, RoundedGains(largest, packed, [])
         return self.words[word]
 
     def packed(self, gains: Iterable[tuple[int, int]]) -> int:

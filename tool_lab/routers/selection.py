@@ -15,14 +15,14 @@ from typing import NamedTuple
 from cli import InputError, brief
 from runfiles import Json, sha256
 from tool_lab.clients.child import command_words
-from tool_lab.clients.completions import add_model_flags, chat_of, server_of
+from tool_lab.clients.model_flags import add_model_flags, chat_of, server_of
 from tool_lab.clients.program_files import CODE_DIGEST, code_digest, code_files
 from tool_lab.core.requests import last_turns
 from tool_lab.core.scripts import at_least
 from tool_lab.core.seal import EARLIER, digest_of
 from tool_lab.core.types import Decision, Message, Router, Row, Task, by_catalog
 from tool_lab.routers.programs import Command, Function
-from tool_lab.routers.reuse import FILES, FUNCTIONS_FILE, Adjustable, named_files
+from tool_lab.routers.settings import FILES, FUNCTIONS_FILE, Adjustable, named_files
 
 
 class ConfiguredRouter(NamedTuple):
@@ -44,13 +44,12 @@ class Run(NamedTuple):
 
 
 def chat(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
-    from tool_lab.routers.chat import PROMPT_VERSION, WAYS, chat_router, was_asked_alike
+    from tool_lab.routers.chat import PROMPT_VERSION, WAYS, chat_router
 
     (client, settings), ask = chat_of(args), args.ask or "tools"
     client.server.has_one_catalog = len(by_catalog(run.tasks)) == 1
     settings = {**settings, "ask": ask, "prompt": PROMPT_VERSION}
-    adjustable = {"prompt": partial(was_asked_alike, ask)}
-    return ConfiguredRouter(chat_router(client, WAYS[ask]), settings, adjustable=adjustable)
+    return ConfiguredRouter(chat_router(client, WAYS[ask]), settings)
 
 
 def embeddings(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
@@ -148,9 +147,7 @@ def with_turns(configured: ConfiguredRouter, most: int | None) -> ConfiguredRout
         return configured.router([task._replace(earlier=sent(task, most)) for task in tasks])
 
     def was_sent_alike(before: object, task: Task) -> bool:
-        if before is None and "prompt" not in configured.settings:
-            return True  # The release that sent no turns had no program that could want them.
-        return len(sent(task, before or 0)) == len(sent(task, most))
+        return len(sent(task, before)) == len(sent(task, most))
 
     return configured._replace(
         router=configured.router if most is None else route,

@@ -3,8 +3,6 @@ import random
 from tests import support
 from tool_lab.bfcl.checker import row_error
 from tool_lab.bfcl.detection import detect_style
-from tool_lab.formats.call_syntax import plain_calls as bfcl_plain
-from tool_lab.formats.call_syntax import python_syntax as bfcl_python
 from tool_lab.formats.call_syntax.decoders import FAILED, STYLES, decode, decode_all
 from tool_lab.readers.bfcl import files as bfcl_files
 
@@ -30,29 +28,6 @@ def edge_cases():
 
 
 class DecodingTest(support.Case):
-    def test_the_shortcut_agrees_with_pythons_parser(self):
-        rng, taken = random.Random(10), 0
-        values = ["1", "-0", "-0.0", "2.50", "007", "1e3", "'a, b=1)'", '"]"', "''", "'é\\n'"]
-        values += ["True", "true", "None", "if", "cm", "[]", "[1, 'a,b',None]", "[x, in]", "[[1]]"]
-        for _ in range(20_000):
-            calls = [
-                rng.choice(["f", "a.b_1", "f", "a.import", "None"])
-                + "("
-                + ", ".join(
-                    f"{rng.choice(['x', 'y', 'x', 'from'])}={rng.choice(values)}"
-                    for _ in range(rng.randrange(3))
-                )
-                + ")"
-                for _ in range(rng.randint(1, 2))
-            ]
-            text = f"[{', '.join(calls)}]"
-            at = rng.randrange(1, len(text))
-            text = text[:at] + rng.choice(["", *"()[],.='\" -1x\n"]) + text[at + rng.randrange(2) :]
-            if (found := bfcl_plain.plain_calls(text)) is not None:
-                taken += 1
-                self.assertEqual(repr(found), repr(bfcl_python.parsed_calls(text)), text)
-        self.assertGreater(taken, 500)
-
     def test_each_style_is_detected_among_prose(self):
         for style, reply in REPLIES.items():
             found, rows = detect_style([reply, "No (sorry)", reply, "See the parameters.", None])

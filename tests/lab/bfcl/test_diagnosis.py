@@ -5,7 +5,7 @@ import unittest
 from tests.lab.bfcl.test_scoring import BfclCase
 from tool_lab.bfcl.diagnosis import argument_faults
 from tool_lab.bfcl.report import expected_calls, fault_line
-from tool_lab.formats.call_syntax.attempts import looks_like_a_call, why_broken
+from tool_lab.formats.call_syntax.attempts import is_call_attempt, why_broken
 from tool_lab.formats.call_syntax.decoders import decode
 from tool_lab.readers.bfcl.files import Question
 
@@ -105,7 +105,7 @@ class BrokenCallsTest(BfclCase):
             "Try:\n```python\nprint(2)\n```\nsince geo.area(x) does not fit.": False,
             "By hand:\n```python\ndef say(x):\n    pass\nsay(1)\n```": False,
         }.items():
-            self.assertEqual(looks_like_a_call(reply, ["geo.area", "say"]), is_call, reply)
+            self.assertEqual(is_call_attempt(reply, ["geo.area", "say"]), is_call, reply)
 
     def test_the_reply_comes_before_its_thinking_and_the_counts_add_up(self):
         replies = [f"<think>{'hm ' * 2000}</think>\n[geo.area(x=2)]", "[geo.area(x="]

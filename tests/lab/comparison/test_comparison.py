@@ -1,13 +1,12 @@
 import math
 import random
-from fractions import Fraction
 
 import study
 from tests import support
 from tests.lab.support import EXAMPLE, MINILM, REQUESTS, ROUTER, CompareCase, pair, picks, row_of
 from tests.support import RUDECIDE, jsonl
-from tool_lab.comparison.cost_curves import CostLine, fit, flips, scored_picks
-from tool_lab.comparison.pairs import catalog_groups, interval_groups
+from tool_lab.comparison.cost_curves import fit, scored_picks
+from tool_lab.comparison.pairs import catalog_groups, interval_groups, request_groups
 from tool_lab.comparison.prices import kind_prices, prices_of
 from tool_lab.comparison.thresholds import folds, in_its_folds, with_threshold
 from tool_lab.core.types import Decision, calls_to, described
@@ -35,8 +34,6 @@ class ReferenceTest(CompareCase):
         keys = ("fixed", "broken", "difference", "mcnemar_p", "sign_flip_p", "sign_flip_floor")
         found = [round(article[key], 6) for key in keys]
         self.assertEqual(found, [15, 3, 0.04, 0.007538, 0.0625, 0.0625])
-        self.assertEqual(article["flips"], [{"spurious_price": 7, "cheaper_below": NAMES}])
-        self.assertEqual(pair(result, "always_none", NAMES)["flips"][0]["spurious_price"], 2.25)
         self.assertEqual([methods[m]["top_score_tied"] for m in (DESCRIPTION, NAMES)], [20, 14])
         self.assertEqual([methods[m]["all_scores_zero"] for m in (DESCRIPTION, NAMES)], [32, 28])
         self.assertEqual(methods[NAMES]["skill"], 0.296394)
@@ -50,6 +47,14 @@ class ReferenceTest(CompareCase):
         for phrase in ("suggestive, not established", "below 7", "below 2.25"):
             self.assertIn(phrase, self.last.out)
         self.assertNotIn("better", self.last.out)
+
+    def test_the_price_at_which_another_method_wins(self):
+        # From the article's counts: 34 s + 49 + 5 * 118 and 234 against 36 s + 46 + 5 * 107.
+        for rival, wrong, price in ((DESCRIPTION, 5, 29), ("always_none", 1, 2.25)):
+            flags = "--methods", f"{rival},{NAMES}", "--cost", f"missed=1,wrong={wrong}"
+            steps = self.compare(RUDECIDE, *flags)["cheapest_by_spurious_price"]
+            found = [(step["method"], step["from_price"]) for step in steps]
+            self.assertEqual(found, [(NAMES, 0), (rival, price)])
 
     def test_minilm_at_other_prices(self):
         flags = ("--predictions", f"minilm={MINILM}", "--cost", "spurious=5,missed=1,wrong=5")
@@ -81,15 +86,6 @@ class PricesTest(CompareCase):
         totals = [prices.of(("none",), "a") + prices.of(("a",), "none"), prices.of(("a",), "b")]
         self.assertEqual([prices.amount(total) for total in totals], [0.3, 0.3])
 
-    def test_an_unanswered_row_can_flip_a_ranking_twice(self):
-        # 2 max(s, 1) + 1 against s + 2.5: equal at s = 0.5 and at s = 1.5.
-        prices = parse_prices(["missed=0.5"])
-        one = CostLine(fixed=2, spurious=0, unanswered=2)  # in halves
-        other = CostLine(fixed=5, spurious=1, unanswered=0)
-        expected = [(Fraction(1, 2), False), (Fraction(3, 2), True)]
-        self.assertEqual(flips(one, other, prices), expected)
-        self.assertEqual(flips(one, one, prices), [])
-
 
 class GroupsTest(CompareCase):
     def groups(self, lists, column=None):
@@ -97,7 +93,7 @@ class GroupsTest(CompareCase):
             row_of(f"request {n // 2}", "none", described(dict.fromkeys([*tools, "none"], "")))
             for n, tools in enumerate(lists)
         ]
-        found = interval_groups(rows, catalog_groups(rows, column))
+        found = interval_groups(catalog_groups(rows, column), request_groups(rows))
         return found.rule, found.sizes
 
     def test_each_rule(self):
@@ -107,7 +103,7 @@ class GroupsTest(CompareCase):
         crowded = ["ab", "ba", "ac", "ad", "ae", "f"]
         self.assertEqual(self.groups(crowded), ("tool_list", [2, 1, 1, 1, 1]))
         self.assertEqual(self.groups(["ab"] * 6), ("request", [2, 2, 2]))
-        self.assertEqual(self.groups(crowded, "xxxyyy"), ("request", [2, 2, 2]))
+        self.assertEqual(self.groups(crowded, "xxxyyy"), ("request", [2, 1, 1, 1, 1]))
 
     def test_a_single_row_has_no_interval(self):
         result = self.compare(*self.small("request,answer\nhello,none\n"))
@@ -186,9 +182,7 @@ class ThresholdsTest(CompareCase):
         self.assertEqual(picks(result, "mine+threshold"), ["mail", "none", "none", "weather"])
         modes = {name: found["mode"] for name, found in result["thresholds"].items()}
         self.assertEqual(modes, {"subword": "held_out", "mine+threshold": "given"})
-        steps = [(step["handed"], step["errors"]) for step in result["methods"]["mine"]["handover"]]
-        self.assertEqual(steps, [(0, 2), (1, 1), (2, 0)])
-        self.assertEqual(result["most_confused"]["mine"][0]["answer"], "Taxi")
+        self.assertEqual(result["confused_pairs"]["mine"], [{"tools": ["Taxi", "mail"], "rows": 1}])
         self.refuses(self.attempt(*arguments, "--threshold", "first=1"), "'first'")
 
     def test_no_none_rows_warns(self):
@@ -213,11 +207,4 @@ class ThresholdsTest(CompareCase):
         curve = [tuple(point.values()) for point in found["curve"]]
         self.assertEqual(
             curve, [(0.2, 1, 0), (0.4, 1, 1), (0.5, 0, 1), (0.9, 0, 2), (0.900001, 0, 3)]
-        )
-
-    def test_rows_with_no_confidence_are_handed_over_first(self):
-        text = "id,pick,score\na,mail,0.1\nb,mail,\nc,none,0.4\nd,weather,0.5\n"
-        steps = self.compare(*self.small(), *self.system(text))["methods"]["mine"]["handover"]
-        self.assertEqual(
-            [(step["handed"], step["errors"]) for step in steps], [(0, 1), (1, 0), (2, 0)]
         )

@@ -1,12 +1,10 @@
 """Verdicts, the recommendation, tools' prices and the rows to label, on rows made by hand."""
 
 import csv
-import random
 from collections import Counter
 
 from tests.lab.support import REQUESTS, CompareCase, pair
 from tests.support import jsonl, row
-from tool_lab.stats.paired import differences, profile
 from tool_lab.stats.verdicts import judge
 
 STRENGTH = ["unclear", "suggestive", "established"]
@@ -25,15 +23,6 @@ class VerdictTest(CompareCase):
         # Five groups give p = 2/32 at best, and the interval is -0.2 ± 0.12.
         self.assertEqual(judge({(-2, 10): 3, (-3, 10): 2, (0, 10): 1}).verdict, "suggestive")
         self.assertEqual(judge({(-2, 10): 3, (3, 10): 2, (0, 10): 1}).verdict, "unclear")
-
-    def test_the_quick_differences_are_the_plain_ones(self):
-        rng = random.Random(1)
-        sizes = rng.choices([1, 2], k=3000)
-        one, other = (rng.choices([0, 1, 5], k=3000) for _ in range(2))
-        profiles = profile(one, sizes), profile(other, sizes)
-        self.assertIsNotNone(profiles[0].masks)
-        expected = Counter((b - a, size) for a, b, size in zip(one, other, sizes))
-        self.assertEqual(differences(*profiles, sizes), expected)
 
     def test_who_is_ahead_and_by_what_cost(self):
         good, bad = ["mail"] * 10, ["mail"] * 2 + ["none"] * 8

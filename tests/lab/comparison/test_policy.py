@@ -111,11 +111,7 @@ class AskingTest(PolicyCase):
             (35, "mail", "mail", 0.9),
         )
         figures = self.result_of(records, "--threshold", "0.6")["methods"]["mine+threshold"]
-        errors = [
-            [step["errors"] for step in figures[key]]
-            for key in ("handover", "handover_near_threshold")
-        ]
-        self.assertEqual(errors, [[10, 10, 0], [0, 0, 0]])
+        self.assertEqual([step["errors"] for step in figures["handover_near_threshold"]], [0, 0, 0])
 
     def test_the_gate_applies_the_old_bands(self):
         old = self.folder(three_bands(), *ASKING)
@@ -247,7 +243,7 @@ class LimitTest(PolicyCase):
         for count, rate in [(300, 0.01), (1000, 0.01), (200, 0.05)]:
             rng, limit = random.Random(count), Limit("spurious", rate, None)
             needed, idle = ([row_of(str(n), a) for n in range(count)] for a in ("a", "none"))
-            exact = sample_of(needed, [limit])
+            exact = sample_of(numbered("request", range(count)), [limit])
             observed = exact._replace(allowed={limit: int(count * rate)})
             broken = [0, 0]
             for _ in range(1000):

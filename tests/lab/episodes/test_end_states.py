@@ -1,5 +1,6 @@
 """run_episodes.py: what is there after an episode."""
 
+import html
 import shlex
 import subprocess
 import sys
@@ -54,7 +55,7 @@ class EndStatesTest(RunCase):
             "a.txt lacks '(mode 644)', and has '(mode 664)'",
         ):
             self.assertIn(text, self.ran.out)
-            self.assertIn(text, self.report())
+            self.assertIn(text, html.unescape(self.report()))
         self.assertIn("9 episodes: 2 passed, 7 failed and 0 unjudged.", self.ran.out)
         self.assertEqual(self.scores["runs"]["do_nothing"]["passed"], 3)
         self.assertEqual(snapshot(self.fixture), {"a.txt": b"one\n"})

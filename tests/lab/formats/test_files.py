@@ -8,11 +8,13 @@ import re
 import zipfile
 from unittest import mock
 
+from cli import InputError
 from tests.lab.readers.test_requests import RECORDS
 from tests.lab.support import CATALOG, REQUESTS, CompareCase, picks
 from tests.support import jsonl
 from tool_lab.core.types import described
-from tool_lab.formats.files import read_source
+from tool_lab.formats.files import ReadOptions
+from tool_lab.formats.tables import open_file
 from tool_lab.readers.requests.dataset import read_requests
 from tool_lab.readers.requests.roles import RequestOptions
 
@@ -143,18 +145,31 @@ class FilesTest(CompareCase):
             with self.subTest(content[:40]):
                 self.refuses(self.attempt(*self.small(content, name)), name, *phrases)
 
-    def test_wide_encodings_with_no_mark_whatever_the_first_letter(self):
-        for first in ("request", "запрос", "名称", "一"):
-            for end in ("\n", "\r\n", "\r"):
-                text = f"{first},ответ\nнужна машина,Taxi\n上海,none\n"
-                for encoding in ("utf-16-le", "utf-16-be", "utf-16", "utf-32"):
-                    path = self.write("r.csv", text.replace("\n", end).encode(encoding))
-                    self.assertEqual(read_source(path, None).text, text, (first, end, encoding))
+    def text_of(self, content, encoding=None, name="r.csv"):
+        return open_file(self.write(name, content), ReadOptions(encoding)).text
+
+    def test_wide_encodings(self):
+        for end in ("\n", "\r\n", "\r"):
+            text = "request,ответ\nнужна машина,Taxi\n上海,none\n"
+            for encoding in ("utf-16-le", "utf-16-be", "utf-16", "utf-32"):
+                self.assertEqual(self.text_of(text.replace("\n", end).encode(encoding)), text)
+        unmarked = "запрос,ответ\nда,none\n"
+        self.assertEqual(self.text_of(unmarked.encode("utf-16-le"), "utf-16-le"), unmarked)
+        self.refuses(self.attempt(*self.small(unmarked.encode("utf-16-le"))), "--encoding")
+
+    def test_the_flag_is_for_tables_and_garbles_none(self):
+        catalog = json.dumps(CATALOG, ensure_ascii=False)
+        for name in ("tools.json", "tools"):
+            self.assertEqual(self.text_of(catalog, "cp1251", name), catalog)
+        self.assertEqual(self.text_of("request\nplain\n", "cp1251"), "request\nplain\n")
+        self.assertEqual(self.text_of(REQUESTS, "UTF8"), REQUESTS)
+        self.refuses(self.attempt(*self.small(), "--encoding", "cp1251"), "would garble")
+        with self.assertRaisesRegex(InputError, "save it as UTF-8$"):
+            self.text_of(catalog.encode("cp1251"), "cp1251", "tools.json")
 
     def test_a_mark_wins_over_the_flag_and_a_stray_nul_is_no_encoding(self):
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1251"):
-            path = self.write("r.csv", REQUESTS.encode(encoding))
-            self.assertEqual(read_source(path, "cp1251").text, REQUESTS)
+        for encoding in ("utf-8-sig", "utf-16", "cp1251"):
+            self.assertEqual(self.text_of(REQUESTS.encode(encoding), "cp1251"), REQUESTS)
         for text in ("none\0\n", "none \0\n", "none\n\0", "none \n\0"):
             self.refuses(self.attempt(*self.small(REQUESTS.replace("none\n", text))), "NUL")
 

@@ -1,7 +1,5 @@
-import json
-
 from tests.lab.support import CompareCase
-from tests.support import call, read_json
+from tests.support import call
 from tool_lab import gate
 
 ANSWERS = ["none"] * 25 + ["mail"] * 25
@@ -64,18 +62,6 @@ class GateTest(CompareCase):
         self.succeeds(call(gate, old, new, "--method", "subword"))
         self.refuses(call(gate, old, self.tmp), "no comparison.json")
         self.refuses(call(gate, old, old, "--fail-if", "speed"), "'speed'")
-
-    def test_a_folder_of_the_first_release(self):
-        old, new = self.folder("old", mine=router(0, 0)), self.folder("new", mine=router(9, 0))
-        content = read_json(old / "comparison.json")
-        content = {
-            key: content[key]
-            for key in ("format", "stage", "prices", "ranking", "thresholds", "methods", "rows")
-        }
-        for figures in content["methods"].values():
-            del figures["kind"]
-        (old / "comparison.json").write_text(json.dumps(content))
-        self.assertIn("mine's spurious rose from 0 to 9", call(gate, old, new).out)
 
     def test_users_text_stays_text_in_markdown(self):
         requests = 'id,request,answer\n1,"<b>@ann</b> | [x](http://a)\x1b",none\n'

@@ -97,7 +97,7 @@ class RowsTest(GateCase):
         new = self.folder([{"request": "one more", "answer": "mail", "mine": "mail"}, *worse])
         for left_out in [
             ("only in NEW: 'one more'", "another answer: 'request 7'"),
-            ("only in NEW: '1'", "another answer: '9'"),  # as an earlier release wrote them
+            ("1 row only in NEW", "another answer: '9'"),  # as an earlier release wrote them
         ]:
             out = self.gate(1, old, new)
             for phrase in ("0 to 20", "on 59 rows", *left_out):

@@ -94,11 +94,11 @@ class LintTest(support.Case):
         self.assertEqual(
             self.lint("--examples", examples, rows=rows, tools={**TOOLS, "news": "Headlines"}),
             [
-                ("repeated_request", ["1", "2"]),
+                ("repeated_request", ["1", "2", "3"]),
                 ("conflicting_answers", ["4", "5", "6"]),
                 ("no_none_rows", []),
                 ("untested_tool", ["news"]),
-                ("leaked_example", ["3"]),
+                ("leaked_example", ["1", "2", "3"]),
             ],
         )
 

@@ -99,14 +99,6 @@ class EarlierTurnsTest(ServerCase):
         replies = self.routed(*self.log(), "--command", shlex.join([sys.executable, "-c", code]))
         self.assertEqual(list(map(json.loads, replies)), [EARLIER, None])
 
-    def test_a_command_that_takes_no_other_key_still_works(self):
-        code = """import json
-def route(id, request, tools): return "mail"
-for line in open(0): print(json.dumps(route(**json.loads(line))), flush=True)"""
-        flags = "--command", shlex.join([sys.executable, "-c", code])
-        self.assertEqual(self.routed(*self.log(LOG * 2), *flags), ["mail"] * 4)
-        self.assertEqual(self.last.err.count("it gets no earlier turns"), 1)
-
     def test_a_seal_with_no_digest_of_the_turns_still_verifies(self):
         self.routed(*self.log(), *self.chat())
         seal = read_json(path := self.tmp / "picks.jsonl.seal.json")

@@ -10,9 +10,9 @@ from tests.lab.support import CATALOG, EXAMPLE, METATOOL, picks, row_of
 from tests.support import DATA, TASKS, digest, jsonl, spawn
 from tool_lab.comparison.methods import learned_by_folds
 from tool_lab.comparison.prices import prices_of
-from tool_lab.comparison.thresholds import fold_number, in_its_folds, with_threshold
+from tool_lab.comparison.thresholds import in_its_folds, with_threshold
 from tool_lab.core.types import Decision, Task, calls_to, described
-from tool_lab.routers.learned import learned_router, request_key, train
+from tool_lab.routers.learned import learned_router, train
 from tool_lab.routers.linear import ZERO, model_of, raw_scores
 from tool_lab.stats.intervals import numbered
 
@@ -61,7 +61,7 @@ class LearnedTest(ServerCase):
             for n in range(60)
         ]
         rows += [row_of(row.task.request.upper() + "!", row.label, catalog) for row in rows[:20]]
-        inside = [fold_number(request_key(row.task.request)) == 0 for row in rows]
+        inside = [fold == 0 for fold in learned_by_folds(rows, prices_of({}, {})).fold_of]
         self.assertEqual(inside[:20], inside[60:])
         found = []
         for answer in ("mail", "none"):

@@ -143,7 +143,7 @@ def months_later(day: date, months: int) -> date:
     return date(year, month + 1, day.day)
 
 
-def shifted(known: Known, span: Quantity, *, sign: int = 1, start: Plan = (near, 0)) -> date:
+def shifted(known: Known, span: Quantity, sign: int = 1, start: Plan = (near, 0)) -> date:
     day = day_of(start, known)
     for amount, unit in span.terms:
         assert unit

@@ -250,7 +250,7 @@ def in_context(text: Text, values: Sequence[Value]) -> Iterator[Value]:
             if are_a_pair(text, left, right):
                 partner |= other.tokens
                 is_range = text.word(left.last) in lexicon.words("range_to", "and")
-                side = (1 if left is value else -1) * is_range
+                side = 0 if not is_range else 1 if left is value else -1
         if words := left_over(text, value, others):
             value = value._replace(fault=f"may be changed by {brief(words)} beside it", is_cut=True)
         yield value._replace(partner=partner, side=side)

@@ -209,7 +209,7 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         counts_other_thing=bool(counted)
         and not reading.unit
         and slot.cues.keys().isdisjoint(counted),
-        counts_this_thing=not reading.unit and not slot.own.isdisjoint(counted),
+        counts_this_thing=not reading.unit and not slot.name_stems.isdisjoint(counted),
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",

@@ -91,7 +91,7 @@ def named_places(
     places = {word: at for word in words if (at := places_of(context, word))}
     if not places:
         return
-    small = {word for word in words if word in STOP or stem(word) in slot.own}
+    small = {word for word in words if word in STOP or stem(word) in slot.name_stems}
     weights = {
         w: (WEIGHTS["share_of_small_word"] if w in small else 1) / uses[stem(w)] for w in words
     }
@@ -121,7 +121,7 @@ def named_places(
             naming
             | points(
                 further_words_named=len(beside) - 1,
-                only_arguments_name=all(stem(word) in slot.own for word in words),
+                only_arguments_name=all(stem(word) in slot.name_stems for word in words),
                 example_of_place=not is_closed and slot.sort == "place",
                 spelt_alike=is_alike,
                 only_short_stem_alike=any(
@@ -151,7 +151,7 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             (
                 s
                 for s in gloss
-                if gloss_uses[s] == 1 and s not in slot.own and (is_closed or not is_text)
+                if gloss_uses[s] == 1 and s not in slot.name_stems and (is_closed or not is_text)
             ),
             points(option_by_its_meaning=is_text, number_by_its_meaning=not is_text),
         )

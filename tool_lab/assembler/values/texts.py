@@ -188,7 +188,7 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     is_region = context.in_regions >> span.first & 1
     return points(
         capitals_for_code=slot.sort == "code" and span.text.isupper(),
-        only_region=is_region and slot.own.isdisjoint(stems_of_class("region")),
+        only_region=is_region and slot.name_stems.isdisjoint(stems_of_class("region")),
         region_left_out=context.in_regions >> span.last & 1 and wants_region(slot),
     )
 
@@ -225,7 +225,7 @@ def text_candidates(
     for span, _, evidence in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
         first, last, strength = span.first, span.last, near.of(span.first, span.last)
         is_long_name = span.kind in ("name", "quoted") and last - first > 1
-        holds_name = is_long_name and not slot.own.isdisjoint(text.stems[first:last])
+        holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[first:last])
         is_full_name = is_long_name and span.is_whole and span.kind == slot.sort == "name"
         holds_name = holds_name and slot.sort != "code"  # "ID" is no part of "ID 4F7".
         is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]

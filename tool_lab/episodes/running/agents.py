@@ -15,7 +15,8 @@ from cli import InputError, brief, warn
 from runfiles import Json
 from tool_lab.assembler.choosers.rules import by_rules
 from tool_lab.assembler.router import assembler
-from tool_lab.clients.completions import Chat, add_model_flags, chat_of, offer_tools
+from tool_lab.clients.completions import Chat, offer_tools
+from tool_lab.clients.model_flags import add_model_flags, chat_of
 from tool_lab.clients.model_server import Failed
 from tool_lab.core.episodes import Episode, EpisodeCase
 from tool_lab.core.scripts import at_least
@@ -26,7 +27,7 @@ from tool_lab.formats.replies import is_models_own
 from tool_lab.formats.values import at, objects
 from tool_lab.readers.episodes.logs import read_log
 from tool_lab.routers.chat import as_sent
-from tool_lab.routers.reuse import masked_settings
+from tool_lab.routers.settings import masked_settings
 
 THINKING = ("reasoning_content", "reasoning_details", "extra_content")
 
@@ -156,8 +157,8 @@ def chosen_agent(
             logged.setdefault(episode.id, []).append(episode)
         counts = {key: len(trials) for key, trials in logged.items()}
         return ChosenAgent(replaying_agent(logged), {"agent": "replay", "log": log.digest}, counts)
-    for case in (case for case in cases.values() if not case.request):
-        raise InputError(f"{args.cases}: the case {brief(case.id)} has no 'request' for the agent")
+    if silent := [case.id for case in cases.values() if not case.request]:
+        raise InputError(f"{args.cases}: the case {brief(silent[0])} has no 'request' to send")
     if args.rules:
         settings = {"agent": "rules", "today": args.today and str(args.today)}
         return ChosenAgent(routing_agent(assembler(by_rules, today=args.today)), settings)

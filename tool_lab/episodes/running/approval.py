@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from cli import printable
 from runfiles import Json
-from tool_lab.core.permissions import DENIED, NOT_APPROVED, Permission, Permissions, full_name
+from tool_lab.core.permissions import DENIED, NOT_APPROVED, Permission, Permissions
+from tool_lab.core.tool_names import full_name
 from tool_lab.core.types import Tool
 
 

@@ -11,6 +11,7 @@ from runfiles import MAX_DEPTH, Json, too_deep
 from tool_lab.clients.model_server import Failed
 from tool_lab.core.episodes import NOT_SENT, EndState, Episode, EpisodeCase
 from tool_lab.core.masking import masked
+from tool_lab.core.permissions import CASE_NOT_APPROVED
 from tool_lab.core.types import Call, Message, Tool
 from tool_lab.core.wording import cut
 from tool_lab.episodes.running.agents import Agent, NotPlayed, Scene, Stopped
@@ -18,6 +19,7 @@ from tool_lab.episodes.running.approval import Approver
 from tool_lab.episodes.running.servers import ServerDied, Toolbox
 from tool_lab.episodes.running.states import (
     COMMAND,
+    TIMED_OUT,
     State,
     differences,
     differing_parts,
@@ -112,9 +114,7 @@ def approved_calls(rig: Rig, case: EpisodeCase) -> list[tuple[Tool, Json]]:
         calls.append((tool, rig.space.filled(call.arguments)))
     for tool, arguments in calls:
         if rig.approver.refusal(tool, arguments, f"To find its end state, the case {case.id}"):
-            raise Unapproved(
-                f"the expected call {tool.name} was not approved, so the right end state is unknown"
-            )
+            raise Unapproved(f"the expected call {tool.name} {CASE_NOT_APPROVED}")
     return calls
 
 
@@ -141,9 +141,9 @@ def outcome_of(rig: Rig, calls: list[tuple[Tool, Json]]) -> Expected:
 def has_other_lines(before: str, first: str, second: str, actual: str) -> bool:
     """Whether a text that chance varies is wrong all the same: it has lost a line that the expected
     calls always keep, or has not the number of lines that they always leave."""
-    old, ones, twos, made = (text.splitlines() for text in (before, first, second, actual))
-    kept = set(old).intersection(ones, twos)
-    return not kept.issubset(made) or len(ones) == len(twos) != len(made)
+    old, once, again, made = (text.splitlines() for text in (before, first, second, actual))
+    kept = set(old).intersection(once, again)
+    return not kept.issubset(made) or len(once) == len(again) != len(made)
 
 
 class Expectations:
@@ -261,8 +261,8 @@ def conversation(rig: Rig, tracer: Tracer, agent: Agent, case: EpisodeCase, tria
 def end_state(expectations: Expectations, case: EpisodeCase, tracer: Tracer) -> EndState:
     rig, expected = expectations.rig, expectations.of(case)
     actual = rig.observe()
-    if COMMAND in actual and "timeout" in (fault := unreadable(actual)):
-        raise Broken(fault)  # Any other failure may be the agent's doing.
+    if actual.get(COMMAND, "").startswith(TIMED_OUT):
+        raise Broken(unreadable(actual))  # Any other failure may be the agent's doing.
     parts = expectations.sure_differences(case, actual)
     trace = tracer.trace(actual)
     return EndState(

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cli import InputError, warn
+from cli import InputError
 from runfiles import FORMAT, Json
 from tool_lab.clients.program_files import CODE_DIGEST
 from tool_lab.core.episodes import EpisodeCase
-from tool_lab.core.journal import START_OVER, Journal, Records, check_settings, resume
+from tool_lab.core.journal import Journal, journal_path, resume
 from tool_lab.core.masking import Numbering, masked, masked_bytes, masked_data, masked_name
 from tool_lab.core.outputs import copy_aside, replace_together
+from tool_lab.core.reuse import Plan, Records, SavedWork, reusable_records
 from tool_lab.core.types import Message
-from tool_lab.core.wording import listing, plural
 from tool_lab.episodes.running.agents import Agent
 from tool_lab.episodes.running.play import Played, Rig, play
 from tool_lab.episodes.running.setup import Setup
@@ -85,7 +85,7 @@ def line_of(played: Played, case: EpisodeCase, rig: Rig, settings: Json) -> Json
 
 
 # The settings that an edit or a new release changes. A finished log is then played again.
-FROM_CODE = (CODE_DIGEST, "tools", "fixture")
+CODE = {CODE_DIGEST: "a server's code", "tools": "the list of tools", "fixture": "the fixture"}
 
 
 class Trial(NamedTuple):
@@ -103,7 +103,11 @@ def key_of(case: object, trial: object) -> str:
 
 def record_of(line: Json) -> Json:
     """A line as the journal keeps it. One with an `error` is run again by the same command."""
-    record = {"id": key_of(line.get("id"), line.get("trial")), "line": line}
+    record = {
+        "id": key_of(line.get("id"), line.get("trial")),
+        "asked": line.get("case"),
+        "line": line,
+    }
     reason = line.get("unjudged") or line.get("broken")
     return {**record, "error": reason} if reason else record
 
@@ -127,36 +131,22 @@ def log_bytes(lines: Sequence[Json]) -> Iterator[bytes]:
         yield json.dumps(line, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
 
 
-def without_code(settings: Json) -> Json:
-    return {key: value for key, value in settings.items() if key not in FROM_CODE}
-
-
 def records_of(lines: Sequence[Json]) -> Records:
     return {record["id"]: record for record in map(record_of, lines)}
 
 
-def with_same_case(records: Records, cases: Mapping[str, Json], out: Path) -> Records:
-    if others := [key for key in records if key not in cases and "error" not in records[key]]:
-        raise InputError(
-            f"{out}: this run would drop {plural(len(others), 'episode')} of it "
-            f"({listing(others, 3)}); {START_OVER}"
-        )
-    return {key: r for key, r in records.items() if at(r, "line", "case") == cases.get(key)}
+def saved_log(lines: Sequence[Json], plan: Plan) -> SavedWork:
+    written = (line.get("settings") or {} for line in lines)
+    # The lines of a log that was joined by hand may differ. It is then as one with other settings.
+    settings = next((other for other in written if other != plan.settings), plan.settings)
+    has_gaps = any(line.get("may_retry") for line in lines)
+    return SavedWork(settings, records_of(lines), "with gaps" if has_gaps else "complete")
 
 
-def reusable(
-    finished: Sequence[Json], setup: Setup, cases: Mapping[str, Json], out: Path
-) -> Records:
-    """A server may read anything, so nothing can show that a finished log still applies. It serves
-    only to complete a run that an outage broke into, with code that is known to be the same."""
-    for line in finished:
-        check_settings(out, without_code(line.get("settings") or {}), without_code(setup.settings))
-    records = with_same_case(records_of(finished), cases, out)
-    is_same = all(line.get("settings") == setup.settings for line in finished)
-    if is_same and setup.knows_code and any(line.get("may_retry") for line in finished):
-        return records
-    warn(f"the servers may have changed since {out} was made, so all is played again", "note")
-    return {}
+def upgraded_journal(saved: SavedWork) -> SavedWork:
+    """An earlier release did not keep a record's case beside its line."""
+    records = {key: {"asked": at(r, "line", "case"), **r} for key, r in saved.records.items()}
+    return saved._replace(records=records)
 
 
 def loses_work(finished: Sequence[Json], lines: Sequence[Json], *, restart: bool) -> bool:
@@ -176,18 +166,26 @@ def run_trials(
     as_logged = {key: masked_case(case, cleaner(rig)) for key, case in distinct.items()}
     cases = {trial.id: as_logged[trial.case.id] for trial in trials}
 
-    def unfinished_work(earlier: Json, records: Records) -> Records:
-        check_settings(out, earlier, settings)
-        return with_same_case(records, cases, out)
+    plan = Plan(
+        out,
+        settings,
+        cases,
+        code=CODE,
+        knows_code=setup.knows_code,
+        allows_edits=True,
+        noun="episode",
+    )
 
     def ask(batch: Sequence[Trial]) -> list[Json]:
         [(case, number)] = batch
         return [record_of(line_of(play(expectations, agent, case, number), case, rig, settings))]
 
     finished = finished_lines(out)
-    journal = Journal(out.with_name(f"{out.name}.partial"), settings, restart, unfinished_work)
+    journal = Journal(journal_path(out), plan, restart=restart, upgraded=upgraded_journal)
     with contextlib.closing(journal):
-        kept = reusable(finished, setup, cases, out) if finished and not journal.is_restart else {}
+        kept: Records = {}
+        if finished and not journal.is_restart:
+            kept = reusable_records(saved_log(finished, plan), plan)
         saved = {**kept, **journal.records}
         records, played = resume(journal, saved, trials, ask=ask, jobs=0, noun="episode")
         written = list(masked_bytes(log_bytes([record["line"] for record in records])))

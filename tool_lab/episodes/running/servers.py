@@ -18,6 +18,7 @@ from tool_lab.clients.program_files import CODE, code_files, named_paths
 from tool_lab.core.episodes import PLACEHOLDER
 from tool_lab.core.masking import masked, masked_data, masked_name
 from tool_lab.core.secrets import learn_fields
+from tool_lab.core.tool_names import tools_named
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.episodes.running.states import learn_from_files
 from tool_lab.episodes.running.workspace import Workspace, in_texts
@@ -27,7 +28,6 @@ from tool_lab.readers.catalogs.client_configs import announcement, entry_of, ser
 from tool_lab.readers.catalogs.client_dialects import Listed, is_offered
 from tool_lab.readers.catalogs.sources import NamesServers, joined, read_tool_source
 from tool_lab.readers.catalogs.tool_lists import LocatedTool, json_tools
-from tool_lab.readers.names import Names
 
 VALUE = re.compile(r"""(?:["'`]|^\w+=)([\w./-]+)(?=["'`](?!:)|$)""", re.M)  # and no key
 LARGEST_SETTINGS = 2**20
@@ -155,7 +155,7 @@ class Toolbox:
         self.servers, self.timeout = servers, timeout
         self.sessions: dict[str, Session] = {}
         self.versions: dict[str, str] = {}  # so that only the first start has to probe
-        self.catalog, self.names = Catalog(), Names(ReadOptions(), "call")
+        self.catalog = Catalog()
         self.own_names: dict[str, str] = {}
 
     @contextlib.contextmanager
@@ -185,14 +185,8 @@ class Toolbox:
 
     def find(self, name: str) -> Tool | None:
         """The one tool that a name means, with or without its server."""
-        tools = self.catalog.tools
-        fits = [name] if name in tools else self.names.fits(name, self.catalog)
-        if len(fits) != 1:
-            return None
-        is_others = name.startswith("mcp__") and not name.casefold().startswith(
-            (f"mcp__{tools[fits[0]].server}__".casefold(), fits[0].casefold())
-        )
-        return None if is_others else tools[fits[0]]
+        fits = tools_named(name, self.catalog, only_known_servers=True)
+        return self.catalog.tools[fits[0]] if len(fits) == 1 else None
 
     def call(self, tool: Tool, arguments: Json) -> tuple[str, bool]:
         """The result's text, and whether it is an error."""

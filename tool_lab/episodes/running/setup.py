@@ -21,8 +21,9 @@ from tool_lab.clients.program_files import (
     named_paths,
 )
 from tool_lab.core.masking import masked
-from tool_lab.core.permissions import Permissions, full_name
+from tool_lab.core.permissions import Permissions
 from tool_lab.core.seal import digest_of
+from tool_lab.core.tool_names import full_name
 from tool_lab.core.types import Catalog
 from tool_lab.episodes.running.approval import Approver, has_terminal
 from tool_lab.episodes.running.play import Expectations, Rig
@@ -83,7 +84,7 @@ def state_command(words: Sequence[str], space: Workspace) -> list[str]:
 
 def set_up(args: argparse.Namespace, options: ReadOptions, space: Workspace) -> Setup:
     """Starts the servers once, and finds all that can change an episode."""
-    rules = read_permissions(args.permissions, args.encoding) if args.permissions else Permissions()
+    rules = read_permissions(args.permissions) if args.permissions else Permissions()
     words = [] if args.state is None else command_words(args.state, "--state")
     space.renew()
     check_repositories(space, args.timeout)

@@ -1,19 +1,17 @@
 """What is there after an episode, as named parts, and how two such states differ.
 
-The rest of `.git` holds times, and even a tool that only reads rewrites some of it.
+A repository's state is its branches, commits and index. The rest of `.git` holds times, and even a
+tool that only reads rewrites some of it.
 """
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 import hashlib
 import os
 import re
 import shutil
-import sqlite3
 import stat
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -84,53 +82,9 @@ def git_state(folder: Path, timeout: float) -> dict[str, str]:
     return state
 
 
-LONGEST_VALUE, LONGEST_TABLE = 1000, 2**20
-
-
-def value_text(value: object) -> str:
-    text = repr(value)
-    is_shown = len(text) <= LONGEST_VALUE and not isinstance(value, bytes)
-    return text if is_shown else f"(SHA-256 {sha256(text.encode())[:16]})"
-
-
-def table_text(database: sqlite3.Connection, name: str) -> str:
-    """A row a line, in order. Each value has its column's name, by which a secret is known."""
-    quoted = name.replace('"', '""')
-    cursor = database.execute(f'SELECT * FROM "{quoted}"')
-    columns = [column[0] for column in cursor.description]
-    rows = (zip(columns, map(value_text, row)) for row in cursor)
-    text = "\n".join(sorted(" ".join(map("=".join, row)) for row in rows))
-    return text if len(text) <= LONGEST_TABLE else f"(SHA-256 {sha256(text.encode())})"
-
-
-def parts_of(database: sqlite3.Connection) -> Iterator[tuple[str, str]]:
-    database.text_factory = lambda data: data.decode("utf-8", "backslashreplace")
-    query = "SELECT type, name, sql FROM sqlite_master WHERE substr(name, 1, 7) != 'sqlite_'"
-    schema = sorted(database.execute(query))
-    [version] = database.execute("PRAGMA user_version").fetchone()
-    yield "schema", "\n".join([f"user_version {version}", *(sql for _, _, sql in schema)])
-    # A virtual table keeps its index in tables that it names after itself.
-    owners = tuple(f"{name}_" for _, name, sql in schema if sql.startswith("CREATE VIRTUAL"))
-    for kind, name, sql in schema:
-        is_index = name.startswith(owners) and sql.startswith("CREATE TABLE '")
-        if kind == "table" and not is_index:
-            yield f"table {name}", table_text(database, name)
-
-
-def sqlite_state(files: list[Path]) -> dict[str, str]:
-    """The schema and tables of a database, which comes before its journals. Empty if unreadable.
-
-    It is read from a copy, since to open a database may change its files or wait for a lock.
-    """
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(sqlite3.Error):
-        copies = [shutil.copyfile(file, Path(folder, file.name)) for file in files]
-        with contextlib.closing(sqlite3.connect(copies[0])) as database:
-            return dict(parts_of(database))
-    return {}
-
-
 State = dict[str, str]
 FAILED = "(it could not be read)"
+TIMED_OUT = f"{FAILED} it was stopped by a"
 MOST_TEXT = 2**16
 SQLITE = b"SQLite format 3\0"
 COMMAND = "--state"  # the one part of a command's state
@@ -155,9 +109,8 @@ def database_state(path: Path) -> State:
     with path.open("rb") as file:
         if file.read(len(SQLITE)) != SQLITE:
             return {}
-    from tool_lab.episodes.running.states import (
-        sqlite_state,
-    )  # Some builds of Python have no sqlite3.
+    # Imported here, since some builds of Python have no sqlite3.
+    from tool_lab.episodes.running.databases import sqlite_state
 
     return sqlite_state([path, *filter(Path.is_file, journals_of(path))])
 
@@ -232,7 +185,8 @@ def command_state(argv: Sequence[str], space: Workspace, timeout: float) -> Stat
     try:
         output = Child(argv, None, str(space.copy)).whole_output(timeout)
     except ChildFailed as failure:
-        return {COMMAND: f"{FAILED} it {failure_text(failure)}"}
+        opening = TIMED_OUT if failure.is_late else f"{FAILED} it"
+        return {COMMAND: f"{opening} {failure_text(failure)}"}
     finally:
         space.check_fixture()
     return {COMMAND: output.decode("utf-8", "backslashreplace")}

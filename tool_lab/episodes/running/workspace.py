@@ -11,6 +11,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -132,24 +133,6 @@ def in_texts(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def entries(folder: Path) -> Iterator[Path]:
-    """All that is under a folder. A link is not followed."""
-    for parent, folders, files in os.walk(folder):
-        yield from (Path(parent, name) for name in (*folders, *files))
-
-
-def remove_tree(folder: Path) -> None:
-    """Removes a folder even if parts of it are read-only, as git's objects are."""
-    if folder.is_symlink() or folder.is_file():
-        folder.unlink()
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        folder.chmod(0o700)
-        for path in (path for path in entries(folder) if not path.is_symlink()):
-            path.chmod(0o700)
-        shutil.rmtree(folder)
-
-
 def is_special(path: Path) -> bool:
     mode = path.lstat().st_mode
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISLNK(mode))
@@ -168,7 +151,7 @@ def copy_tree(source: Path, target: Path) -> None:
 def inner_links(fixture: Path) -> dict[Path, Path]:
     """The links that a copy has to point anew. One that leads out of the fixture is refused."""
     links = {}
-    for path in filter(Path.is_symlink, entries(fixture)):
+    for path in filter(Path.is_symlink, fixture.rglob("*")):
         target = Path(os.path.realpath(path))
         if not target.is_relative_to(fixture):
             raise InputError(
@@ -183,7 +166,7 @@ def inner_links(fixture: Path) -> dict[Path, Path]:
 def stamps(folder: Path) -> dict[Path, tuple[int, ...]]:
     """What any change to an entry leaves different, even one that sets its time back."""
     found: dict[Path, tuple[int, ...]] = {}
-    for path in (folder, *entries(folder)) if folder.is_dir() else ():
+    for path in (folder, *folder.rglob("*")) if folder.is_dir() else ():
         name = path.relative_to(folder)
         if "__pycache__" not in name.parts and not is_special(path):
             status = path.lstat()
@@ -203,10 +186,6 @@ def is_same(path: Path, other: Path) -> bool:
     return path.is_dir() or filecmp.cmp(path, other, shallow=False)
 
 
-class FixtureChanged(InputError):
-    """Something reached the original, so the snapshot has to stay."""
-
-
 class Workspace:
     """Every copy of one run has the same path, so a path that a tool writes down is the same.
 
@@ -217,6 +196,7 @@ class Workspace:
         self.fixture = fixture.resolve()
         self.copy = scratch.resolve() / (self.fixture.name or "fixture")
         self.snapshot = safe / self.copy.name
+        self.rescued: Path | None = None
         self.mentions = Mentions(fixture, self.copy)
         self.links = inner_links(self.fixture)
         self.stamps = stamps(self.fixture)
@@ -225,7 +205,7 @@ class Workspace:
 
     def files_naming_the_fixture(self) -> Iterator[tuple[Path, bytes]]:
         """Each file that would lead a server back to the original, as the copy is to have it."""
-        for path in entries(self.snapshot):
+        for path in self.snapshot.rglob("*"):
             name = path.relative_to(self.snapshot)
             is_history = ".git" in name.parts and name.name != "config"
             if path.is_symlink() or not path.is_file() or path.suffix == ".pyc" or is_history:
@@ -244,12 +224,19 @@ class Workspace:
         now = stamps(self.fixture)
         for name in sorted({name for name, _ in now.items() ^ self.stamps.items()}):
             if not is_same(self.fixture / name, self.snapshot / name):
-                raise FixtureChanged(
+                raise InputError(
                     f"{self.fixture / name}: the fixture itself changed during the run, so the run "
-                    f"stops. It is kept as it was in {self.snapshot}; see that the servers and the "
-                    f"calls reach it only as {PLACEHOLDER}"
+                    f"stops. It is kept as it was in {self.rescued_snapshot()}; see that the "
+                    f"servers and the calls reach it only as {PLACEHOLDER}"
                 )
         self.stamps = now
+
+    def rescued_snapshot(self) -> Path:
+        """A copy of the snapshot that outlasts the run."""
+        if self.rescued is None:
+            self.rescued = Path(tempfile.mkdtemp(prefix="fixture-as-it-was-"), self.copy.name)
+            copy_tree(self.snapshot, self.rescued)
+        return self.rescued
 
     def filled(self, value: Any) -> Any:
         """A value with the copy's path for the placeholder, and for any path into the fixture."""
@@ -260,7 +247,12 @@ class Workspace:
         return in_texts(value, lambda text: text.replace(str(self.copy), PLACEHOLDER))
 
     def renew(self) -> None:
-        remove_tree(self.copy)
+        # What is left of the last copy may be read-only, which a temporary folder's end handles.
+        with tempfile.TemporaryDirectory(dir=self.copy.parent) as trash:
+            if os.path.lexists(self.copy):
+                if not self.copy.is_symlink():
+                    self.copy.chmod(0o700)
+                self.copy.rename(Path(trash, "copy"))
         copy_tree(self.snapshot, self.copy)
         for link, target in self.links.items():
             (self.copy / link).unlink()
@@ -272,26 +264,15 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def temporary_folder(prefix: str, kept_after: tuple[type[Exception], ...] = ()) -> Iterator[Path]:
-    with contextlib.ExitStack() as cleanup:
-        folder = Path(tempfile.mkdtemp(prefix=prefix))
-        cleanup.callback(remove_tree, folder)
-        try:
-            yield folder
-        except kept_after:
-            cleanup.pop_all()
-            raise
-
-
-@contextlib.contextmanager
 def workspace(fixture: Path) -> Iterator[Workspace]:
     if not fixture.is_dir():
         raise InputError(f"{fixture}: --fixture must name a folder, which may be empty")
     if Path(tempfile.gettempdir()).resolve().is_relative_to(fixture.resolve()):
         raise InputError(f"{fixture}: it holds the folder for temporary files; name a smaller one")
-    with contextlib.ExitStack() as stack:
-        scratch = stack.enter_context(temporary_folder("tool-or-none-"))
-        safe = stack.enter_context(temporary_folder("fixture-as-it-was-", (FixtureChanged,)))
-        space = Workspace(fixture, scratch, safe)
-        stack.callback(space.check_fixture)  # however the run ends
-        yield space
+    temporary_folder = partial(tempfile.TemporaryDirectory, prefix="tool-or-none-")
+    with temporary_folder() as scratch, temporary_folder() as safe:
+        space = Workspace(fixture, Path(scratch), Path(safe))
+        try:
+            yield space
+        finally:
+            space.check_fixture()  # however the run ends

@@ -1,16 +1,10 @@
-"""Whether a text is an attempt at a call, and why such an attempt could not be read.
-
-A try is structured data, or starts like a call, or holds a marker such as <tool_call>, a call or an
-offered tool's name in square brackets, a list of bare names, a tool's name and then a line of JSON,
-or JSON keys for both a name and arguments.
-"""
+"""Whether a reply is an attempt at a call, and why such an attempt could not be read."""
 
 from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from collections.abc import Collection
 from typing import Any
 
 from tool_lab.formats.call_syntax.decoders import FENCED, STYLES, Oversized, decode
@@ -18,20 +12,31 @@ from tool_lab.formats.call_syntax.decoders import FENCED, STYLES, Oversized, dec
 MARKERS = (
     *("<tool_call>", "<|python_tag|>", "[TOOL_CALLS]", "<function=", "```tool_code"),
     *("to=functions.", "<｜tool▁call", "<|tool_call", "<|tool▁call", "<function_call", "<invoke "),
+    *("<tool_use>", "<use_mcp_tool>", "<start_function_call>", "<TOOLCALL>"),
 )
 JSON_NAME = re.compile(r"""["'](?:name|tool_name|function)["']\s*:""")
 JSON_ARGUMENTS = re.compile(r"""["'](?:parameters|arguments)["']\s*:""")
 OPENING = re.compile(
     r"""[\s`]*(?:(?:json|python)\s+)?(?:\[\s*["']?)?(?:[\w.]+\(|\{\s*["'](?:name|type)["'])"""
 )
-BRACKETED_CALL = re.compile(r"""\[["']?[A-Za-z_][\w.]*\((?:\)["']?\]|\w+\s*=)""")
-BRACKETED_NAME = re.compile(r"""\[\s*["']?([\w.-]+)["']?\s*[\],(]""")
-NAME_THEN_JSON = re.compile(
-    r"""^[ \t`*]*([\w.-]+)[ \t`*:]{0,20}\s*(?:```\w*\s*)?\{\s*["'}]""", re.M
-)
-CALLED = re.compile(r"""(?<![\w.-])([\w.-]+)\(|["']([\w.-]+)["']\s*[:,]\s*["'{]""")
+# These are calls whatever name they have.
+SHAPES = [
+    re.compile(r"""\[["']?[A-Za-z_][\w.]*\((?:\)["']?\]|\w+\s*=)"""),  # ... [mail(to=
+    re.compile(r"""\A(?:\[\s*["']?[\w.]+\(|[\w.]+\(\s*\w+\s*=)"""),  # [mail(  or  mail(to=
+    re.compile(r"\A\[\s*[A-Za-z_][\w.]*(?:\s*,\s*[A-Za-z_][\w.]*)+\s*\]\Z"),  # [mail, post]
+]
+NAME = r"([\w.-]+)"
+# These are calls if the name is a tool's. To mention a tool within a sentence is none of them.
+USES = [
+    re.compile(rf"""(?<![\w.-]){NAME}\((?:\s*\w+\s*=|["'{{)])"""),
+    re.compile(rf"""["'](?:name|tool|tool_name|function|action)["'] ?: ?["']{NAME}"""),
+    re.compile(rf"(?:<tool_name>|\bto=|\bcall:|^Action: ?|<(?=[\w.-]+>)){NAME}", re.M),
+    re.compile(rf"\A{NAME}\(.*\)\Z"),
+    re.compile(rf"""^\[\s*["']?{NAME}["']?\s*[\],(]""", re.M),
+    re.compile(rf"""^[ \t`*]*{NAME}[ \t`*:]{{0,20}}\s*(?:```\w*\s*)?\{{\s*["'}}]""", re.M),
+]
+USE_IN_A_FENCE = re.compile(rf"""(?<![\w.-]){NAME}\(|["']{NAME}["']\s*[:,]\s*["'{{]""")
 PROGRAM = re.compile(r"^[ \t]*(?:def|function|class|import|from) +\w", re.M)
-NAMES_ALONE = re.compile(r"\s*\[\s*[A-Za-z_][\w.]*(?:\s*,\s*[A-Za-z_][\w.]*)+\s*\]\s*")
 
 
 def without_thinking(reply: str) -> str:
@@ -39,64 +44,46 @@ def without_thinking(reply: str) -> str:
     return reply.rpartition("</think>")[2]
 
 
-def fenced_names(text: str) -> Iterator[str]:
-    """The names that a code fence calls, or quotes before arguments, unless it is a program."""
-    for code in text.split("```")[1::2]:
-        if not PROGRAM.search(code):
-            yield from (called or quoted for called, quoted in CALLED.findall(code))
+def used_names(text: str) -> set[str]:
+    """The names that a text uses as one calls a tool. A program in a code fence is an answer."""
+    pieces = text.split("```")
+    pieces[1::2] = ["" if PROGRAM.search(code) else code for code in pieces[1::2]]
+    prose = unfenced("```".join(pieces))
+    names = {name for use in USES for name in use.findall(prose)}
+    for code in pieces[1::2]:
+        names.update(called or quoted for called, quoted in USE_IN_A_FENCE.findall(code))
+    return {
+        spelling
+        for name in names
+        for spelling in (name, name.removeprefix("functions."), name.rpartition(".")[2])
+    }
 
 
-def looks_like_a_call(reply: Any, tools: Collection[str]) -> bool:
-    if type(reply) is Oversized:
-        return True
-    if type(reply) is list:
-        return any(looks_like_a_call(item, tools) for item in reply)
-    if type(reply) is not str:
-        return type(reply) is dict
-    text = without_thinking(reply).replace("\\_", "_")  # Some models escape it, as for Markdown.
-    if not any(map(text.__contains__, "({<[=")):
-        return False
-    written = chain(BRACKETED_NAME.findall(text), NAME_THEN_JSON.findall(text), fenced_names(text))
-    return bool(
-        any(marker in text for marker in MARKERS)
-        or OPENING.match(text)
-        or BRACKETED_CALL.search(text)
-        or NAMES_ALONE.fullmatch(text)
-        or (JSON_NAME.search(text) and JSON_ARGUMENTS.search(text))
-        or names_a_tool(written, tools)
-    )
+def unfenced(text: str) -> str:
+    return text.strip("` \n").removeprefix("json").removeprefix("python\n").lstrip()
 
 
-def names_a_tool(words: Iterable[str], tools: Collection[str]) -> bool:
-    names = {word.removeprefix("functions.") for word in words}
-    return bool(names) and any(tool in names or tool.replace(".", "_") in names for tool in tools)
+def is_call_attempt(reply: Any, tools: Collection[str]) -> bool:
+    """Whether a reply that holds no readable call tried to make one, and so is no refusal.
 
-
-TAGS = (*MARKERS, "<tool_use>", "<use_mcp_tool>", "<start_function_call>", "<TOOLCALL>")
-NAME = r"([\w.-]+)"
-USES = [  # The ways in which a name is called, and not just mentioned.
-    re.compile(rf"""(?<![\w.-]){NAME}\((?:\s*\w+\s*=|["'{{)])"""),
-    re.compile(rf"""["'](?:name|tool|tool_name|function|action)["'] ?: ?["']{NAME}"""),
-    re.compile(rf"(?:<tool_name>|\bto=|\bcall:|^Action: ?|<(?=[\w.-]+>)){NAME}", re.M),
-    re.compile(rf"\A\[?{NAME}(?:\]|\(.*\)\]?)\Z"),
-    NAME_THEN_JSON,
-]
-
-
-def holds_a_call(text: str, tools: Collection[str]) -> bool:
-    """
     >>> texts = "I will mail(to='x')", "[fax(n=1)]", "print(1)", "See [mail](a), or [mail]."
-    >>> [holds_a_call(text, ["mail"]) for text in texts]
+    >>> [is_call_attempt(text, ["mail"]) for text in texts]
     [True, True, False, False]
     """
-    if not any(map(text.__contains__, "({<[=:")):
+    if isinstance(reply, list):
+        return any(is_call_attempt(item, tools) for item in reply)
+    if not isinstance(reply, str):
+        return isinstance(reply, (dict, Oversized))
+    text = without_thinking(reply).replace("\\_", "_")  # Some models escape it, as for Markdown.
+    if not any(mark in text for mark in "({<[=:"):
         return False
-    bare = text.replace("\\_", "_").strip("` \n").removeprefix("json").lstrip()
-    is_data = bare.startswith(("[", "{")) and JSON_ARGUMENTS.search(bare)
-    if is_data or BRACKETED_CALL.match(bare) or any(tag in text for tag in TAGS):
+    bare = unfenced(text)
+    if any(marker in text for marker in MARKERS) or any(shape.search(bare) for shape in SHAPES):
         return True
-    names = [name for use in USES for name in use.findall(bare)]
-    return names_a_tool([*names, *(name.rpartition(".")[2] for name in names)], tools)
+    if JSON_ARGUMENTS.search(bare) and (bare.startswith(("[", "{")) or JSON_NAME.search(bare)):
+        return True
+    names = used_names(text)
+    return bool(names) and any(tool in names or tool.replace(".", "_") in names for tool in tools)
 
 
 QUOTED = re.compile(r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|(["'].*)""", re.S)
@@ -179,6 +166,7 @@ def why_broken(reply: Any, style: str, tools: Collection[str]) -> str:
     if "(" not in text and "{" not in text and any(tool in text for tool in tools):
         return "it names a tool and gives no arguments"
     if text[:1] not in "[{<" and not OPENING.match(text):
-        return f"the call stands {'in a code fence, ' * ('```' in text)}among other text"
+        place = "in a code fence, among other text" if "```" in text else "among other text"
+        return f"the call stands {place}"
     fault = syntax_fault(text, style) if len(text) <= MAX_READ else ""
     return fault or f"its syntax or its keys are not those of the style {style}"

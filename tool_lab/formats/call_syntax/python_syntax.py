@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from runfiles import MAX_DEPTH
-from tool_lab.formats.call_syntax.plain_calls import plain_calls
 
 MAX_OPERATORS = 10_000
 MAX_BITS = 4096
@@ -53,11 +52,6 @@ def prompt_calls(reply: str) -> list[dict[str, Any]]:
     text = text if text.endswith("]") else text + "]"
     if "(" not in text and text[1].isalpha():
         raise ValueError("prose")
-    calls = plain_calls(text)
-    return parsed_calls(text) if calls is None else calls
-
-
-def parsed_calls(text: str) -> list[dict[str, Any]]:
     tree = parse(text)
     if not isinstance(tree, ast.List):
         raise ValueError("not a list")

@@ -176,7 +176,7 @@ def read_results(folder: Path, questions: Mapping[str, Sequence[Question]]) -> R
         if category not in questions:
             raise InputError(f"{path}: the BFCL data has no {question_file(category)} to match it")
         if path.stat().st_size:  # A run that was stopped can leave an empty file.
-            source = read_source(path, None)
+            source = read_source(path)
             lines = progress(enumerate(source.text.split("\n"), 1), path.name)
             rows = [result_row(line, f"{path}, line {n}") for n, line in lines if line.strip()]
             check_ids(str(path), [row["id"] for row in rows], {q.id for q in questions[category]})

@@ -48,7 +48,7 @@ def server_entries(config: Json, path: Path) -> tuple[dict[str, Listed], list[st
     servers, more = listed_servers(config, path), []
     for name in ("settings.json", "settings.local.json"):
         with contextlib.suppress(InputError, OSError):
-            more += [v for _, v in json_values(read_source(path.parent / ".claude" / name, None))]
+            more += [v for _, v in json_values(read_source(path.parent / ".claude" / name))]
     off = [name for name, server in servers.items() if is_off(server, more)]
     return {name: server for name, server in servers.items() if name not in off}, off
 
@@ -73,7 +73,7 @@ def asked_for(key: str, config: Json) -> str:
 
 def env_file(path: Path) -> dict[str, str]:
     variables = {}
-    for line in read_source(path, None).text.split("\n"):
+    for line in read_source(path).text.split("\n"):
         if assignment := re.match(r"(?:export +)?(\w+)[ \t]*=(.*)", line.strip()):
             text = assignment[2].strip()
             quoted = re.match(r"""(["'])(.*?)\1(?:\s+#|\Z)""", text)
@@ -99,7 +99,7 @@ class Variables:
         if name.startswith("input:"):
             value: str | None = asked_for(name[6:], self.server.settings)
         elif name.startswith("file:"):
-            value = read_source(self.path.parent / os.path.expanduser(name[5:]), None).text.strip()
+            value = read_source(self.path.parent / os.path.expanduser(name[5:])).text.strip()
         else:
             value = os.environ.get(name.removeprefix("env:")) or (default if has_default else None)
         if value is None:

@@ -48,7 +48,7 @@ def read_skills(
     skills = []
     for path in paths:
         try:
-            source = read_source(path, options.encoding)
+            source = read_source(path)
             fields = skill_fields(source)
         except (InputError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from cli import InputError, brief, warn
 from runfiles import Json, parse_json
 from study import NONE
+from tool_lab.core.tool_names import names_a_server
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import columns_of, spelled
@@ -109,7 +110,7 @@ def named_after(path: Path, tools: Iterable[LocatedTool]) -> list[LocatedTool]:
     return [
         (
             where,
-            tool if tool.server or tool.name.startswith("mcp__") else tool._replace(server=stem),
+            tool if tool.server or names_a_server(tool.name) else tool._replace(server=stem),
         )
         for where, tool in tools
     ]

@@ -57,8 +57,9 @@ def phrases(value: Any, where: str) -> tuple[str, ...]:
 def case_of(record: Record, number: int) -> EpisodeCase:
     where = record.where
     fields = {column_key(key): record.fields[key] for key in record.fields}
-    for key in [] if "says" in fields else fields.keys() & {"say", "said", "saying", "must_say"}:
-        raise InputError(f"{where}: {key!r} is not read; name it 'says'")
+    misnamed = fields.keys() & {"say", "said", "saying", "must_say"}
+    if misnamed and "says" not in fields:
+        raise InputError(f"{where}: {min(misnamed)!r} is not read; name it 'says'")
     written = fields.get("calls")
     if isinstance(written, str) and not written.strip():
         raise InputError(

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 from cli import InputError, brief, progress
-from runfiles import STRICT, sha256
+from runfiles import Json, sha256
 from tool_lab.core.episodes import Episode, EpisodeCase, Log
 from tool_lab.core.types import Message, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
 from tool_lab.formats.files import ReadOptions, Source, folder_digest, scalar, suffix, tidy
-from tool_lab.formats.json_text import is_json, json_values
 from tool_lab.formats.replies import (
     ending_fault,
     exchange_items,
@@ -40,7 +38,7 @@ from tool_lab.readers.conversations.transcripts import (
     value_of,
 )
 from tool_lab.readers.episodes import tau
-from tool_lab.readers.episodes.messages import chat_messages, marked, unfolded, with_ending
+from tool_lab.readers.episodes.messages import marked, marked_messages, unfolded, with_ending
 from tool_lab.readers.episodes.own_logs import is_own, own_log, with_edited_case
 from tool_lab.readers.episodes.tau import NO_TRIAL
 
@@ -102,42 +100,13 @@ def transcript_log(path: Path) -> Log:
 
 
 ID_KEYS = ("case_id", "task_id", "custom_id", "id")
-PLAIN_LINE = {*ID_KEYS, "trial", "messages", "tools", "reward"}
-NO_SYSTEM_TEXT = {"role": "system", "content": None}
+MESSAGE_KEYS = ("messages", "traj", "conversations")
 SHAPE = 'write each episode as {"id": ..., "trial": 0, "messages": [...]}'
 
 
-def plain_records(source: Source) -> list[Record]:
-    """The objects of JSON or JSON Lines with nothing unusual in it, at about the parser's speed."""
-    path, text = source.path, source.text
-    with contextlib.suppress(ValueError, RecursionError, InputError):
-        value, end = STRICT.raw_decode(text)
-        if text[end:].strip():
-            lines = enumerate(text.split("\n"), 1)
-            records = [
-                Record(f"{path}, line {n}", STRICT.decode(line)) for n, line in lines if line
-            ]
-        elif isinstance(value, list):
-            records = [Record(f"{path}, record {n}", item) for n, item in enumerate(value, 1)]
-        else:
-            is_line = suffix(path) in (".jsonl", ".ndjson")
-            records = [Record(str(path), value)] if is_line or is_whole(value) else []
-        return records if all(type(fields) is dict for _, fields in records) else []
-    return []
-
-
-def is_whole(value: object) -> bool:
+def is_whole(value: Json) -> bool:
     """Whether a file's only value is one record, and no wrapper around a list of them."""
-    return isinstance(value, dict) and (is_own(value) or tau.is_tau(value) or tau.is_tau2(value))
-
-
-def records_of(file: Source | Workbook, options: ReadOptions) -> list[Record]:
-    if isinstance(file, Source) and is_json(file):
-        if records := plain_records(file):
-            return records
-        if tau.is_tau2(value := next((value for _, value in json_values(file)), None)):
-            return [Record(str(file.path), value or {})]
-    return table_of(file, options, [["messages", "traj", "conversations"]]).records
+    return is_own(value) or tau.is_tau(value) or tau.is_tau2(value)
 
 
 def logged_episode(record: Record) -> Episode:
@@ -145,10 +114,9 @@ def logged_episode(record: Record) -> Episode:
     if not is_exchange(fields) and fields.get("messages") != []:
         raise InputError(f"{where}: it has no messages; {SHAPE}")
     named = {column_key(key): fields[key] for key in fields}
-    response = {} if fields.keys() <= PLAIN_LINE else response_of(fields) or {}
+    response = response_of(fields) or {}
     items = exchange_items(request_of(fields) or {}, response)
-    spoken = (item for item in unfolded(items) if item != NO_SYSTEM_TEXT)
-    messages = chat_messages(spoken, where)
+    messages = marked_messages(unfolded(items), where)
     key = next((named[key] for key in ID_KEYS if named.get(key) is not None), "")
     episode = Episode(
         scalar(key, where, "the id"),
@@ -166,7 +134,11 @@ def annotated_tools(records: Sequence[Record]) -> Iterator[Tool]:
 
 
 def file_log(file: Source | Workbook, options: ReadOptions) -> Log:
-    if not (records := records_of(file, options)):
+    has_lines = suffix(file.path) in (".jsonl", ".ndjson")
+    records = table_of(
+        file, options, [MESSAGE_KEYS], is_whole=lambda value: has_lines or is_whole(value)
+    ).records
+    if not records:
         raise InputError(f"{file.path}: it has no episodes; {SHAPE}")
     first = records[0].fields
     if tau.is_tau2(first):
@@ -224,7 +196,8 @@ def numbered(episodes: Sequence[Episode], path: Path) -> list[Episode]:
     uses = Counter(
         (episode.id, episode.trial) for episode in episodes if episode.trial != tau.NO_TRIAL
     )
-    for key, trial in (pair for pair in uses if uses[pair] > 1):
+    if repeated := [pair for pair in uses if uses[pair] > 1]:
+        key, trial = repeated[0]
         raise InputError(
             f"{path}: trial {trial} of {brief(key)} stands twice; give each its own number"
         )

@@ -1,7 +1,8 @@
 """An episode's messages, with each refused call marked, and whether they come to an end.
 
-It does if it is flagged as an error. With no flag, it does if it begins with `Error` or an exit
-code other than 0, or is an object with an `error` or with a false `ok` or `success`.
+A call was refused if its result is flagged as an error. With no flag, it was if the result begins
+with `Error` or an exit code other than 0, or is an object with an `error` or a false `ok` or
+`success`.
 """
 
 from __future__ import annotations
@@ -12,9 +13,9 @@ from itertools import groupby
 
 from runfiles import Json
 from tool_lab.core.episodes import Episode
-from tool_lab.core.types import Call, Message
+from tool_lab.core.types import Message
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.messages import call_of, kind_of_type, messages_of
+from tool_lab.formats.messages import kind_of_type, messages_of
 from tool_lab.formats.replies import CUT_SHORT, Reply, decision_of, is_models_own
 from tool_lab.formats.values import at, objects
 from tool_lab.readers.episodes.cases import with_parsed_arguments
@@ -66,12 +67,6 @@ def is_refusal(result: Json, text: str) -> bool:
     return reads_as_refusal(text or (inner if isinstance(inner, str) else ""))
 
 
-def is_benchmarks_refusal(result: Json, text: str) -> bool:
-    """tau2-bench and our own log flag a refusal, and tau-bench has only its text."""
-    flag = result.get("error", result.get("is_error"))
-    return flag if type(flag) is bool else text.startswith(("Error", "Unknown action"))
-
-
 def is_result(part: object) -> bool:
     return kind_of_type(str(at(part, "type"))) == "result"
 
@@ -86,7 +81,7 @@ def result_for(call: Json, text: object, *, is_error: bool) -> Json:
 
 
 def unfolded(items: Sequence[Json]) -> Iterator[Json]:
-    """The same conversation, with each such result as an item of its own after its call."""
+    """The same conversation, with each result that stands inside a reply as an item of its own."""
     approved = {
         str(item.get("approval_request_id")) for item in items if item.get("type") == "mcp_call"
     }
@@ -110,55 +105,22 @@ def unfolded(items: Sequence[Json]) -> Iterator[Json]:
             yield item
 
 
-PLAIN = {"role", "content", "tool_calls", "function_call", "tool_call_id", "name", "refusal"}
-
-
-def marked(item: Json, where: str) -> list[Message]:
+def marked(item: Json, where: str) -> Iterator[Message]:
     """An item's messages, with their arguments parsed and their results told from refusals."""
-    call_fields = (
-        {} if item.get("role") == "user" else item
-    )  # Its keys are not those of its results.
-    return [
-        message._replace(
-            calls=tuple(with_parsed_arguments(call, where) for call in message.calls),
-            is_error=message.role == "tool"
-            and (message.is_error or is_refusal(call_fields, message.text)),
-        )
-        for message in messages_of(item, where)
-    ]
-
-
-def chat_call(item: object, where: str) -> Call:
-    if not isinstance(item, dict):
-        return Call("", {})
-    inner = item.get("function", item)
-    if type(inner) is dict and type(inner.get("name")) is str and "arguments" in inner:
-        call = Call(inner["name"], inner["arguments"], str(item.get("id") or ""))
-        return with_parsed_arguments(call, where)
-    return with_parsed_arguments(call_of(item), where)
-
-
-def chat_messages(items: Iterable[Json], where: str, *, is_known: bool = False) -> list[Message]:
-    """Messages in OpenAI's chat form, which take a shortcut, or in any other that we read.
-
-    `is_known`: the format is a benchmark's or our own, whose further keys hold no calls.
-    """
-    messages, refuses = [], is_benchmarks_refusal if is_known else is_refusal
-    for item in items:
-        role, text, calls = item.get("role"), item.get("content") or "", item.get("tool_calls")
-        is_plain = type(text) is str and (is_known or role == "tool" or item.keys() <= PLAIN)
-        if not is_plain or item.get("function_call") or item.get("refusal"):
-            messages += marked(item, where)
-        elif role == "tool":
-            key = str(item.get("tool_call_id") or item.get("id") or "")
-            messages.append(Message(role, text, (), key, refuses(item, text)))
-        elif role in ("user", "assistant", "system") and not calls:
-            messages.append(Message(role, text))
-        elif role in ("user", "assistant") and type(calls) is list:
-            messages.append(Message(role, text, tuple([chat_call(call, where) for call in calls])))
+    for message in messages_of(item, where):
+        if message.calls:
+            calls = tuple([with_parsed_arguments(call, where) for call in message.calls])
+            yield message._replace(calls=calls)
+        elif message.role == "tool" and not message.is_error:
+            # The keys of a user's message say nothing of the results within it.
+            flags = {} if item.get("role") == "user" else item
+            yield message._replace(is_error=True) if is_refusal(flags, message.text) else message
         else:
-            messages += marked(item, where)
-    return messages
+            yield message
+
+
+def marked_messages(items: Iterable[Json], where: str) -> list[Message]:
+    return [message for item in items for message in marked(item, where)]
 
 
 def unread_in(messages: Sequence[Message]) -> str:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cli import InputError, brief
-from runfiles import FORMAT, Json
+from runfiles import Json
 from tool_lab.core.episodes import Difference, EndState, Episode, EpisodeCase, Log
 from tool_lab.core.masking import is_masked_copy
-from tool_lab.core.types import Tool
+from tool_lab.core.outputs import check_format
+from tool_lab.core.tool_names import tools_named
+from tool_lab.core.tools import tool_class
+from tool_lab.core.types import Catalog, Tool
 from tool_lab.formats.columns import Record
 from tool_lab.readers.episodes.cases import case_json, case_of
-from tool_lab.readers.episodes.messages import chat_messages
+from tool_lab.readers.episodes.messages import marked_messages
 from tool_lab.readers.episodes.tau import items_at, trial_of
 
 STAGE = "run_episodes"
@@ -23,6 +27,15 @@ def is_own(fields: Json) -> bool:
     return fields.get("stage") == STAGE
 
 
+@contextlib.contextmanager
+def read_as_written(where: str) -> Iterator[None]:
+    """A line that has not the shape in which we write it is damaged."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"{where}: damaged ({brief(error)}); run the episode again") from None
+
+
 def end_state_of(written: Json) -> EndState:
     differences = [Difference(**difference) for difference in written["differences"]]
     if not all(
@@ -30,38 +43,61 @@ def end_state_of(written: Json) -> EndState:
     ):
         raise ValueError("a difference that is not text")
     total = max(int(written["total"]), len(differences))
-    calls = written.get("untraced_calls")
     return EndState(
         differences,
         total,
         bool(written["needs_change"]),
         untraced=[*map(str, written["untraced"])],
-        traced=[*map(str, written.get("traced", ()))],
-        untraced_calls=None if calls is None else [*map(int, calls)],
-        hidden=[*map(str, written.get("hidden", ()))],
-        hidden_calls=[*map(int, written.get("hidden_calls", ()))],
+        traced=[*map(str, written["traced"])],
+        untraced_calls=[*map(int, written["untraced_calls"])],
+        hidden=[*map(str, written["hidden"])],
+        hidden_calls=[*map(int, written["hidden_calls"])],
     )
 
 
-def upgraded(fields: Json) -> Json:
-    """A line from before there were unjudged episodes, which has all reasons under `unfinished`."""
-    if "unjudged" in fields:
-        return fields
-    reason = str(fields["unfinished"])
-    if fields.get("may_retry") or reason.startswith(("the server ", "the replayed log has no")):
-        return {**fields, "unfinished": "", "unjudged": reason}
-    return {**fields, "unjudged": ""}
+def upgraded_log(records: Sequence[Record], tools: Catalog) -> Iterator[Record]:
+    """The lines of an earlier release, with the keys that it did not write yet.
+
+    It looked at the state only after the expected calls. So a call is taken to have left a trace
+    if an expected call of its tool did, anywhere in the log.
+    """
+    traced: set[str] = set()
+    for where, fields in records:
+        with read_as_written(where):
+            if "unjudged" not in fields and (state := fields["end_state"]):
+                calls = fields["case"]["calls"]
+                expected = {name for call in calls for name in tools_named(call["name"], tools)}
+                writing = {
+                    name for name in expected if tool_class(tools.tools[name]) != "read_only"
+                }
+                traced.update(writing.difference(state["untraced"]))
+    for where, fields in records:
+        if "unjudged" in fields:
+            yield Record(where, fields)
+            continue
+        with read_as_written(where):
+            added: Json = {"unjudged": "", "unsaid": None, "has_masked_calls": False}
+            reason = fields["unfinished"]
+            if fields["may_retry"] or reason.startswith(("the server ", "the replayed log has no")):
+                added.update(unfinished="", unjudged=reason)
+            if state := fields["end_state"]:
+                messages = marked_messages(fields["messages"], where)
+                names = [call.name for message in messages for call in message.calls]
+                added["end_state"] = {
+                    **state,
+                    "traced": sorted(traced),
+                    "untraced_calls": [n for n, name in enumerate(names) if name not in traced],
+                    "hidden": [],
+                    "hidden_calls": [],
+                }
+        yield Record(where, {**fields, **added})
 
 
 def own_episode(record: Record) -> Episode:
     where, fields = record
-    if fields.get("format") != FORMAT:
-        version = brief(fields.get("format"))
-        raise InputError(f"{where}: unknown format {version}; this release reads format {FORMAT}")
-    try:
-        fields = upgraded(fields)
+    with read_as_written(where):
         case = case_of(Record(where, fields["case"]), 0)
-        state, unsaid = fields["end_state"], fields.get("unsaid")
+        state, unsaid = fields["end_state"], fields["unsaid"]
         if state is None and not (fields["broken"] or fields["unfinished"] or fields["unjudged"]):
             raise ValueError("no end state")
         if not all(type(number) is int and 0 <= number < len(case.says) for number in unsaid or ()):
@@ -69,7 +105,7 @@ def own_episode(record: Record) -> Episode:
         return Episode(
             case.id,
             trial_of(fields, where),
-            chat_messages(items_at(fields, "messages", where), where, is_known=True),
+            marked_messages(items_at(fields, "messages", where), where),
             str(fields["unfinished"]),
             case,
             unjudged=str(fields["unjudged"]),
@@ -77,10 +113,8 @@ def own_episode(record: Record) -> Episode:
             broken=str(fields["broken"]),
             permissions={n: str(given) for n, given in enumerate(fields["permissions"])},
             unsaid=unsaid,
-            has_masked_calls=bool(fields.get("has_masked_calls")),
+            has_masked_calls=bool(fields["has_masked_calls"]),
         )
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"{where}: damaged ({brief(error)}); run the episode again") from None
 
 
 def offered_tools(record: Record) -> Iterator[Tool]:
@@ -96,8 +130,10 @@ def offered_tools(record: Record) -> Iterator[Tool]:
 
 
 def own_log(records: Sequence[Record], digest: str) -> Log:
+    for where, fields in records:
+        check_format(fields, where)
     tools = {tool.name: tool for record in records for tool in offered_tools(record)}
-    episodes = list(map(own_episode, records))
+    episodes = list(map(own_episode, upgraded_log(records, Catalog(tools.values()))))
     return Log(episodes, digest, "a log of run_episodes.py", [*tools.values()], has_states=True)
 
 

@@ -12,11 +12,13 @@ from tool_lab.core.types import Call, Message
 from tool_lab.core.wording import cut
 from tool_lab.formats.columns import Record
 from tool_lab.formats.files import scalar
+from tool_lab.formats.messages import result_of
 from tool_lab.formats.values import at, is_number, objects
 from tool_lab.readers.episodes.cases import expected_call, phrases
-from tool_lab.readers.episodes.messages import chat_messages, unread_in
+from tool_lab.readers.episodes.messages import marked, unread_in
 
 STOP, HANDOVER = "###STOP###", "transfer_to_human_agents"
+REFUSALS = ("Error", "Unknown action")
 FINISHED = ("user_stop", "agent_stop")
 AGENTS_FAULTS = ("max_steps", "too_many_errors", "agent_error", "context_window_exceeded")
 NO_TRIAL = -1  # until the log's reader has numbered them
@@ -40,6 +42,24 @@ def items_at(holder: object, key: str, where: str) -> list[Json]:
     if not isinstance(items, list) or not all(type(item) is dict for item in items):
         raise InputError(f"{where}: {key!r} must be a list of objects, not {brief(items)}")
     return items
+
+
+def benchmark_messages(items: Sequence[Json], where: str) -> list[Message]:
+    """tau2-bench flags a refusal, and tau-bench has only its text. In tau2-bench a result's `id` is
+    that of its call, and the user has tools too."""
+    messages: list[Message] = []
+    for item in items:
+        if item.get("role") == "tool":
+            flag, result = item.get("error"), result_of(item)
+            is_error = flag if type(flag) is bool else result.text.startswith(REFUSALS)
+            call_id = result.call_id or str(item.get("id") or "")
+            messages.append(Message("tool", result.text, call_id=call_id, is_error=is_error))
+        elif item.get("role") == "user" and item.get("tool_calls"):
+            calls = marked({**item, "role": "assistant"}, where)
+            messages += [message._replace(role="user") for message in calls]
+        else:
+            messages += marked(item, where)
+    return messages
 
 
 def is_tau(fields: Json) -> bool:
@@ -98,7 +118,7 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
                 cases[key] = task, tau_case(key, task, where)
             case = cases[key][1]
         items = items_at(fields, "traj", where)
-        messages = as_tau_ran_them(chat_messages(items, where, is_known=True), where)
+        messages = as_tau_ran_them(benchmark_messages(items, where), where)
         crash = at(fields, "info", "error")
         ending = "" if crash else tau_ending(messages)
         unjudged = cut(f"the benchmark crashed: {crash}", 200) if crash else unread_in(messages)
@@ -174,7 +194,7 @@ def tau2_episodes(content: Json, path: str) -> list[Episode]:
             for outer in items_at(run, "messages", where)
             for item in (objects(outer["tool_messages"]) if "tool_messages" in outer else [outer])
         ]
-        messages = chat_messages(items, where, is_known=True)
+        messages = benchmark_messages(items, where)
         reason = run.get("termination_reason")
         ending = "" if reason in FINISHED else f"it ended by {brief(reason)}"
         unjudged = unread_in(messages) or ("" if reason in AGENTS_FAULTS else ending)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
 from study import NONE
-from tool_lab.core.requests import history_digest
+from tool_lab.core.requests import request_key
 from tool_lab.core.types import Answer, Catalog, Row, Task
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
@@ -135,12 +134,10 @@ def labelled_rows(
 
 
 def warn_of_conflicts(rows: Sequence[Row]) -> None:
-    first: dict[tuple[str, Catalog, str], Row] = {}
-    uses = Counter(row.task.request for row in rows)
+    first: dict[Hashable, Row] = {}
     conflicts = {}
-    for row in (row for row in rows if uses[row.task.request] > 1):
-        key = row.task.request, row.task.catalog, history_digest(row.task.earlier)
-        earlier = first.setdefault(key, row)
+    for row in rows:
+        earlier = first.setdefault(request_key(row.task), row)
         if earlier is not row and set(earlier.answer) != set(row.answer):
             conflicts[earlier.task.id] = earlier, row
     if conflicts:

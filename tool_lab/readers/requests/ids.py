@@ -160,14 +160,15 @@ def check_requests(records: dict[str, Record], requests: dict[str, str], column:
     changed = []
     for key, (where, fields) in records.items():
         if isinstance(fields.get(column), str):
-            text, own = scalar(fields[column], where, "the request"), requests[key].strip()
+            text, original = scalar(fields[column], where, "the request"), requests[key].strip()
+            spaced = " ".join(original.split())
             copies = (" ".join(copy.split()) for copy in (text, text.removeprefix("'")))
-            if text and not any(is_masked_copy(copy, " ".join(own.split())) for copy in copies):
+            if text and not any(is_masked_copy(copy, spaced) for copy in copies):
                 changed.append(where)
                 if text in texts:
                     raise InputError(
                         f"{where}: the id {brief(key)} has the request {brief(text)} here, and "
-                        f"{brief(own)} in the requests; the two files number their rows differently"
+                        f"{brief(original)} in the requests; the files number rows differently"
                     )
     if changed:
         warn(
