@@ -41,6 +41,9 @@ TABLE_1 = {
 needs_data = unittest.skipUnless(
     DATA.is_dir(), "needs outside data: set TOOL_OR_NONE_DATA, see docs/development.md"
 )
+long_simulation = unittest.skipIf(
+    os.environ.get("TOOL_OR_NONE_QUICK"), "a long simulation, left out by TOOL_OR_NONE_QUICK"
+)
 
 
 class Result(NamedTuple):

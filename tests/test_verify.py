@@ -7,7 +7,18 @@ import routing_ablation
 import runfiles
 import verify
 from tests import support
-from tests.support import ROOT, STAGE_FILES, TASKS, Case, call, jsonl, read_json, row, spawn
+from tests.support import (
+    ROOT,
+    STAGE_FILES,
+    TASKS,
+    Case,
+    call,
+    jsonl,
+    long_simulation,
+    read_json,
+    row,
+    spawn,
+)
 from tests.test_stages import OTHER_TASKS
 
 
@@ -63,6 +74,7 @@ class TamperingTest(Case):
             content["inputs"][earlier] = support.digest(self.folder / earlier)
             runfiles.save(self.folder, content)
 
+    @long_simulation
     def test_any_changed_byte(self):
         rng = random.Random(3)
         for name in STAGE_FILES:

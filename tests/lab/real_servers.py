@@ -5,17 +5,19 @@ import os
 import socket
 import subprocess
 import time
+import unittest
 from unittest import mock
 
 from tests.lab.episodes.logs import expects
 from tests.lab.episodes.support import RunCase, put
 from tests.lab.servers import ServerCase
 from tests.lab.support import METATOOL
-from tests.support import EXAMPLES, RUDECIDE, TABLE_1, call, four, read_json, read_jsonl
+from tests.support import EXAMPLES, RUDECIDE, TABLE_1, call, four, needs_data, read_json, read_jsonl
 from tool_lab import catalog
 from tool_lab.clients.mcp import Session
 
-MODELS = os.environ["TOOL_OR_NONE_MODELS"]
+MODELS = os.environ.get("TOOL_OR_NONE_MODELS")
+needs_models = unittest.skipUnless(MODELS, "needs the model server of .ci/serve-models")
 PYTHON = os.environ["TOOL_OR_NONE_MCP_PYTHON"]
 LAYA = os.path.join(os.path.dirname(PYTHON), "laya-serve")
 HTTP_SERVER = """
@@ -50,16 +52,19 @@ def start(case, command):
     return port
 
 
+@needs_models
 class ModelsTest(ServerCase):
+    @needs_data
     def test_minilm_on_metatool(self):
-        found = self.routed(*METATOOL, "--embeddings", MODELS, "--model", "minilm")
+        found = self.routed(*METATOOL, "--embeddings", MODELS, "--model", "embed")
         self.assertEqual(sum("context length" in text for text in found), 1)
         methods = self.compare(*METATOOL, "--predictions", self.tmp / "picks.jsonl")["methods"]
         self.assertGreaterEqual(methods["picks+threshold"]["correct"], 715)
 
+    @needs_data
     def test_minilm_with_ten_examples_a_tool(self):
         examples = "--examples", METATOOL[0].with_name("ten_examples.csv"), "--max-chars", "1000"
-        self.routed(*METATOOL, "--embeddings", MODELS, "--model", "minilm", *examples)
+        self.routed(*METATOOL, "--embeddings", MODELS, "--model", "embed", *examples)
         methods = self.compare(*METATOOL, "--predictions", self.tmp / "picks.jsonl")["methods"]
         self.assertGreaterEqual(methods["picks+threshold"]["correct"], 835)
 
@@ -69,7 +74,7 @@ class ModelsTest(ServerCase):
             "--chat",
             MODELS,
             "--model",
-            "smollm",
+            "chat",
             "--max-tokens",
             "80",
             "--restart",
@@ -86,14 +91,14 @@ class ModelsTest(ServerCase):
 
     def test_earlier_turns_with_calls_are_accepted(self):
         data = EXAMPLES / "transcripts" / "release.jsonl", "--catalog", EXAMPLES / "skills"
-        self.routed(*data, "--chat", MODELS, "--model", "smollm", "--ask", "choice")
+        self.routed(*data, "--chat", MODELS, "--model", "chat", "--ask", "choice")
         tokens = [record["tokens"] for record in self.records]
         self.assertGreater(tokens[-1], tokens[0] + 100)
 
     def test_a_text_that_is_cut_for_embedding(self):
         for words, is_cut in [(120, False), (900, True)]:
             rows = self.requests("a", "word " * words)
-            self.routed(*rows, "--embeddings", MODELS, "--model", "minilm", "--restart")
+            self.routed(*rows, "--embeddings", MODELS, "--model", "embed", "--restart")
             self.assertEqual("the server cut" in self.last.err, is_cut)
 
     def test_a_wrong_model(self):
@@ -101,6 +106,7 @@ class ModelsTest(ServerCase):
 
 
 class ChoiceTest(ServerCase):
+    @needs_data
     def test_laya_with_its_fake_back_end(self):
         port = start(self, lambda port: [LAYA, "--host", "127.0.0.1", "--port", port])
         flags = "--systemone", f"http://127.0.0.1:{port}/v1", "--model"
@@ -164,8 +170,9 @@ class McpTest(RunCase):
         self.assertEqual(self.result["calls"]["denied"], 1)
         self.assertIn("index, b.txt should not be there", self.ran.out)
 
+    @needs_models
     def test_the_chat_model_plays_an_episode(self):
-        flags = "--chat", MODELS, "--model", "smollm", "--max-tokens", "40", "--max-steps", "2"
+        flags = "--chat", MODELS, "--model", "chat", "--max-tokens", "40", "--max-steps", "2"
         self.run_cases([expects("a", put("b.txt", "new"), request="Write b.txt")], *flags)
         [line] = read_jsonl(self.log)
         self.assertEqual((line["messages"][1]["role"], line["may_retry"]), ("assistant", False))

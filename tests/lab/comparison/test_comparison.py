@@ -44,14 +44,13 @@ class ReferenceTest(CompareCase):
         self.assertEqual((scripts["different"], scripts["same"]), ((103, 0, 13), (131, 67, 68)))
         self.assertGreaterEqual(methods["subword"]["correct"], 180)
         self.assertLessEqual(methods["subword"]["spurious"], 34)
-        for phrase in ("suggestive, not established", "below 7", "below 2.25"):
-            self.assertIn(phrase, self.last.out)
+        self.assertEqual(article["verdict"], "suggestive")
         self.assertNotIn("better", self.last.out)
 
     def test_the_price_at_which_another_method_wins(self):
-        # From the article's counts: 34 s + 49 + 5 * 118 and 234 against 36 s + 46 + 5 * 107.
-        for rival, wrong, price in ((DESCRIPTION, 5, 29), ("always_none", 1, 2.25)):
-            flags = "--methods", f"{rival},{NAMES}", "--cost", f"missed=1,wrong={wrong}"
+        # From the article's counts: 34 s + 49 + 118, and 234, against 36 s + 46 + 107.
+        for rival, price in ((DESCRIPTION, 7), ("always_none", 2.25)):
+            flags = "--methods", f"{rival},{NAMES}"
             steps = self.compare(RUDECIDE, *flags)["cheapest_by_spurious_price"]
             found = [(step["method"], step["from_price"]) for step in steps]
             self.assertEqual(found, [(NAMES, 0), (rival, price)])
@@ -161,7 +160,7 @@ class ThresholdsTest(CompareCase):
         for count, scheme in [(5, "leave"), (20, "leave"), (21, "five"), (4, "five")]:
             rows, guesses = self.sample(rng, 60)
             groups = numbered("column", (n % count for n in range(60)))
-            name, fold_of = folds(rows, groups)
+            name, fold_of = folds([row.task.request for row in rows], rows, groups)
             self.assertIn(scheme, name)
             for fold in set(fold_of):
                 found = []

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 
 from tests.lab.gating.test_gate_claims import GIT, GateCase
 from tests.lab.support import CATALOG, EXAMPLE, picks, row_of, rows
-from tests.support import jsonl
+from tests.support import jsonl, long_simulation
 from tool_lab.comparison.cost_curves import scored_picks
 from tool_lab.comparison.limits import Bars, Limit, bars_for, sample_of
 from tool_lab.comparison.prices import prices_of
@@ -236,6 +236,7 @@ class LimitTest(PolicyCase):
         ]:
             self.refuses(self.attempt(*self.small(), "--limit", text), "--limit", phrase)
 
+    @long_simulation
     def test_how_often_the_limit_is_broken_on_new_rows(self):
         """At the confidence c no tool is needed with the chance 0.3 (1 - c), so acting from t gives
         spurious picks on 0.15 (1 - t)² of all requests. docs/statistics.md quotes these shares."""

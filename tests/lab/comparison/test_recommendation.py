@@ -6,7 +6,7 @@ from bisect import bisect_left
 from tests import support
 from tests.lab.servers import ServerCase, completion
 from tests.lab.support import CATALOG, MINILM, row_of, rows
-from tests.support import RUDECIDE, jsonl
+from tests.support import RUDECIDE, jsonl, long_simulation
 from tool_lab.comparison.cost_curves import fit, fits_by_price, scored_picks
 from tool_lab.comparison.methods import group_folds
 from tool_lab.comparison.prices import prices_of
@@ -171,6 +171,7 @@ class PriceChartTest(RecommendationCase):
                         self.assertAlmostEqual(drawn, rerun["methods"][name]["cost"], 6)
         return chart
 
+    @long_simulation
     def test_on_random_rows_with_ties_tools_prices_and_unanswered_rows(self):
         drawn = 0
         for seed in range(12):

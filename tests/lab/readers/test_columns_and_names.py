@@ -88,7 +88,7 @@ class PickColumnTest(CompareCase):
         shifted = table("id,request,pick", "xyzw", PICKS, ids="1234")
         self.refuses(
             self.attempt(*self.small(requests), *self.system(shifted)),
-            "number their rows differently",
+            "number rows differently",
         )
 
     def test_nulls_zeros_and_failures(self):

@@ -4,6 +4,7 @@ import random
 import unittest
 from collections import Counter
 
+from tests.support import long_simulation
 from tool_lab.stats.intervals import t_test_p
 from tool_lab.stats.paired import one_sided
 from tool_lab.stats.verdicts import clearly_beaten, judge, smallest_sure_rise
@@ -37,6 +38,7 @@ def false_claims(sizes, error_rate, costs=(1,), spread=0.0, others=(), seed=0):
 
 
 class ClearlyBeatsTest(unittest.TestCase):
+    @long_simulation
     def test_five_equal_systems(self):
         for arguments in [
             ([1] * 80, 0.3),
