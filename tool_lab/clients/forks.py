@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import os
+import pickle
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import IO, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -19,10 +21,13 @@ def can_fork() -> bool:
     return hasattr(os, "fork") and cores > 1 and threading.active_count() == 1
 
 
-def send_result(work: Callable[[], object], pipe: Any) -> None:
+def save_result(work: Callable[[], object], file: IO[bytes]) -> None:
     sys.stderr = None  # Progress and errors are shown by the first process alone.
-    with contextlib.suppress(BaseException):
-        pipe.send(work())
+    try:
+        pickle.dump(work(), file, pickle.HIGHEST_PROTOCOL)
+        file.flush()
+    except BaseException:
+        sys.exit(1)
 
 
 def side_by_side(
@@ -33,15 +38,17 @@ def side_by_side(
         return here(), there()
     import multiprocessing  # Slow to import, and small inputs do not need it.
 
-    reading, writing = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(target=send_result, args=(there, writing))
-    with IS_FORKED, reading, contextlib.ExitStack() as cleanup:
-        with writing, contextlib.suppress(OSError):
-            child.start()
-            cleanup.callback(child.join)
-            cleanup.callback(child.kill)
-        first = here()
+    with IS_FORKED, contextlib.ExitStack() as cleanup:
         try:
-            return first, reading.recv()
-        except (EOFError, OSError):
-            return first, there()
+            file = cleanup.enter_context(tempfile.TemporaryFile())
+            context = multiprocessing.get_context("fork")
+            child = context.Process(target=save_result, args=(there, file))
+            child.start()
+        except OSError:
+            return here(), there()
+        cleanup.callback(child.join)
+        cleanup.callback(child.kill)
+        first = here()
+        child.join()
+        file.seek(0)
+        return first, there() if child.exitcode else pickle.load(file)

@@ -34,7 +34,10 @@ SHAPES = [
     (("://",), re.compile(r"://[^/:@\s]{0,200}:(?!\d+/)([^\s\"'@]{1,500})@")),
     (("bearer ",), re.compile(r"[Bb]earer (?=[\w.~+/-]{0,200}\d)([\w.~+/-]{12,}=*)", re.A)),
     (
-        tuple("k- k_ ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- xox xai- hf_ npm_ aiza ya29.".split()),
+        (
+            *"sk- sk_ rk- rk_ pk- pk_ ghp_ gho_ ghu_ ghs_ ghr_".split(),
+            *"_pat_ glpat- xox xai- hf_ npm_ aiza ya29.".split(),
+        ),
         re.compile(rf"(?<![^\W_])((?:{KEY_OPENINGS})(?=[\w-]{{0,200}}\d)[\w-]{{20,}})", re.A),
     ),
     (("akia", "asia"), re.compile(r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b")),
@@ -50,7 +53,9 @@ SHAPES = [
         ),
     ),
 ]
-MAY_HAVE_A_SHAPE = re.compile(r"[-_:=]|AKIA|ASIA|AIza|eyJ|earer |ya29")  # Most prose has none.
+HINTED = [(hint, shape) for hints, shape in SHAPES for hint in hints]
+# Every shape has one of these, and most prose has none.
+MAY_HAVE_A_SHAPE = re.compile("-|_|:|=|AKIA|ASIA|AIza|yJ|rer |29")
 NO_VALUE = (MASK, "$", "<", "{", "%")  # masked already, or a variable or a blank to fill in
 
 
@@ -131,9 +136,8 @@ def masked(text: str, also: Iterable[str] = (), numbering: Numbering | None = No
         text = masked_values(text, also, numbering)
     if MAY_HAVE_A_SHAPE.search(text):
         lower = text.lower()
-        for hints, shape in SHAPES:
-            if any(map(lower.__contains__, hints)):
-                text = shape.sub(without_secret, text)
+        for shape in dict.fromkeys([shape for hint, shape in HINTED if hint in lower]):
+            text = shape.sub(without_secret, text)
     return text
 
 

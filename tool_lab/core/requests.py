@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
@@ -14,7 +13,7 @@ from tool_lab.core.masking import masked
 from tool_lab.core.types import Call, Catalog, Message, Task
 
 RECENT, SHOWN = 4, 130  # A report shows so many messages, and so many characters of each.
-PUNCTUATION = re.compile("[.,!?;:'\"`()«»“”„‘’¿¡。、؟،।]")
+PUNCTUATION = dict.fromkeys(map(ord, ".,!?;:'\"`()«»“”„‘’¿¡。、؟،।"), " ")
 
 
 class History(Sequence[Message]):
@@ -82,6 +81,7 @@ def last_turns(earlier: Sequence[Message], count: int) -> list[Message]:
     return [m for n, m in enumerate(messages) if n >= start or m.role == "system"]
 
 
+@lru_cache(maxsize=2**16)  # One run asks several times for each request.
 def request_text(request: str) -> str:
     """A request without its letter case, spacing and punctuation. Signs such as + and - stay.
 
@@ -91,7 +91,7 @@ def request_text(request: str) -> str:
     ('call mum now', False)
     """
     text = unicodedata.normalize("NFKC", request).casefold()
-    return " ".join(PUNCTUATION.sub(" ", text).split()) or text.strip()
+    return " ".join(text.translate(PUNCTUATION).split()) or text.strip()
 
 
 @lru_cache(maxsize=2**16)

@@ -17,7 +17,7 @@ from tool_lab.formats.values import literal
 # One that is never closed matches too, or each escaped quote in it would start another search.
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 COMMENT = re.compile(rf"({STRING})|//.*|#.*|/\*[\s\S]*?(?:\*/|\Z)")
-COMMENT_LINE = re.compile(r"^[ \t]*(?://|#|/\*)", re.M)
+COMMENT_LINE = re.compile(r"\n[ \t]*(?://|#|/\*)")
 LAST_COMMA = re.compile(rf"({STRING})|,(?=\s*(?:[\]}}]|\Z))")
 JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 EVENT_DATA = re.compile(r"^data: ?\{", re.M)
@@ -70,7 +70,7 @@ def json_values(source: Source) -> Iterator[tuple[str, Any]]:
             if data != "[DONE]":
                 yield f"{path}, event {number}", parse_json(data, f"{path}, event {number}")
         return
-    if COMMENT_LINE.search(text):
+    if COMMENT_LINE.match("\n" + text[:1000]) or COMMENT_LINE.search(text):
         text = without_comments(text)
     one_a_line = is_one_a_line(text)
     check_lengths(text, path, one_a_line=one_a_line)
@@ -88,12 +88,16 @@ def json_values(source: Source) -> Iterator[tuple[str, Any]]:
 
 def check_lengths(text: str, path: str, *, one_a_line: bool) -> None:
     """Limits the length of a record or, in a document that may be all one line, of a text."""
-    what, inside = ("line", r"[^\n]") if one_a_line else ("text", r'[^"\n]')
-    if len(text) > MAX_LINE and (long := re.search(f"(?<!{inside}){inside}{{{MAX_LINE}}}", text)):
-        line = text.count("\n", 0, long.start()) + 1
-        raise InputError(
-            f"{path}, line {line}: too long; the limit is {MAX_LINE:,} characters a {what}"
-        )
+    what, ends = ("line", "\n") if one_a_line else ("text", '"\n')
+    start = 0
+    while start + MAX_LINE <= len(text):
+        last_end = max(text.rfind(end, start, start + MAX_LINE) for end in ends)
+        if last_end < 0:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(
+                f"{path}, line {line}: too long; the limit is {MAX_LINE:,} characters a {what}"
+            )
+        start = last_end + 1
 
 
 def is_one_a_line(text: str) -> bool:

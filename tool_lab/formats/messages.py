@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import count
 
@@ -15,7 +15,7 @@ from tool_lab.core.tool_names import MCP, mcp_name
 from tool_lab.core.types import Call, Message
 from tool_lab.formats.columns import words_of
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.values import first_of, objects
+from tool_lab.formats.values import first_of
 
 ROLES = {
     **dict.fromkeys(["user", "human"], "user"),
@@ -67,12 +67,16 @@ def call_of(item: Json) -> Call:
     >>> call_of({"id": "c1", "function": {"name": "mail", "arguments": '{"to": "x"}'}})[:3]
     ('mail', {'to': 'x'}, 'c1')
     """
-    wrappers = (value for key, value in item.items() if is_call_key(key))
-    item = next((wrapper for wrapper in wrappers if isinstance(wrapper, dict)), item)
-    holders = objects([item.get("function"), item.get("custom")])
-    inner = next((holder for holder in holders if isinstance(holder.get("name"), str)), item)
-    names = map(inner.get, ("name", "tool", "tool_name", "toolName", "function"))
-    name = next((text for text in names if isinstance(text, str)), "")
+    for key in filter(is_call_key, item):
+        if isinstance(item[key], dict):
+            item = item[key]
+            break
+    inner = item
+    for holder in (item.get("custom"), item.get("function")):
+        if isinstance(holder, dict) and isinstance(holder.get("name"), str):
+            inner = holder
+    name = first_of(inner, "name", "tool", "tool_name", "toolName", "function")
+    name = name if isinstance(name, str) else ""
     if name and isinstance(item.get("namespace"), str):
         name = mcp_name(item["namespace"].removeprefix(MCP).strip("_"), name)
     arguments = first_of(inner, "arguments", "input", "args", "parameters")
@@ -92,7 +96,8 @@ def is_call_key(key: str) -> bool:
 
 def listed_calls(item: Json) -> list[Call]:
     """The calls that a message lists beside its content. One that cannot be read has no name."""
-    for holder in objects([item, item.get("additional_kwargs")]):
+    extra = item.get("additional_kwargs")
+    for holder in (item, extra) if isinstance(extra, dict) else (item,):
         for key in filter(is_call_key, holder):
             value = cell_value(holder[key].strip() if isinstance(holder[key], str) else holder[key])
             if value and value not in ("null", "None", "none", "auto"):
@@ -103,19 +108,19 @@ def listed_calls(item: Json) -> list[Call]:
 
 def parts_of(content: object) -> list[Json]:
     """A message's content as a list of parts, whichever way it was written."""
-    listed = content if isinstance(content, list) else [] if content is None else [content]
-    return [
-        part
-        if isinstance(part, dict)
-        else {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": type(part).__name__}
-        for part in listed
-    ]
+    if isinstance(content, list):
+        return list(map(as_part, content))
+    return [] if content is None else [as_part(content)]
+
+
+def as_part(part: object) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return part if isinstance(part, dict) else {"type": type(part).__name__}
 
 
 def text_of(part: Json) -> str:
-    text = first_of(part, "text", "value", "content")
+    text = part["text"] if part.get("text") else first_of(part, "value", "content")
     text = text.get("value") if isinstance(text, dict) else text
     return text if isinstance(text, str) else ""
 
@@ -131,37 +136,38 @@ def result_of(item: Json) -> Message:
 
 
 def assistant_message(item: Json, parts: list[Json]) -> Message:
-    calls, unread = (
-        [],
-        f"{DECLINED}: {brief(item['refusal'])}" if item.get("refusal") else "",
-    )
+    texts, calls, unread = [], [], ""
     if item.get("status") in ("incomplete", "in_progress", "failed"):
         unread = f"the message is {item['status']}"
+    elif item.get("refusal"):
+        unread = f"{DECLINED}: {brief(item['refusal'])}"
     for part in parts:
         kind = kind_of_type(name := type_of(part))
-        if kind == "call":
+        if kind == "text":
+            texts.append(text_of(part))
+        elif kind == "call":
             calls.append(call_of(part))
         elif kind == "own call":
             calls.append(call_of(part)._replace(name=name.removesuffix("_call")))
         elif not kind:
             unread = unread or f"a part of the unknown type {brief(name)}"
-    text = "\n".join(texts_in(parts))
+    text = "\n".join(texts)
     return Message("assistant", text, tuple(calls or listed_calls(item)), unread=unread)
 
 
 def role_of(item: Json, where: str) -> str:
     """A message's role, or "" for an item of the Responses API."""
-    if not item.get("role"):
+    if not (written := item.get("role")):
         return ROLES.get(str(item.get("type")), "")
-    if not (role := ROLES.get(str(item["role"]).strip().casefold())):
+    if not (role := ROLES.get(str(written).strip().casefold())):
         # The turn could hold the request or the pick, so it is not passed over.
         raise InputError(
-            f"{where}: a message has the role {brief(item['role'])}; write user or assistant"
+            f"{where}: a message has the role {brief(written)}; write user or assistant"
         )
     return role
 
 
-def messages_of(item: Json, where: str) -> Iterator[Message]:
+def messages_of(item: Json, where: str) -> list[Message]:
     """What one message, or one item of the Responses API, holds."""
     role, parts = role_of(item, where), parts_of(item.get("content"))
     if "parts" in item:  # Where there are both, the content repeats the parts' text.
@@ -169,19 +175,27 @@ def messages_of(item: Json, where: str) -> Iterator[Message]:
         parts += [
             p for p in others if not item.get("content") or kind_of_type(type_of(p)) != "text"
         ]
-    kind = kind_of_type(str(item.get("type")) if role else type_of(item))
+    kind = kind_of_type(type_of(item)) if "type" in item or not role else ""
     if role == "tool" or kind == "result":
-        yield result_of(item)
-    elif kind.endswith("call") or (not role and kind != "aside"):
-        yield assistant_message({}, [item])
-    elif role == "assistant":
-        yield assistant_message(item, parts)
-    elif role:  # Anthropic's results and its client's reminders come as the user's, unasked.
-        results = [result_of(part) for part in parts if kind_of_type(type_of(part)) == "result"]
-        yield from results
-        text = "\n".join(texts := texts_in(parts))
-        if REMINDER.sub("", text).strip() or (texts and not text.strip() and not results):
-            yield Message(role, text)
+        return [result_of(item)]
+    if kind in ("call", "own call") or (not role and kind != "aside"):
+        return [assistant_message({}, [item])]
+    if role == "assistant":
+        return [assistant_message(item, parts)]
+    return user_messages(role, parts) if role else []
+
+
+def user_messages(role: str, parts: list[Json]) -> list[Message]:
+    """Anthropic's results and its client's reminders come as the user's, who typed neither."""
+    results, texts = [], []
+    for part in parts:
+        if (kind := kind_of_type(type_of(part))) == "text":
+            texts.append(text_of(part))
+        elif kind == "result":
+            results.append(result_of(part))
+    text = "\n".join(texts)
+    is_typed = REMINDER.sub("", text).strip() or (texts and not text.strip() and not results)
+    return [*results, Message(role, text)] if is_typed else results
 
 
 NO_RESULT = "(no result was logged)"

@@ -44,7 +44,10 @@ def check_numbers(value: object, where: str) -> None:
 
 
 def first_of(item: Json, *keys: str) -> Any:
-    return next((item[key] for key in keys if item.get(key) is not None), None)
+    for key in keys:
+        if (value := item.get(key)) is not None:
+            return value
+    return None
 
 
 def at(value: object, *keys: str | int) -> object:

@@ -38,8 +38,9 @@ class Texts(NamedTuple):
     why: str = ""
     earlier: str = ""  # the turns before the request
 
-    def without_secrets(self) -> Texts:
-        return self._replace(request=masked(self.request), why=masked(self.why))
+    def without_secrets(self) -> tuple[str, ...]:
+        key, request, expected, got, remark, why, earlier = self
+        return key, masked(request), expected, got, remark, why and masked(why), earlier
 
 
 def fair_sample(errors: Mapping[K, Sequence[T]], room: int = MAX_LISTED) -> dict[K, Sequence[T]]:

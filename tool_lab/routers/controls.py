@@ -21,7 +21,6 @@ from tool_lab.routers.search import Search, Top, Word, plain_top
 ALWAYS_NONE, SUBWORD = "always_none", "subword"
 REFUSING = "refusing below a threshold"
 FEW_TASKS = 20  # For fewer, it is quicker to index the requests' own words alone.
-PACKED_TOOLS = 400  # Below this the plain loop is as quick.
 PACKING_PAYS, FORKING_PAYS = 100_000, 1_000_000  # from so many tools times requests
 
 
@@ -38,6 +37,7 @@ class Bm25Variant(NamedTuple):
     candidates: Callable[[Catalog], Mapping[str, str]]
     documents: Callable[[Mapping[str, str]], list[bm25.Document]]
     words: Callable[[str], Sequence[Word]]  # a request's terms, in runs that tend to recur
+    packed_from: int  # With fewer tools than this, the plain search is quicker.
     confidence: Callable[[float, int, int], float] | None = None  # of a score, tools and terms
 
 
@@ -56,7 +56,7 @@ def catalog_picks(
     options = variant.candidates(catalog)
     names, documents = list(options), variant.documents(options)
     top: Callable[[Collection[str], Sequence[Word]], Top]
-    if len(names) * len(requests) >= PACKING_PAYS and len(names) >= PACKED_TOOLS:
+    if len(names) * len(requests) >= PACKING_PAYS and len(names) >= variant.packed_from:
         top = Search(documents, gives_score=bool(variant.confidence)).top
     else:
         few = len(requests) < FEW_TASKS
@@ -107,12 +107,15 @@ def article_options(catalog: Catalog) -> Mapping[str, str]:
 
 def article_bm25(with_names: bool) -> Router:
     documents = partial(study.documents, with_names=with_names)
-    return partial(
-        by_bm25, Bm25Variant(article_options, documents, lambda text: [tuple(bm25.words(text))])
+    variant = Bm25Variant(
+        article_options, documents, lambda text: [tuple(bm25.words(text))], packed_from=150
     )
+    return partial(by_bm25, variant)
 
 
-BY_PIECES = Bm25Variant(real_tools, subword.documents, subword.runs, subword.comparable)
+BY_PIECES = Bm25Variant(
+    real_tools, subword.documents, subword.runs, packed_from=400, confidence=subword.comparable
+)
 CONTROLS = {
     "first": Control(first, "always the first tool"),
     ALWAYS_NONE: Control(always_none, "doing nothing"),

@@ -105,18 +105,18 @@ def unfolded(items: Sequence[Json]) -> Iterator[Json]:
             yield item
 
 
-def marked(item: Json, where: str) -> Iterator[Message]:
+def marked(item: Json, where: str) -> list[Message]:
     """An item's messages, with their arguments parsed and their results told from refusals."""
-    for message in messages_of(item, where):
+    messages = messages_of(item, where)
+    for position, message in enumerate(messages):
         if message.calls:
             calls = tuple([with_parsed_arguments(call, where) for call in message.calls])
-            yield message._replace(calls=calls)
+            messages[position] = Message(message.role, message.text, calls, unread=message.unread)
         elif message.role == "tool" and not message.is_error:
             # The keys of a user's message say nothing of the results within it.
             flags = {} if item.get("role") == "user" else item
-            yield message._replace(is_error=True) if is_refusal(flags, message.text) else message
-        else:
-            yield message
+            messages[position] = message._replace(is_error=is_refusal(flags, message.text))
+    return messages
 
 
 def marked_messages(items: Iterable[Json], where: str) -> list[Message]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
 from study import NONE
-from tool_lab.core.requests import request_key
+from tool_lab.core.requests import request_key, request_text
 from tool_lab.core.types import Answer, Catalog, Row, Task
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
@@ -136,7 +137,8 @@ def labelled_rows(
 def warn_of_conflicts(rows: Sequence[Row]) -> None:
     first: dict[Hashable, Row] = {}
     conflicts = {}
-    for row in rows:
+    uses = Counter([request_text(row.task.request) for row in rows])
+    for row in (row for row in rows if uses[request_text(row.task.request)] > 1):
         earlier = first.setdefault(request_key(row.task), row)
         if earlier is not row and set(earlier.answer) != set(row.answer):
             conflicts[earlier.task.id] = earlier, row
