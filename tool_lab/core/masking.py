@@ -132,7 +132,7 @@ def masked(text: str, also: Iterable[str] = (), numbering: Numbering | None = No
         mask = numbering.mask_for(secret) if numbering else MASK
         return text[match.start() : start] + mask + text[end : match.end()]
 
-    if known or also:
+    if also or "..." in text or any(map(text.__contains__, tuple(known))):
         text = masked_values(text, also, numbering)
     if MAY_HAVE_A_SHAPE.search(text):
         lower = text.lower()
