@@ -17,6 +17,7 @@ from tool_lab.bfcl.detection import add_flags
 from tool_lab.clients.forks import side_by_side
 from tool_lab.comparison.limits import read_limits
 from tool_lab.comparison.methods import (
+    EXPORTABLE,
     NAMES,
     Method,
     Settings,
@@ -49,6 +50,7 @@ from tool_lab.core.scripts import comma_list, named, named_paths, repeatable, sc
 from tool_lab.core.types import Row
 from tool_lab.formats.values import number
 from tool_lab.pages.terminal import reading_lines
+from tool_lab.readers.conversations.logs import LOGGED
 from tool_lab.readers.flags import (
     add_request_flags,
     all_tools,
@@ -58,7 +60,7 @@ from tool_lab.readers.flags import (
     request_options,
 )
 from tool_lab.readers.requests.dataset import Requests
-from tool_lab.routers.controls import CONTROLS, SUBWORD, real_tools
+from tool_lab.routers.controls import CONTROLS, real_tools
 from tool_lab.routers.learned import LEARNED
 
 
@@ -93,7 +95,7 @@ def arguments() -> argparse.ArgumentParser:
 def export_paths(values: Sequence[str], controls: Sequence[str]) -> dict[str, Path]:
     paths = dict(named_paths(values))
     for name, path in paths.items():
-        if name not in (SUBWORD, LEARNED) or name not in controls or path.suffix != ".py":
+        if name not in EXPORTABLE or name not in controls or path.suffix != ".py":
             raise InputError(
                 "--export: write subword=FILE.py or learned=FILE.py, for a method of this run"
             )
@@ -132,6 +134,7 @@ def settings(
         limits=limits,
         unlabelled=unlabelled,
         is_chosen=is_chosen,
+        has_logged_labels=LOGGED in args.labels,
     )
 
 
@@ -189,7 +192,7 @@ def main(argv: Sequence[str] | None) -> int:
         summaries += [*examples.summary, training.remark]
     if LEARNED in exports:
         training = without_secrets(training)
-    chosen = settings(args, requests, names, training)
+    chosen = settings(args, requests, names, training)._replace(exported=list(exports))
     methods = {
         name: Method(list(compress(s.decisions, known)), seal=s.seal) for name, s in systems.items()
     }

@@ -61,5 +61,6 @@ class ReleasedTest(ServerCase):
         old, new = self.tmp / "568e4dc/scores", self.tmp / "out"
         self.succeeds(call(score_episodes, self.tmp / "568e4dc/agent.jsonl", "--out", new))
         then, now = (read_json(folder / "episodes.json")["runs"]["agent"] for folder in (old, new))
-        self.assertEqual(now["rows"], then["rows"])
+        for row, old_row in zip(now["rows"], then["rows"]):
+            self.assertEqual({key: row[key] for key in old_row}, old_row)
         self.succeeds(call(gate, old, new, "--strict"))

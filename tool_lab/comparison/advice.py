@@ -2,102 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from tool_lab.comparison.methods import ASKING, THRESHOLDED, source_of
-from tool_lab.comparison.results import Comparison, LimitRecord, Recommendation
-from tool_lab.core.wording import amount, listing, plural, series
+from tool_lab.comparison.promises import (
+    no_policy_lines,
+    promise_lines,
+    shortage,
+    tool_threshold_lines,
+)
+from tool_lab.comparison.results import Baseline, Caution, Comparison, Recommendation
+from tool_lab.core.wording import amount, plural, series
 from tool_lab.routers.controls import ALWAYS_NONE
-from tool_lab.routers.learned import LEARNED
-from tool_lab.stats.intervals import ALPHA
 
-ERRORS = {"spurious": "a spurious pick", "wrong": "the wrong tool"}
-
-
-def percent(rate: float) -> str:
-    return f"{rate * 100:.7f}".rstrip("0").rstrip(".") + "%"
-
-
-def asked_limits(result: Comparison) -> dict[str, LimitRecord]:
-    """The limits, with those figures that are the same for every method."""
-    return next(iter(result["limits"].values()), {})
-
-
-def shortage(result: Comparison) -> str:
-    """Which limits the rows are too few to show, or ""."""
-    sample = result["limit_sample"]
-    needs = [
-        f"{key}={percent(record['rate'])} takes {record['rows_needed']:,}"
-        for key, record in asked_limits(result).items()
-        if record["rows_needed"]
-    ]
-    if not sample or not needs:
-        return ""
-    return (
-        f"{plural(sample['requests'], 'different request')} cannot show that any router keeps the "
-        f"limits: even with no error, {series(needs)}. Label more rows, or loosen the limit."
-    )
-
-
-def no_policy_lines(result: Comparison) -> list[str]:
-    if not result["limits"] or any(
-        figures["keeps_limits"] for figures in result["methods"].values()
-    ):
-        return []
-    cause = shortage(result) or "none of these methods is shown to keep the limits."
-    return [f"No recommendation: {cause}"]
-
-
-def promise_lines(advice: Recommendation, result: Comparison) -> Iterator[str]:
-    sample, limits, best = result["limit_sample"], asked_limits(result), advice["method"]
-    if not sample or shortage(result):
-        return
-    if best == ALWAYS_NONE:
-        yield "Doing nothing keeps every limit, and no router that does so is cheaper."
-        return
-    shares = [
-        f"at most {percent(record['rate'])} of requests get "
-        + ERRORS.get(key, f"a pick of {'a tool in ' if key.startswith('@') else ''}{key} in error")
-        for key, record in limits.items()
-    ]
-    assumption = (
-        f"new requests are drawn as these {sample['requests']:,} were, and the router and the "
-        "catalog stay the same"
-    )
-    is_fair = "unfair_sample" not in advice["cautions"]
-    opening = "With 95% confidence" if is_fair else "No promise can be made. On a fair sample"
-    yield f"{opening}, {series(shares)}, provided that {assumption}."
-    if len(limits) > 1:
-        joint = max(0.0, 1 - ALPHA * len(limits))
-        yield f"That 95% is for each limit alone. They hold together with at least {joint:.0%}."
-    if repeats := result["data"]["rows"] - sample["requests"]:
-        yield (
-            f"Repeated requests are no fair sample, so {plural(repeats, 'repeat')} did not count: "
-            "the promise is about different requests, however often each is sent."
-        )
-    if sample["unlabelled"] and is_fair:
-        yield (
-            f"With {plural(sample['unlabelled'], 'row')} unlabelled, the promise needs the "
-            "labelled ones to be a random choice. Rows chosen because methods disagreed are no "
-            "fair sample."
-        )
-    source = source_of(best, result["thresholds"])
-    if sample["learned_by_folds"] and source == LEARNED:
-        yield (
-            f"It is only approximate for {LEARNED}, whose export is trained on more rows than the "
-            "models that were judged. Give --examples for an exact one."
-        )
-    within = (name for name, figures in result["methods"].items() if figures["keeps_limits"])
-    if len({source_of(name, result["thresholds"]) for name in within} - {ALWAYS_NONE}) > 1:
-        yield "Choosing among several routers that keep the limits weakens the 95% a little."
-
-
-def tool_threshold_lines(advice: Recommendation) -> list[str]:
-    tools: dict[float, list[str]] = {}
-    for tool, threshold in advice.get("tool_thresholds", {}).items():
-        tools.setdefault(threshold, []).append(tool)
-    parts = [f"{listing(names, 5)} only from {threshold}" for threshold, names in tools.items()]
-    return [f"To keep the limits, act on {'; on '.join(parts)}."] if parts else []
+MOST_NAMED = 4
+BASELINES = {ALWAYS_NONE: "doing nothing", "always_ask": "always asking the person"}
+CAUTIONS = {
+    "no_none_rows": "every request here needs a tool, so nothing tests refusing, and a method that "
+    "always acts looks safe. Add requests whose answer is none, as many as your users send.",
+    "no_tool_rows": "no request here needs a tool, so nothing tests picking one, and doing nothing "
+    "cannot lose. Add requests that need a tool.",
+    "logged_labels": "the answers are the agent's own calls, so these figures only show how well a "
+    "method imitates it. Correct the answers in a copy of rows.csv, and give that as --labels.",
+    "cannot_be_exported": "it is only a yardstick, and cannot be exported. Try subword or learned, "
+    "which can, or a router of your own.",
+    "no_better_than_asking": "no method here is cheaper than always asking the person.",
+    "unfair_sample": "rows that were labelled because methods disagreed on them are no fair "
+    "sample, so they prove no limit. Label all the rows, or a random choice of them.",
+    "limits_by_folds": "the exported model would not be one of those that were judged, so no limit "
+    "is proved for it. Teach it with --examples.",
+}
 
 
 def question_lines(name: str, result: Comparison) -> list[str]:
@@ -111,40 +43,6 @@ def question_lines(name: str, result: Comparison) -> list[str]:
         f"the pick was right; {kinds['no_tool']:,} came where no tool was needed, and "
         f"{kinds['other_tool']:,} where another was."
     ]
-
-
-def limit_lines(result: Comparison) -> Iterator[str]:
-    """Each limit with the errors that it allows, and the confidence from which each method acts."""
-    if not (sample := result["limit_sample"]):
-        return
-    for key, record in asked_limits(result).items():
-        tools = sample["matched"].get(key) if key.startswith("@") else None
-        line = f"The limit {key}={percent(record['rate'])}"
-        line += "" if tools is None else f", which covers {plural(tools, 'tool')},"
-        if record["allowed"] is None:
-            yield f"{line} needs {record['rows_needed']:,} different requests."
-            continue
-        starts = [
-            f"{name} acts from {start}"
-            for name, method_limits in result["limits"].items()
-            if (start := method_limits[key]["act_from"]) is not None
-        ]
-        line += f" allows {plural(record['allowed'], 'error')} in {sample['requests']:,} requests."
-        yield line + (f" To keep it, {series(starts)}." if starts else "")
-
-
-def no_none_rows(_: Comparison) -> str:
-    return (
-        "every request here needs a tool, so nothing tests refusing, and a method that always "
-        "acts looks safe. Add requests whose answer is none, as many as your users send."
-    )
-
-
-def no_tool_rows(_: Comparison) -> str:
-    return (
-        "no request here needs a tool, so nothing tests picking one, and doing nothing cannot "
-        "lose. Add requests that need a tool."
-    )
 
 
 def mostly_wrong(result: Comparison) -> str:
@@ -174,31 +72,22 @@ def further_calls(result: Comparison) -> str:
     )
 
 
-def too_few_rows(result: Comparison) -> str:
-    return shortage(result)
+def no_clear_gain(result: Comparison, baseline: Baseline) -> str:
+    rival = f"{BASELINES[baseline['method']]}, which costs {amount(baseline['cost'])}"
+    more = baseline["more_rows_to_settle"]
+    remedy = f" About {more:,} more labelled rows would settle it." if more else ""
+    rows = plural(result["data"]["rows"], "request")
+    return f"on {rows}, chance could explain its lead over {rival}.{remedy}"
 
 
-def unfair_sample(_: Comparison) -> str:
-    return (
-        "rows that were labelled because methods disagreed on them are no fair sample, so they "
-        "prove no limit. Label all the rows, or a random choice of them."
-    )
-
-
-CAUTIONS = {
-    caution.__name__: caution
-    for caution in (
-        no_none_rows,
-        no_tool_rows,
-        mostly_wrong,
-        further_calls,
-        too_few_rows,
-        unfair_sample,
-    )
-}
-
-
-MOST_NAMED = 4
+def caution_text(caution: Caution, advice: Recommendation, result: Comparison) -> str:
+    if caution == "mostly_wrong":
+        return mostly_wrong(result)
+    if caution == "further_calls":
+        return further_calls(result)
+    if caution == "no_clear_gain":
+        return no_clear_gain(result, advice["baseline"])
+    return shortage(result) if caution == "too_few_rows" else CAUTIONS[caution]
 
 
 def in_words(name: str, result: Comparison) -> str:
@@ -219,16 +108,21 @@ def decision_lines(result: Comparison) -> list[str]:
     if advice is None:
         faults = [unreliable_line(name, result) for name in result["unreliable"]]
         return faults or no_policy_lines(result)
-    cautions = (f"Caution: {CAUTIONS[kind](result)}" for kind in advice.get("cautions", ()))
-    lines = [headline(advice, result), *tool_threshold_lines(advice), *cautions]
-    lines += [*promise_lines(advice, result), effect_line(advice["method"], result)]
-    lines += question_lines(advice["method"], result)
+    lines = [headline(advice, result)]
+    if advice["verdict"] == "always_ask":
+        return lines
+    lines += tool_threshold_lines(advice)
+    lines += (f"Caution: {caution_text(kind, advice, result)}" for kind in advice["cautions"])
+    lines += promise_lines(advice, result)
+    if advice["method"] in result["methods"]:
+        lines += [effect_line(advice["method"], result), *question_lines(advice["method"], result)]
     return [*lines, *beats_lines(advice, result), *close_lines(advice, result)]
 
 
 def caveat_lines(result: Comparison) -> list[str]:
     """What the winner's cost and threshold stand for, and where they stop holding."""
-    if (advice := result["recommendation"]) is None:
+    advice = result["recommendation"]
+    if advice is None or advice["verdict"] in ("do_nothing", "always_ask"):
         return []
     lines = held_out_lines(advice, result)
     if advice["threshold"] is not None:
@@ -247,12 +141,6 @@ def unreliable_line(name: str, result: Comparison) -> str:
     )
 
 
-def loses_to_doing_nothing(best: str, result: Comparison) -> bool:
-    return (
-        best != ALWAYS_NONE and result["cost_of_doing_nothing"] <= result["methods"][best]["cost"]
-    )
-
-
 def bounds_text(advice: Recommendation) -> str:
     threshold, ask_from = advice["threshold"], advice.get("ask_from")
     has_band = threshold is not None and ask_from is not None and ask_from < threshold
@@ -265,25 +153,26 @@ def bounds_text(advice: Recommendation) -> str:
 
 
 def headline(advice: Recommendation, result: Comparison) -> str:
-    best = advice["method"]
+    best, verdict = advice["method"], advice["verdict"]
     rows = plural(result["data"]["rows"], "request")
-    cost = f"It costs {amount(result['methods'][best]['cost'])} on {rows}."
-    within = " that is shown to keep the limits" if result.get("limits") else ""
-    alone = f" It is the only method{within or ' here'}, so nothing is compared."
-    cost += "" if advice["margins"] else alone
-    method = "doing nothing" if best == ALWAYS_NONE else source_of(best, result["thresholds"])
-    method += bounds_text(advice)
-    if loses_to_doing_nothing(best, result):
-        idle = amount(result["cost_of_doing_nothing"])
-        opening = f"Doing nothing was left out of --methods, and wins: it costs {idle}."
-        return f"{opening} The cheapest method that ran is {method}. {cost}"
-    if advice.get("cautions"):
-        return f"Do not decide on these rows yet. The cheapest method{within} is {method}. {cost}"
-    if best == ALWAYS_NONE:
-        tie = ", on a tie" if 0 in advice["margins"].values() else ""
-        terms = "prices and limits" if within else "prices"
-        return f"Ship no router: at these {terms} doing nothing wins{tie}. {cost}"
-    return f"Ship {method}. {cost}"
+    method = BASELINES.get(best, source_of(best, result["thresholds"])) + bounds_text(advice)
+    cost = amount(cost_of(best, result))
+    if verdict == "ship":
+        return f"Ship {method}. It costs {cost} on {rows}."
+    if verdict == "always_ask":
+        return (
+            f"No router here is cheaper than always asking the person, which costs "
+            f"{amount(advice['baseline']['cost'])} on {rows}. The cheapest method is "
+            f"{in_words(best, result)}, and it costs {cost}."
+        )
+    if verdict == "do_nothing":
+        terms = "prices and limits" if result["limits"] else "prices"
+        return f"Doing nothing is cheapest at these {terms}. It costs {cost} on {rows}."
+    within = " that is shown to keep the limits" if result["limits"] else ""
+    return (
+        f"Do not decide on these rows yet. The cheapest method{within} is {method}. "
+        f"It costs {cost} on {rows}."
+    )
 
 
 def verb(count: int, word: str) -> str:
@@ -333,6 +222,12 @@ def held_out_lines(advice: Recommendation, result: Comparison) -> list[str]:
     ]
 
 
+def cost_of(name: str, result: Comparison) -> float:
+    return (
+        result["cost_of_doing_nothing"] if name == ALWAYS_NONE else result["methods"][name]["cost"]
+    )
+
+
 def beats_lines(advice: Recommendation, result: Comparison) -> list[str]:
     """Names what is clearly beaten: its own system and doing nothing first, the controls last."""
 
@@ -345,9 +240,12 @@ def beats_lines(advice: Recommendation, result: Comparison) -> list[str]:
 
     beaten = sorted(advice["beats"], key=interest)
     chief = [name for name in beaten if not all(interest(name))][:MOST_NAMED] or beaten[:1]
-    if not chief:
-        return []
     parts = [f"{in_words(name, result)} (by {amount(advice['margins'][name])})" for name in chief]
+    if (baseline := advice["baseline"])["is_beaten"] and baseline["method"] not in beaten:
+        margin = baseline["cost"] - cost_of(advice["method"], result)
+        parts.insert(0, f"{BASELINES[baseline['method']]} (by {amount(margin)})")
+    if not parts:
+        return []
     rest = len(beaten) - len(chief)
     return [
         f"It clearly beats {series(parts)}"
@@ -356,16 +254,22 @@ def beats_lines(advice: Recommendation, result: Comparison) -> list[str]:
 
 
 def close_lines(advice: Recommendation, result: Comparison) -> list[str]:
-    lines = []
-    for name in advice["too_close_to_call"][:MOST_NAMED]:
+    ties = [in_words(name, result) for name in advice["ties"]]
+    ties[MOST_NAMED:] = (
+        [plural(len(ties) - MOST_NAMED, "other method")] if ties[MOST_NAMED:] else []
+    )
+    lines = [f"It ties with {series(ties)}."] if ties else []
+    # A caution has said so of the baseline already.
+    told = {*advice["ties"], advice["baseline"]["method"]}
+    close = [name for name in advice["too_close_to_call"] if name not in told]
+    more_rows = advice["more_rows_to_settle"]
+    for name in close[:MOST_NAMED]:
         is_free = result["methods"][name]["kind"] == "control" and name != ALWAYS_NONE
-        margin, more = advice["margins"][name], advice["more_rows_to_settle"][name]
-        line = f"It is too close to call against {in_words(name, result)}"
-        line += ", which needs no model and" if is_free else ", which"
-        line += f" costs {amount(margin)} more." if margin else " costs the same."
         lines.append(
-            line + (f" About {more:,} more labelled rows would settle it." if more else "")
+            f"It is too close to call against {in_words(name, result)}, which "
+            f"{'needs no model and ' if is_free else ''}costs {amount(advice['margins'][name])} "
+            f"more. About {more_rows[name]:,} more labelled rows would settle it."
         )
-    if rest := advice["too_close_to_call"][MOST_NAMED:]:
+    if rest := close[MOST_NAMED:]:
         lines.append(f"It is also too close to call against {plural(len(rest), 'other method')}.")
     return lines

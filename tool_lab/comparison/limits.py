@@ -1,7 +1,8 @@
 """Limits on the share of requests that get an error, and the confidence from which each is kept.
 
 Thresholds are tested from the strictest down, and the first failure ends the search, so the 95%
-needs no correction for their number (fixed-sequence testing; Angelopoulos and others, 2021).
+needs no correction for their number (fixed-sequence testing; Angelopoulos and others, 2021). The
+other 5% is shared among the limits and the routers that could be shipped (Bonferroni).
 
 The shipped bar comes from all rows. For the held-out cost, each fold is judged by a bar from the
 other folds, which get their share of the allowed errors.
@@ -21,7 +22,7 @@ from tool_lab.core.scripts import comma_list, named
 from tool_lab.core.tools import tool_classes, tools_meant
 from tool_lab.core.types import Catalog, Decision, Policy, Row, outcome
 from tool_lab.formats.values import number
-from tool_lab.stats.intervals import Groups, allowed_errors, rows_needed
+from tool_lab.stats.intervals import ALPHA, Groups, allowed_errors, rows_needed
 
 KINDS = ("spurious", "wrong")
 LEAST_RATE = 1e-9
@@ -38,10 +39,12 @@ class Limit(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """The rows as evidence for the limits, in which a repeated request counts once."""
+    """The rows as evidence for the limits."""
 
     requests: Groups
-    allowed: dict[Limit, int]  # how many requests may err; -1 if there are too few to tell
+    allowed: dict[Limit, int]  # how many rows may err; -1 if there are too few requests to tell
+    routers: int = 1
+    level: float = ALPHA  # for one router and one limit
 
 
 def read_limits(texts: Sequence[str], catalogs: Collection[Catalog]) -> list[Limit]:
@@ -67,21 +70,27 @@ def read_limits(texts: Sequence[str], catalogs: Collection[Catalog]) -> list[Lim
     return list(limits.values())
 
 
-def sample_of(requests: Groups, limits: Sequence[Limit]) -> Sample:
-    size = len(requests.sizes)
-    return Sample(requests, {limit: allowed_errors(size, limit.rate) for limit in limits})
+def sample_of(requests: Groups, limits: Sequence[Limit], routers: int = 1) -> Sample:
+    """An error counts as often as it happens, but copies of a request make no bound surer. So the
+    rows may err in the share that the number of different requests allows."""
+    rows, different = len(requests.of_row), len(requests.sizes)
+    level, allowed = ALPHA / max(1, routers * len(limits)), {}
+    for limit in limits:
+        errors = allowed_errors(different, limit.rate, level)
+        if errors > 0 and different < rows:
+            errors = min(errors * rows // different, allowed_errors(rows, limit.rate, level))
+        allowed[limit] = errors
+    return Sample(requests, allowed, routers, level)
 
 
-def errors_of(
-    limit: Limit, rows: Sequence[Row], decisions: Iterable[Decision], sample: Sample
-) -> list[float]:
-    """The confidence of each request's error, the highest first. One with none always stands."""
-    highest: dict[int, float] = {}
-    for row, decision, request in zip(rows, decisions, sample.requests.of_row):
-        if limit.counts(outcome(row.answer, pick := decision.pick), pick):
-            confidence = math.inf if decision.confidence is None else decision.confidence
-            highest[request] = max(confidence, highest.get(request, confidence))
-    return sorted(highest.values(), reverse=True)
+def errors_of(limit: Limit, rows: Sequence[Row], decisions: Iterable[Decision]) -> list[float]:
+    """The confidence of each error, the highest first. One with none always stands."""
+    confidences = [
+        math.inf if decision.confidence is None else decision.confidence
+        for row, decision in zip(rows, decisions)
+        if limit.counts(outcome(row.answer, pick := decision.pick), pick)
+    ]
+    return sorted(confidences, reverse=True)
 
 
 def lowest_within(
@@ -136,16 +145,15 @@ def bars_for(
     """The bars for a router's own picks, and a record of each limit."""
     starts, spare, records = {}, {}, {}
     for limit, allowed in sample.allowed.items():
-        errors = errors_of(limit, rows, decisions, sample)
+        errors = errors_of(limit, rows, decisions)
         fixed = errors.count(math.inf)
         if ascending and fixed <= allowed:
             starts[limit] = lowest_within(limit, errors, allowed, ascending)
-            repeats = len(rows) / len(sample.requests.sizes)
-            spare[limit] = (allowed - fixed + 1) * repeats / len(ascending)
+            spare[limit] = (allowed - fixed + 1) / len(ascending)
         records[limit.key] = LimitRecord(
             rate=limit.rate,
             act_from=starts.get(limit),
-            rows_needed=rows_needed(limit.rate) if allowed < 0 else None,
+            rows_needed=rows_needed(limit.rate, sample.level) if allowed < 0 else None,
             errors=len(errors),
             allowed=None if allowed < 0 else allowed,
         )
@@ -154,6 +162,6 @@ def bars_for(
 
 def keeps_limits(rows: Sequence[Row], deployed: Sequence[Decision], sample: Sample) -> bool:
     return all(
-        len(errors_of(limit, rows, deployed, sample)) <= allowed
+        len(errors_of(limit, rows, deployed)) <= allowed
         for limit, allowed in sample.allowed.items()
     )

@@ -30,11 +30,12 @@ from tool_lab.core.masking import masked
 from tool_lab.core.requests import request_text
 from tool_lab.core.types import Catalog, Decision, Policy, Row
 from tool_lab.core.wording import plural
-from tool_lab.routers.controls import CONTROLS, Control, run_all
+from tool_lab.routers.controls import CONTROLS, SUBWORD, Control, run_all
 from tool_lab.routers.learned import LEARNED, learned_control, learned_router, train
 from tool_lab.stats.intervals import Groups
 
 NAMES = (*CONTROLS, LEARNED)
+EXPORTABLE = (SUBWORD, LEARNED)
 
 
 class TrainingSet(NamedTuple):
@@ -168,6 +169,8 @@ class Settings(NamedTuple):
     limits: Sequence[Limit] = ()
     unlabelled: int = 0  # how many rows were left out for having no answer
     is_chosen: bool = False  # Whether the others were labelled because methods disagreed on them.
+    has_logged_labels: bool = False  # Whether the answers are the agent's own calls.
+    exported: Sequence[str] = ()
 
 
 class Method(NamedTuple):
@@ -188,6 +191,11 @@ def source_of(name: str, fitted: Container[str] = ()) -> str:
     if name.endswith(ASKING) and name in fitted:
         return name.removesuffix(ASKING)
     return name.removesuffix(THRESHOLDED)
+
+
+def can_be_shipped(source: str) -> bool:
+    """Whether the user can take a router away: it is their own, or we can export it."""
+    return source not in CONTROLS or source in EXPORTABLE
 
 
 def thresholded(systems: Mapping[str, Method], settings: Settings) -> dict[str, float | None]:

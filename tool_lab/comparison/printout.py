@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 import cli
-from tool_lab.comparison.advice import caveat_lines, decision_lines, limit_lines
+from tool_lab.comparison.advice import caveat_lines, decision_lines
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.pairs import RULES
 from tool_lab.comparison.prices import ERRORS
+from tool_lab.comparison.promises import limit_lines
 from tool_lab.comparison.results import Calibration, Comparison, Figures, Pair, Rate, Threshold
 from tool_lab.comparison.sheets import ToLabel
 from tool_lab.comparison.thresholds import can_refuse

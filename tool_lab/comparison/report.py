@@ -8,7 +8,7 @@ from html import escape
 from study import NONE
 from tool_lab.comparison import printout as notes
 from tool_lab.comparison import printout as say
-from tool_lab.comparison.advice import caveat_lines, decision_lines, loses_to_doing_nothing
+from tool_lab.comparison.advice import caveat_lines, decision_lines
 from tool_lab.comparison.charts import band_chart, outcome_bars, price_chart, threshold_chart
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.prices import ERRORS
@@ -58,11 +58,8 @@ def key(result: Comparison) -> str:
 def methods_section(result: Comparison) -> str:
     rows, advice = notes.methods_table(result), result["recommendation"]
     mark = ""
-    if advice:
-        is_sound = not advice.get("cautions") and not loses_to_doing_nothing(
-            advice["method"], result
-        )
-        mark = "recommended" if is_sound else "cheapest"
+    if advice and advice["method"] == result["ranking"][0]:
+        mark = "recommended" if advice["verdict"] in ("ship", "do_nothing") else "cheapest"
     return section(
         "The methods",
         table(rows, mark),

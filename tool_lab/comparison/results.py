@@ -8,7 +8,17 @@ from tool_lab.stats.intervals import Interval
 from tool_lab.stats.verdicts import Verdict
 
 Caution = Literal[
-    "no_none_rows", "no_tool_rows", "mostly_wrong", "further_calls", "too_few_rows", "unfair_sample"
+    "no_none_rows",
+    "no_tool_rows",
+    "logged_labels",
+    "mostly_wrong",
+    "further_calls",
+    "cannot_be_exported",
+    "no_better_than_asking",
+    "no_clear_gain",
+    "too_few_rows",
+    "unfair_sample",
+    "limits_by_folds",
 ]
 
 
@@ -115,12 +125,13 @@ class LimitRecord(TypedDict):
     rate: float
     act_from: float | None  # null if no threshold can be shown to keep the limit
     rows_needed: int | None
-    errors: int  # with no threshold
+    errors: int  # This and the next count rows. These are with no threshold.
     allowed: int | None
 
 
 class LimitSample(TypedDict):
     requests: int  # the different ones
+    routers: int  # those that could be shipped. They and the limits share the 5%.
     unlabelled: int
     chosen_by_disagreement: bool
     learned_by_folds: bool
@@ -129,8 +140,9 @@ class LimitSample(TypedDict):
 
 class Threshold(TypedDict, total=False):
     mode: Literal["held_out", "given"]
-    scheme: str  # This and the next three are for `held_out`.
+    scheme: str  # This and the next four are for `held_out`.
     by_fold: list[float]
+    row_folds: str  # a letter for each row, in order: `a` for the first fold
     fitted_on_all_rows: float
     cost_on_all_rows: float
     threshold: float  # for `given`
@@ -206,13 +218,25 @@ class OutputRow(EveryRow, total=False):
     further_calls: dict[str, list[str]]
 
 
+class Baseline(TypedDict):
+    """The cheapest thing that needs no router."""
+
+    method: Literal["always_none", "always_ask"]
+    cost: float
+    is_beaten: bool  # clearly, by the recommended method
+    more_rows_to_settle: int | None
+
+
 class Recommendation(TypedDict):
-    method: str
+    verdict: Literal["ship", "do_nothing", "always_ask", "undecided"]  # The last has cautions.
+    method: str  # the cheapest, which may be always_none even if --methods left that out
+    baseline: Baseline
     threshold: float | None  # null if nothing is refused
     ask_from: float | None  # null if it never asks
     tool_thresholds: dict[str, float]
     beats: list[str]
     too_close_to_call: list[str]
+    ties: list[str]  # those of them whose gap is too small for more rows to settle
     cautions: list[Caution]
     margins: dict[str, float]
     more_rows_to_settle: dict[str, int | None]
@@ -247,6 +271,8 @@ class Comparison(TypedDict):
     data: Data
     has_ids: bool  # false if the ids are only row numbers
     tools: dict[str, str]  # each as read_only, writes or destructive
+    tool_digests: dict[str, str]  # of each tool's descriptions and parameters
+    exported: list[str]  # the controls that were written as files
     prices: dict[str, float]
     tool_prices: ToolPrices | None
     groups: Grouping

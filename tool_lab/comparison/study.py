@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 
 import bm25
 from runfiles import FORMAT, sha256
@@ -23,6 +23,7 @@ from tool_lab.comparison.methods import (
     Settings,
     all_methods,
     asking_names,
+    can_be_shipped,
     deployed,
     source_of,
     thresholded,
@@ -37,11 +38,18 @@ from tool_lab.comparison.pairs import (
     pairs_of,
     request_groups,
 )
-from tool_lab.comparison.recommendation import cautions, cheapest_first, recommendation, unreliable
+from tool_lab.comparison.recommendation import (
+    Race,
+    cheapest_first,
+    in_a_tie,
+    recommendation,
+    unreliable,
+    without_a_router,
+)
 from tool_lab.comparison.results import Comparison, OutputRow, Threshold
 from tool_lab.core.masking import masked
 from tool_lab.core.tools import tool_classes
-from tool_lab.core.types import Row
+from tool_lab.core.types import Catalog, Row
 from tool_lab.routers.controls import ALWAYS_NONE
 from tool_lab.routers.learned import LEARNED
 from tool_lab.stats.intervals import Groups, rounded
@@ -65,7 +73,8 @@ def compare(
     catalogs, requests = catalog_groups(rows, group_column), request_groups(rows)
     groups = interval_groups(catalogs, requests)
     names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
-    sample = sample_of(requests, settings.limits)
+    routers = sum(map(can_be_shipped, [*settings.controls, *systems]))
+    sample = sample_of(requests, settings.limits, max(1, routers))
     methods, limits = all_methods(
         rows,
         systems,
@@ -83,6 +92,7 @@ def compare(
         result["limits"] = limits
         result["limit_sample"] = {
             "requests": len(sample.requests.sizes),
+            "routers": sample.routers,
             "unlabelled": settings.unlabelled,
             "chosen_by_disagreement": settings.is_chosen,
             "learned_by_folds": settings.by_folds and LEARNED in settings.controls,
@@ -132,13 +142,13 @@ def summary(
     thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
     faulty = unreliable(by_method, thresholds, len(rows))
     outcomes = {name: marked.outcomes for name, marked in marks.items()}
-    doubts = cautions(ranking[0], by_method, data, sample, is_chosen=settings.is_chosen)
-    advice = recommendation(
-        rivals, totals, thresholds.get(ranking[0]), groups=groups, prices=prices, doubts=doubts
-    )
+    costs = {name: totals[name].costs for name in rivals}
+    baselines = without_a_router(rows, groups, prices)
+    race = Race(rivals, costs, by_method, thresholds, groups, data, sample, settings)
+    catalogs = dict.fromkeys(row.task.catalog for row in rows)
     curves = {n: cost_curve(n, totals[n].line, methods[n].jumps, prices) for n in rivals}
-    in_a_tie = cheapest_first({name: 0 for name in methods if name in curves})
-    winners = cheapest_by_price(map(curves.__getitem__, in_a_tie), prices.scale)
+    by_tie = in_a_tie(name for name in methods if name in curves)
+    winners = cheapest_by_price(map(curves.__getitem__, by_tie), prices.scale)
     return {
         "format": FORMAT,
         "stage": "compare",
@@ -146,7 +156,9 @@ def summary(
         "signature": signature(inputs, settings, groups, thresholds),
         "data": {**data, "chance": rounded(data["chance"])},
         "has_ids": settings.has_ids,
-        "tools": tool_classes(dict.fromkeys(row.task.catalog for row in rows)),
+        "tools": tool_classes(catalogs),
+        "tool_digests": tool_digests(catalogs),
+        "exported": list(settings.exported),
         "prices": prices.listed(),
         "tool_prices": settings.tool_prices,
         "groups": {
@@ -154,11 +166,9 @@ def summary(
             "count": len(groups.sizes),
             "largest_share": rounded(max(groups.sizes) / len(rows)),
         },
-        "recommendation": advice if within and not faulty else None,
+        "recommendation": recommendation(race, baselines) if within and not faulty else None,
         "unreliable": faulty,
-        "cost_of_doing_nothing": prices.amount(
-            prices.cost(Counter((r.answer, NONE) for r in rows))
-        ),
+        "cost_of_doing_nothing": prices.amount(sum(baselines[ALWAYS_NONE])),
         "ranking": ranking,
         "cheapest_by_spurious_price": winners,
         "cost_by_spurious_price": chart_lines(curves, winners, prices),
@@ -172,6 +182,18 @@ def summary(
         "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
         "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
         "rows": output_rows(rows, group_names, methods, sample.requests),
+    }
+
+
+def tool_digests(catalogs: Iterable[Catalog]) -> dict[str, str]:
+    """For each tool, a digest of all the ways in which it is described."""
+    versions: dict[str, set[str]] = {}
+    for tool in (tool for catalog in catalogs for tool in catalog.callable_tools()):
+        schema = json.dumps(tool.parameters, sort_keys=True) if tool.parameters else ""
+        versions.setdefault(tool.name, set()).add(f"{tool.description}\0{schema}")
+    return {
+        name: sha256("\0".join(sorted(texts)).encode("utf-8", "surrogatepass"))[:12]
+        for name, texts in versions.items()
     }
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from operator import attrgetter
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from runfiles import sha256
@@ -153,10 +154,12 @@ def held_out_record(
 ) -> Threshold:
     picks = [on_all.pick(decision.pick, decision.confidence) for decision in folded.decisions]
     cost = prices.cost(Counter(zip([row.answer for row in rows], picks)))
+    letters = dict(zip(policies, ascii_lowercase))
     record: Threshold = {
         "mode": "held_out",
         "scheme": folded.scheme,
         "by_fold": [policy.threshold for policy in policies.values()],
+        "row_folds": "".join(map(letters.__getitem__, folded.fold_of)),
         "fitted_on_all_rows": on_all.threshold,
         "cost_on_all_rows": prices.amount(cost),
         "curve": curve(rows, folded.decisions, folded.ascending),

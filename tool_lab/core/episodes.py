@@ -88,6 +88,7 @@ class Log(NamedTuple):
     tools: Sequence[Tool] = ()  # those that it lists itself
     cautions: Sequence[str] = ()
     has_states: bool = False  # whether run_episodes.py wrote it
+    not_run: Sequence[str] = ()  # the ids of the cases that have no episode
 
 
 class Step(NamedTuple):

@@ -209,9 +209,6 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
         at_fault = {fault.get("call") for fault in unseen}
         detours = [f["tool"] for f in faults if "call" in f and f["call"] not in at_fault]
         faults = unseen
-        # Another use of a tool that the case wants is no error, if the state can vouch for it.
-        excused = {call.name for call in expected.values()} - {f["tool"] for f in faults}
-        unexpected = [name for name in unexpected if name not in excused]
     elif state and not faults:
         faults.append({"kind": "state", "reason": "the calls fit, but the end state differs"})
     faults += user_faults(case, user_steps, tools) if case.user_calls else ()

@@ -44,11 +44,12 @@ class _Row(TypedDict):
     passed: bool
     faults: list[Fault]
     case: str  # the digest of what it asks
+    tools: list[str]  # those that the case expects to write
 
 
 class EpisodeRow(_Row, total=False):
     unjudged: str  # why it is neither passed nor failed; it then has no faults
-    unexpected: list[str]  # the tool of each write, even a refused one, that its case did not want
+    unexpected: list[str]  # the tool of each write, even refused or undone, that was not wanted
     logged_pass: bool
     differences: list[dict[str, str | None]]  # of the end state, up to 20
     more_differences: int
@@ -91,6 +92,7 @@ class _Run(TypedDict):
     by_tool: dict[str, dict[str, int]]
     judged_by_state: int
     broken: dict[str, str]  # the cases that gave an episode nothing to be held to, and why
+    not_run: list[str]  # the cases that have no episode
     rows: list[EpisodeRow]
 
 

@@ -74,7 +74,7 @@ def pass_k(counts: Collection[tuple[int, int]]) -> list[float]:
 
 
 def whole_units(gains: Collection[Fraction]) -> tuple[Counter[int], int]:
-    """Tasks' gains as whole numbers for a test, and how many of those make 1."""
+    """Gains as whole numbers for a test, and how many of those make 1."""
     scale = min(FINEST, math.lcm(*{gain.denominator for gain in gains}))
     return Counter(round(gain * scale) for gain in gains), scale
 
@@ -165,14 +165,16 @@ def permission_facts(
     return {"not_applied": not_applied, "unused": unused}
 
 
-def row_of(judged: Judged, digest: str, trial: int) -> EpisodeRow:
+def row_of(judged: Judged, digest: str, trial: int, tools: Toolset) -> EpisodeRow:
     episode = judged.episode
+    writes = (call.name for call in judged.case.calls if call.name in tools.writes)
     row: EpisodeRow = {
         "id": episode.id,
         "trial": trial,
         "passed": judged.passed,
         "faults": list(judged.faults),
         "case": digest,
+        "tools": list(dict.fromkeys(tools.names[name] for name in writes)),
     }
     if judged.unjudged:
         row["unjudged"] = judged.unjudged
@@ -264,6 +266,7 @@ def run_of(
             judged.episode.end_state is not None and not judged.unjudged for judged in episodes
         ),
         "broken": {j.episode.id: j.episode.broken for j in episodes if j.episode.broken},
+        "not_run": [],
         "rows": rows,
     }
     if (agreed := agreement(decided))["episodes"]:
@@ -307,11 +310,12 @@ def judged_log(log: Log, tools: Toolset) -> list[Judged]:
     return [judge_episode(episode, episode.case, traces) for episode in episodes if episode.case]
 
 
-def rows_of(episodes: Sequence[Judged]) -> list[EpisodeRow]:
+def rows_of(episodes: Sequence[Judged], tools: Toolset) -> list[EpisodeRow]:
     cases = {id(episode.case): episode.case for episode in episodes}  # Trials share their case.
     digests = {key: case.digest() for key, case in cases.items()}
     return [
-        row_of(episode, digests[id(episode.case)], episode.episode.trial) for episode in episodes
+        row_of(episode, digests[id(episode.case)], episode.episode.trial, tools)
+        for episode in episodes
     ]
 
 
@@ -323,7 +327,7 @@ def doing_nothing(
     tasks = {(row["id"], row["case"]): j for row, j in zip(rows, episodes) if not j.unjudged}
     idle = {key: judged_idle(task.episode, task.case, traces) for key, task in tasks.items()}
     trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in judged_rows(rows))
-    idle_rows = [row_of(idle[key, digest], digest, trial) for key, digest, trial in trials]
+    idle_rows = [row_of(idle[key, digest], digest, trial, tools) for key, digest, trial in trials]
     passing = {key for key, judged in idle.items() if judged.passed}
     return run_of([idle[trial[:2]] for trial in trials], idle_rows, passing, tools), passing
 
@@ -338,11 +342,12 @@ def study(
     tools, called = toolset_of(logs.values(), catalog, writes)
     ruled = None if permissions is None else rulings_of(permissions, tools, called)
     episodes = {name: judged_log(log, tools) for name, log in logs.items()}
-    rows = {name: rows_of(run) for name, run in episodes.items()}
+    rows = {name: rows_of(run, tools) for name, run in episodes.items()}
     idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
     runs: dict[str, Run] = {}
     for name, judged in episodes.items():
         run = runs[name] = run_of(judged, rows[name], passing, tools)
+        run["not_run"] = list(logs[name].not_run)
         counts, let_through = permission_counts(judged, ruled)
         if ruled is not None or counts:
             run["calls"].update({key: counts[key] for key in (*LISTS.values(), UNSURE)})

@@ -1,196 +1,179 @@
-"""Whether a method got worse between two comparisons, request by request."""
+"""Two comparisons as the gate's units, one for each request."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, Optional
+from functools import cache
 
 from cli import InputError
 from study import NONE
-from tool_lab.comparison.prices import ERRORS, Prices, plain, prices_of
-from tool_lab.core.tools import CLASSES, tools_meant
-from tool_lab.core.types import Answer, outcome
-from tool_lab.core.wording import listing, plural
-from tool_lab.gating.rules import Figure, Rules
-from tool_lab.gating.saved_rows import Change, GatedMethod, Matched, gated_methods, matched_rows
-from tool_lab.readers.results import SavedComparison
-from tool_lab.stats.intervals import ALPHA
-from tool_lab.stats.paired import one_sided
-from tool_lab.stats.verdicts import smallest_sure_rise
+from tool_lab.comparison.prices import ERRORS, Prices, prices_of
+from tool_lab.core.tools import CLASSES
+from tool_lab.core.types import ASK, Answer, outcome
+from tool_lab.formats.replies import is_models_own
+from tool_lab.gating.matched_rows import matched_rows, name_of
+from tool_lab.gating.methods import Method, chosen_methods
+from tool_lab.gating.results import Remark
+from tool_lab.gating.units import Result, Rules, Suite, Unit, forbidden_tools, gated_figures
+from tool_lab.readers.results import SavedComparison, SavedRow
+
+OUTCOMES = (*ERRORS, "unanswered", "asked")
+FIGURES = (*OUTCOMES, "further", "cost")  # `further` counts replies with calls after their first.
+USUAL = ("spurious", "cost", "further")
 
 
-def never_picked(
-    old: SavedComparison, new: SavedComparison, keys: Sequence[str]
-) -> tuple[set[str], list[str]]:
-    """The tools that --never means, and notes on how they were matched."""
-    if keys and new.tools is None:
-        if any(key.startswith("@") for key in keys):
-            raise InputError("--never: NEW lists no tools' classes; run compare.py again for it")
-        return set(keys), ["NEW lists no tools, so the spelling of --never was not checked."]
-    tools, notes = set(), []
-    # A tool whose annotations were softened in NEW is still held to OLD's.
-    both = [{**(a.tools or {}), **(b.tools or {})} for a, b in ((old, new), (new, old))]
-    for key in keys:
-        members = {name for classes in both for name in tools_meant("--never", key, classes)}
-        tools |= members
-        if key in CLASSES:
-            named = f": {listing(sorted(members))}" if members else ""
-            notes.append(f"{key} matches {plural(len(members), 'tool')}{named}.")
-    return tools, notes
+def is_outage(method: Method, row: SavedRow) -> bool:
+    """Whether a row has no answer for a reason that says nothing of what the router would pick."""
+    return method.pick(row) is None and not is_models_own(row.reasons.get(method.source, ""))
 
 
-def forbidden_picks(
-    method: GatedMethod, old: SavedComparison, matched: Matched, never: Collection[str]
-) -> list[Change]:
-    """NEW's errors by these tools that OLD did not make, also on rows that only NEW has."""
-    known = {(row.request or row.id, method.pick(row)) for row in old.rows}
-    picks = [(row, method.pick(before)) for pairs in matched.requests for before, row in pairs]
-    for row in matched.only_new:
-        if (row.request or row.id, method.pick(row)) not in known:
-            picks.append((row, "(no such row)"))
-    return [
-        Change(row, before, pick, outcome(row.answer, pick))
-        for row, before in picks
-        if (pick := method.pick(row)) in never and pick not in row.answer and pick != before
-    ]
+def units_of(
+    method: Method, rows: Sequence[SavedRow], partners: Mapping[str, SavedRow], prices: Prices
+) -> list[Unit]:
+    """Both runs are held to NEW's answers and prices."""
 
+    @cache  # Rows are many, and their answers and picks are few.
+    def result(answer: Answer, pick: str | None, further: tuple[str, ...]) -> Result:
+        kind = outcome(answer, pick)
+        amounts = [*(int(kind == name) for name in OUTCOMES), int(bool(further))]
+        in_error = [pick] if pick and pick not in (NONE, ASK, *answer) else []
+        label = " + ".join([pick or "(no answer)", *further])
+        return Result((*amounts, prices.of(answer, pick)), (*in_error, *further), label)
 
-FIGURES = (*ERRORS, "unanswered", "asked", "cost")
-# A request's answer, and the old and the new pick of each of its repeats -> how many are so.
-RequestTally = Counter[tuple[Answer, tuple[tuple[Optional[str], Optional[str]], ...]]]
+    def result_of(row: SavedRow, answer: Answer, partner: SavedRow | None) -> Result:
+        shipped = result(answer, method.pick(row), method.further_calls(row))
+        if partner is None or partner.id not in method.held_out:
+            return shipped
+        fair = method._replace(policy=method.held_out[partner.id])
+        held_out = result(answer, fair.pick(row), fair.further_calls(row))
+        return held_out._replace(in_error=shipped.in_error)  # --never is about what would happen.
 
-
-class Gated(NamedTuple):
-    method: str
-    figures: list[Figure]
-    forbidden: list[Change]  # new errors by a tool of --never
-    broken: list[Change]
-    fixed: list[Change]
-    shifted: list[Change]  # from one error to another
-
-
-class Gate(NamedTuple):
-    rows: int
-    requests: int  # with each repeated one counted once
-    methods: list[Gated]
-    caveats: list[str]  # what the verdict does not cover
-    notes: list[str]  # what was judged, and all that differs between the folders but the picks
-    rules: Rules
-
-    @property
-    def figures(self) -> list[tuple[str, list[Figure]]]:
-        return [(method.method, method.figures) for method in self.methods]
-
-    @property
-    def fails(self) -> bool:
-        return any(
-            method.forbidden or any(f.fails for f in method.figures) for method in self.methods
+    requests: dict[Hashable, list[SavedRow]] = {}
+    for row in rows:
+        requests.setdefault((row.first_copy, frozenset(row.answer)), []).append(row)
+    units = []
+    for copies in requests.values():
+        first, olds = copies[0], [partners[row.id] for row in copies if row.id in partners]
+        before = [result_of(old, first.answer, old) for old in olds if not is_outage(method, old)]
+        after = [result_of(row, first.answer, partners.get(row.id)) for row in copies]
+        needs_none = NONE in first.answer
+        units.append(
+            Unit(
+                first.id,
+                old=tuple(sorted(before)),
+                new=tuple(sorted(after)),
+                tools=(NONE,) if needs_none else first.answer,
+                impossible=("missed", "wrong") if needs_none else ("spurious",),
+                text=first.request or "",
+            )
         )
+    return units
 
 
-def figure_of(name: str, requests: RequestTally, prices: Prices, rules: Rules) -> Figure:
-    """One figure in both runs. A repeated request counts once, with the mean of its rows.
-
-    Requests are the units, and not groups, or a fall within one catalog could never fail the gate.
-    """
-
-    def measure(answer: Answer, pick: str | None) -> int:
-        return prices.of(answer, pick) if name == "cost" else outcome(answer, pick) == name
-
-    was = now = Fraction(0)
-    rises: Counter[int] = Counter()
-    room = 0  # the requests that could show a rise
-    for (answer, picks), count in requests.items():
-        before, after = (
-            Fraction(sum(measure(answer, p) for p in run), len(run)) for run in zip(*picks)
-        )
-        was, now = was + before * count, now + after * count
-        rises[math.ceil(after - before) if after > before else math.floor(after - before)] += count
-        is_open = name not in ERRORS or (NONE in answer) == (name == "spurious")
-        room += count if is_open and (name == "cost" or not before) else 0
-    unit = prices.scale if name == "cost" else 1
-    step = (max(prices.units.values()) or prices.highest() or 1) if name == "cost" else 1
-    churn = sum(Fraction(rise, step) ** 2 * count for rise, count in rises.items())
-    errors = smallest_sure_rise(float(min(churn, 10**100)), is_strict=rules.is_strict)
-    rise, fall = one_sided(rises), one_sided({-rise: count for rise, count in rises.items()})
-    is_gated = name in rules.figures
-    fails = is_gated and (now > was if rules.is_strict else rise.p < ALPHA)
-    could_miss = plain(Fraction(errors * step, unit)) if errors <= room else None
-    return Figure(
-        name=name,
-        old=plain(was / unit),
-        new=plain(now / unit),
-        rise=rise,
-        fall=fall,
-        could_miss=could_miss,
-        is_gated=is_gated,
-        fails=fails,
+def shared_prices(old: SavedComparison, new: SavedComparison) -> Prices:
+    kinds = {**old.prices, **new.prices}  # OLD's policy may ask, though NEW gave that no price.
+    by_kind, by_tool = (
+        {name: Fraction(repr(price)) for name, price in prices.items()}
+        for prices in (kinds, new.tool_prices)
     )
+    return prices_of(by_kind, by_tool)
 
 
-def gate_method(
-    method: GatedMethod, matched: Matched, prices: Prices, rules: Rules, forbidden: list[Change]
-) -> Gated:
-    requests: RequestTally = Counter()
-    result = Gated(method.name, [], forbidden, [], [], [])
-    for pairs in matched.requests:
-        picks = tuple((method.pick(old), method.pick(new)) for old, new in pairs)
-        requests[pairs[0][1].answer, picks] += 1
-        for (_, row), (before, after) in zip(pairs, picks):
-            came, went = outcome(row.answer, after), outcome(row.answer, before)
-            if came == "correct" != went:
-                result.fixed.append(Change(row, before, after, went))
-            elif came != went or prices.of(row.answer, before) != prices.of(row.answer, after):
-                changes = result.broken if went == "correct" else result.shifted
-                changes.append(Change(row, before, after, came))
-    return result._replace(figures=[figure_of(name, requests, prices, rules) for name in FIGURES])
-
-
-def price_notes(old: SavedComparison, new: SavedComparison) -> list[str]:
+def price_changes(old: SavedComparison, new: SavedComparison) -> list[str]:
     before, after = ({**saved.tool_prices, **saved.prices} for saved in (old, new))
-    changes = [
+    return [
         f"{name} {before.get(name, 'unset')} to {after.get(name, 'unset')}"
         for name in {**before, **after}
         if before.get(name) != after.get(name)
     ]
-    rest = f" and {len(changes) - 10} more" if len(changes) > 10 else ""
-    return (
-        [f"The prices differ ({', '.join(changes[:10])}{rest}); both runs are priced as NEW is."]
-        if changes
-        else []
-    )
 
 
-def unjudged_replies(new: SavedComparison, methods: Sequence[GatedMethod]) -> list[str]:
-    """Caveats for a run that is broken, and for calls after a reply's first."""
-    notes = []
-    for name in dict.fromkeys(method.source for method in methods):
-        if name in new.unreliable:
-            notes.append(f"In NEW, over a tenth of {name}'s picks are unanswered or not on offer.")
-        if tools := Counter(tool for row in new.rows for tool in row.further_calls.get(name, ())):
-            notes.append(
-                f"In NEW, {name} made {plural(sum(tools.values()), 'call')} after a first one, "
-                f"which no rule here judges: {listing([tool for tool, _ in tools.most_common()])}."
-            )
-    return notes
-
-
-def gate(old: SavedComparison, new: SavedComparison, rules: Rules) -> Gate:
-    methods, method_notes, caveats = gated_methods(old, new, rules.methods)
-    never, never_notes = never_picked(old, new, rules.never)
-    matched = matched_rows(old, new)
-    kinds = {**old.prices, **new.prices}  # OLD's policy may ask, though NEW gave that no price.
-    prices = prices_of(
-        *({k: Fraction(repr(v)) for k, v in p.items()} for p in (kinds, new.tool_prices))
-    )
-    results = [
-        gate_method(method, matched, prices, rules, forbidden_picks(method, old, matched, never))
-        for method in methods
+def cost_notes(
+    method: Method,
+    units: Sequence[Unit],
+    runs: tuple[SavedComparison, SavedComparison],
+    *,
+    scale: int,
+    is_relabelled: bool,
+) -> Iterator[Remark]:
+    """Why the gate's costs are not those that compare.py printed, where they are not."""
+    compared = [unit for unit in units if unit.old]
+    sides = [unit.old for unit in compared], [unit.new for unit in compared]
+    printed = [saved.costs.get(method.name, saved.costs[method.source]) for saved in runs]
+    ours = [
+        math.fsum(sum(r.amounts[-1] for r in results) / len(results) for results in side) / scale
+        for side in sides
     ]
-    notes = [*method_notes, *never_notes, *matched.notes]
-    caveats += unjudged_replies(new, methods)
-    rows = sum(map(len, matched.requests))
-    return Gate(rows, len(matched.requests), results, caveats, notes + price_notes(old, new), rules)
+    if all(map(math.isclose, ours, printed)):
+        return
+    causes = {
+        "repeats": any(len(results) > 1 for side in sides for results in side),
+        "left_out": any(sum(map(len, side)) < len(run.rows) for side, run in zip(sides, runs)),
+        "answers": is_relabelled,
+        "prices": bool(price_changes(*runs)),
+        "threshold": method.policy is not None,
+    }
+    if items := [cause for cause, holds in causes.items() if holds]:
+        yield {"kind": "other_cost", "name": method.name, "numbers": printed, "items": items}
+
+
+def never_picked(
+    old: SavedComparison, new: SavedComparison, keys: Sequence[str]
+) -> tuple[set[str], list[Remark]]:
+    if not keys or new.tools is not None:
+        return forbidden_tools(keys, old.tools or {}, new.tools or {})
+    if any(key in CLASSES for key in keys):
+        raise InputError("--never: NEW lists no tools' classes; run compare.py again for it")
+    return set(keys), [{"kind": "never_unchecked", "items": list(keys)}]
+
+
+def changed_tools(old: SavedComparison, new: SavedComparison) -> list[str]:
+    if old.tool_digests is None or new.tool_digests is None:
+        return []
+    return sorted({name for name, _ in old.tool_digests.items() ^ new.tool_digests.items()})
+
+
+def picks_suite(old: SavedComparison, new: SavedComparison, rules: Rules) -> Suite:
+    gated = gated_figures(rules, FIGURES, usual=USUAL, synonyms={"failed": "cost"})
+    chosen, matched = chosen_methods(old, new, rules), matched_rows(old, new)
+    never, never_notes = never_picked(old, new, rules.never)
+    prices, partners = shared_prices(old, new), matched.partners
+    gaps, notes = [*chosen.gaps, *matched.gaps], [*chosen.notes, *never_notes, *matched.notes]
+    for method in {method.source: method for method in reversed(chosen.methods)}.values():
+        failed_before = {key for key, row in partners.items() if is_outage(method, row)}
+        failed_now = [r for r in new.rows if is_outage(method, r) and r.id not in failed_before]
+        if failed_now:
+            names = [name_of(row, new) for row in failed_now]
+            why = failed_now[0].reasons.get(method.source, "")
+            gaps.append(
+                {"kind": "unanswered", "name": method.source, "items": names, "detail": why}
+            )
+        elif method.source in new.unreliable:
+            gaps.append({"kind": "unreliable", "name": method.source})
+        if names := [name_of(row, new) for row in new.rows if row.id in failed_before]:
+            notes.append({"kind": "no_old_answer", "name": method.source, "items": names})
+    if changes := price_changes(old, new):
+        notes.append({"kind": "other_prices", "items": changes})
+    is_relabelled = any(note["kind"] == "relabelled" for note in notes)
+    methods = {}
+    for method in chosen.methods:
+        units = units_of(method, new.rows, partners, prices)
+        methods[method.name] = units
+        notes += cost_notes(
+            method, units, (old, new), scale=prices.scale, is_relabelled=is_relabelled
+        )
+    return Suite(
+        has_trials=False,
+        figures=FIGURES,
+        gated=gated,
+        total="cost",
+        methods=methods,
+        never=never,
+        gaps=gaps,
+        notes=notes,
+        scale=prices.scale,
+        one_error=max(prices.units.values()) or prices.highest() or 1,
+        changed_tools=changed_tools(old, new),
+    )

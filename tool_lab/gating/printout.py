@@ -1,47 +1,237 @@
-"""The gate's result on picks or on episodes, for a terminal and as Markdown for a pull request."""
+"""The gate's result in words, for a terminal and as Markdown for a pull request."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import attrgetter
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
 import cli
 from tool_lab.core.wording import amount, cut, listing, p_value, plural, series
-from tool_lab.gating.episodes import EpisodeGate, GatedRun, Trials
-from tool_lab.gating.picks import Gate, Gated
-from tool_lab.gating.rules import Figure
-from tool_lab.gating.saved_rows import Change
+from tool_lab.gating.results import Change, Collapse, Figure, GatedMethod, GateResult, Remark
 from tool_lab.pages.terminal import block
-from tool_lab.stats.intervals import ALPHA
+
+MOST_CHANGES = 50  # of each kind, since a comment on a pull request has a size limit
+MOST_COLLAPSES = 5
+RARE = ("unanswered", "asked", "further", "state")  # figures that are shown only if they occur
+NEW_BASELINE = "If that is meant, make a new baseline."
+REMARKS = {
+    "unreadable": "{detail}",
+    "lost": "NEW lacks {units} of OLD: {items}. " + NEW_BASELINE,
+    "edited": "NEW asks something else than OLD in {units}: {items}. " + NEW_BASELINE,
+    "unjudged": "NEW's {name} is unjudged in {units}: {items}. In the first, {detail}. "
+    "Play them again, or mend their cases.",
+    "not_run": "NEW's {name} never ran {units}: {items}. Play them.",
+    "unanswered": "NEW's {name} has no answer to {units}: {items}. For the first: {detail}. "
+    "Run the router again.",
+    "unreliable": "Over a tenth of {name}'s picks in NEW are unanswered or not on offer. "
+    "Mend the run or the tools' names.",
+    "lost_method": "NEW did not run {items}. Run it, or choose what is gated with --method.",
+    "lost_picks": "OLD's threshold for {name} cannot be applied to a folder of an earlier release. "
+    "Run compare.py again for that folder.",
+    "no_texts": "The two runs read different files, and without both rows.csv a changed request "
+    "cannot be seen. Put rows.csv back.",
+    "no_call_judged": "No call of NEW's {name} was judged, since none of its tools counts as a "
+    "write. Check --writes, or score it with a --catalog.",
+    "other_writes": "Only one of the two runs counts {items} as writing. Score both alike.",
+    "under_half": "Only {numbers[0]} of {name}'s {numbers[1]} {unit}s can be compared. "
+    "Run the old version on today's {unit}s for a new baseline.",
+    "too_small": "{name} got worse, and on so few {unit}s ({numbers[0]}) no rise could be told "
+    "from chance. Add more, or use --strict.",
+    "only_new": "Not compared, since only NEW has them, {units}: {items}.",
+    "no_old_answer": "Not compared, since OLD's {name} gave no answer, {units}: {items}.",
+    "relabelled": "Both runs are held to NEW's answer, which differs in {units}: {items}.",
+    "new_method": "Not gated, since only NEW has it: {items}.",
+    "other_name": "NEW's {name} is compared with OLD's {detail}.",
+    "own_thresholds": "Each run judges {name} with its own threshold, which went from "
+    "{numbers[0]} to {numbers[1]}.",
+    "no_confidence": "In NEW, {name} gives no confidence, so nothing is refused.",
+    "other_prices": "Both runs are priced as NEW is. The prices differ: {items}.",
+    "never_unchecked": "Neither run lists {items}, so the spelling of --never was not checked.",
+    "caution": "In NEW: {detail}",
+}
+COST_CAUSES = {
+    "repeats": "a repeated request counts once",
+    "left_out": "rows that cannot be compared are left out",
+    "answers": "both runs get NEW's answers",
+    "prices": "both runs get NEW's prices",
+    "threshold": "both runs get OLD's thresholds",
+}
 
 
-def moves(
-    methods: Iterable[tuple[str, Sequence[Figure]]], verb: str, is_meant: Callable[[Figure], bool]
-) -> str:
-    return "; ".join(
-        f"{method}'s {figure.name} {verb} from {amount(figure.old)} to {amount(figure.new)}"
-        for method, figures in methods
-        for figure in filter(is_meant, figures)
+def remark_text(remark: Remark, unit: str) -> str:
+    name, items, numbers = (
+        remark.get("name", ""),
+        remark.get("items", []),
+        remark.get("numbers", []),
+    )
+    if remark["kind"] in ("old_threshold", "held_out_thresholds"):
+        bounds = [f"threshold, {numbers[0]}", *(f"bound for asking, {n}" for n in numbers[1:])]
+        bounds += [f"higher thresholds for {listing(items, 3)}"] if items else []
+        told = f"In both runs, {name} is judged with OLD's {', and its '.join(bounds)}"
+        return told + ("." if remark["kind"] == "old_threshold" else ", as fitted on other rows.")
+    if remark["kind"] == "other_cost":
+        return (
+            f"compare.py gave {name} the costs {amount(numbers[0])} and {amount(numbers[1])}. "
+            f"Here {series([COST_CAUSES[cause] for cause in items])}."
+        )
+    if remark["kind"] == "never_class":
+        return (
+            f"{name} matches {plural(len(items), 'tool')}{': ' if items else ''}{listing(items)}."
+        )
+    return REMARKS[remark["kind"]].format(
+        name=name,
+        unit=unit,
+        units=plural(len(items), unit),
+        items=listing(items),
+        numbers=[f"{number:,}" for number in numbers],
+        detail=cut(remark.get("detail", ""), 400),
     )
 
 
-def figures_table(method: str, figures: Sequence[Figure]) -> list[list[str]]:
-    rows = [[method, "old", "new", "p of a rise", "gate"]]
-    for name, old, new, test, _, _, is_gated, fails in figures:
-        if name not in ("unanswered", "asked", "state") or old or new or is_gated:
-            p = (("about " if test.approximate else "") + p_value(test.p)) if new > old else ""
-            rows.append(
-                [
-                    name,
-                    amount(old),
-                    amount(new),
-                    p,
-                    "FAILED" if fails else ("ok" if is_gated else ""),
-                ]
-            )
+def moves(result: GateResult, verb: str, is_meant: Callable[[Figure], bool]) -> str:
+    return "; ".join(
+        f"{method['name']}'s {f['name']} {verb} from {amount(f['old'])} to {amount(f['new'])}"
+        for method in result["methods"]
+        for f in filter(is_meant, method["figures"])
+    )
+
+
+def collapse_text(collapse: Collapse, unit: str) -> str:
+    name, old, new = collapse["name"], collapse["old"], collapse["new"]
+    if collapse["kind"] == "task":
+        return f"the task {name} went from {old:.0%} of its trials to {new:.0%}"
+    subject = "those that need no tool" if collapse["kind"] == "no_tool" else f"the tool {name}"
+    return (
+        f"{subject} went from {amount(old)} to {amount(new)} right of "
+        f"{plural(collapse['units'], unit)}"
+    )
+
+
+def collapses_text(result: GateResult, *, failing: bool) -> str:
+    parts = []
+    for method in result["methods"]:
+        collapses = [c for c in method["collapses"] if c["fails"] == failing]
+        texts = [collapse_text(c, result["unit"]) for c in collapses[:MOST_COLLAPSES]]
+        if rest := collapses[MOST_COLLAPSES:]:
+            texts.append(f"{len(rest):,} more lost as much")
+        parts += [f"for {method['name']}, {series(texts)}"] if texts else []
+    return "; ".join(parts)
+
+
+def extent(result: GateResult) -> str:
+    def of(method: GatedMethod) -> str:
+        units = plural(method["units"], result["unit"])
+        if method["results"] == method["units"]:
+            return units
+        if result["unit"] == "task":
+            return f"{units} in {plural(method['results'], 'trial')}"
+        return f"{units} ({plural(method['results'], 'row')}, with each repeat counted once)"
+
+    return series(list(dict.fromkeys(map(of, result["methods"]))))
+
+
+def shown_figures(method: GatedMethod) -> list[Figure]:
+    return [f for f in method["figures"] if f["name"] not in RARE or f["old"] or f["new"]]
+
+
+def headline(result: GateResult) -> str:
+    if result["verdict"] == "none":
+        return f"NO VERDICT: {remark_text(result['gaps'][0], result['unit'])}"
+    if result["verdict"] == "passed":
+        figures = [figure for method in result["methods"] for figure in shown_figures(method)]
+        gated = ", ".join(dict.fromkeys(f["name"] for f in figures if f["is_gated"]))
+        rule = "" if result["strict"] else " by more than chance"
+        claims = [f"no gated figure{f' ({gated})' if gated else ''} rose{rule}"]
+        claims += [f"{series(result['never'])} had no new call in error"] if result["never"] else []
+        return f"Passed: {', and '.join(claims)}, on {extent(result)}."
+    causes = [
+        f"{method['name']} has new calls in error to {listing(tools)}, which --never forbids"
+        for method in result["methods"]
+        if (tools := dict.fromkeys(change["tool"] for change in method["forbidden"]))
+    ]
+    causes.append(collapses_text(result, failing=True))
+    if risen := moves(result, "rose", lambda figure: figure["is_gated"] and figure["rose"]):
+        causes.append(risen if result["strict"] else f"{risen}, which is more than chance")
+    return f"FAILED: {'; '.join(filter(None, causes))}. That is on {extent(result)}."
+
+
+def blind_spot(method: GatedMethod, unit: str) -> str:
+    """How large a rise in a method's gated figures could have passed."""
+    parts = []
+    for figure in (figure for figure in shown_figures(method) if figure["is_gated"]):
+        size, name = figure["could_miss"], figure["name"]
+        if size is None:
+            parts.append(f"any rise in {name} (too few {unit}s have room for one)")
+        else:
+            parts.append(f"a rise in {name} of up to about {amount(float(f'{size:.2g}'))}")
+    return ", or ".join(parts)
+
+
+def verdict_lines(result: GateResult) -> Iterator[str]:
+    """What follows the headline: the limits of the verdict, any other change, and the notes."""
+    unit = result["unit"]
+    gaps = result["gaps"][1:] if result["verdict"] == "none" else result["gaps"]
+    yield from (remark_text(gap, unit) for gap in gaps)
+    blind: dict[str, list[str]] = {}
+    for method in result["methods"] if result["verdict"] == "passed" else ():
+        blind.setdefault(blind_spot(method, unit), []).append(method["name"])
+    for rise, names in blind.items():
+        if rise:
+            yield f"For {series(names)}, these {unit}s could have missed {rise}."
+    if doubtful := collapses_text(result, failing=False):
+        yield f"Worth a look, though it may be chance: {doubtful}."
+    if fallen := moves(result, "fell", lambda figure: figure["fell"]):
+        opening = "NEW is better by more than chance" if result["improved"] else "More than chance"
+        yield f"{opening}: {fallen}."
+    if ungated := moves(result, "rose", lambda figure: figure["rose"] and not figure["is_gated"]):
+        yield f"Not gated, but more than chance: {ungated}."
+    if tools := result["changed_tools"]:
+        yield f"The runs differ in {plural(len(tools), 'tool')}: {listing(tools)}."
+    yield from (remark_text(note, unit) for note in result["notes"])
+    if unit == "task" and any(method["results"] > method["units"] for method in result["methods"]):
+        yield "Each figure counts tasks. A task with several trials counts by the share of them."
+
+
+def figures_table(method: GatedMethod) -> list[list[str]]:
+    rows = [[method["name"], "old", "new", "p of a rise", "gate"]]
+    for figure in shown_figures(method):
+        p = f"{'about ' if figure['approximate'] else ''}{p_value(figure['p'])}"
+        gate = ("FAILED" if figure["rose"] else "ok") if figure["is_gated"] else ""
+        old, new = figure["old"], figure["new"]
+        rows.append([figure["name"], amount(old), amount(new), p if new > old else "", gate])
     return rows
+
+
+def change_tables(method: GatedMethod, unit: str) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each kind of change under its title, with the tools that have the most changes first."""
+    kinds: dict[str, list[Change]] = {
+        "Forbidden": method["forbidden"],
+        "Broke": method["broken"],
+        "Fixed": method["fixed"],
+        "Another error than before": method["shifted"],
+    }
+    for kind, changes in kinds.items():
+        if not (counts := Counter(change["tool"] for change in changes).most_common()):
+            continue
+        tools = [f"{tool} {count:,}" for tool, count in counts[:10]]
+        tools += [plural(len(counts) - 10, "more tool")] if len(counts) > 10 else []
+        shown = f" The first {MOST_CHANGES} follow." if len(changes) > MOST_CHANGES else ""
+        order = {tool: place for place, (tool, _) in enumerate(counts)}
+        listed = sorted(changes, key=lambda change: order[change["tool"]])[:MOST_CHANGES]
+        rows = [[c["tool"], c["id"], c["old"], c["new"], c["text"]] for c in listed]
+        yield f"{kind}, {plural(len(changes), unit)}: {', '.join(tools)}.{shown}", rows
+
+
+def printout(result: GateResult) -> str:
+    blocks = [block([headline(result), *verdict_lines(result)])]
+    for method in (method for method in result["methods"] if method["units"]):
+        blocks.append(cli.table(figures_table(method)))
+        for title, rows in change_tables(method, result["unit"]):
+            lines = ("  {}: {}, {} -> {}  {}".format(*row).rstrip() for row in rows)
+            blocks.append(block([title, *lines]))
+    return "\n\n".join(blocks)
 
 
 def inert(text: str) -> str:
@@ -56,208 +246,12 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
 
 
-MOST_ROWS = 50  # of each kind; a comment on a pull request has a size limit
-MOST_TEXT = 90
-
-
-def picks_headline(gate: Gate) -> str:
-    rules, rows = gate.rules, plural(gate.rows, "row")
-    if gate.requests < gate.rows:
-        rows += f", or {plural(gate.requests, 'request')} with each repeat counted once"
-    if not gate.fails:
-        rule = "" if rules.is_strict else " by more than chance"
-        never = f", and {series(rules.never)} had no new error as a pick" if rules.never else ""
-        line = f"Passed: no gated figure ({', '.join(rules.figures)}) rose{rule}{never}, on {rows}."
-        return " But: ".join([line, " ".join(gate.caveats)]) if gate.caveats else line
-    causes = []
-    for gated in gate.methods:
-        if tools := listing({change.new or "": None for change in gated.forbidden}):
-            count = plural(len(gated.forbidden), "new error")
-            causes.append(f"{gated.method} has {count} with {tools}, which --never forbids")
-    if risen := moves(gate.figures, "rose", attrgetter("fails")):
-        causes.append(risen + ("" if rules.is_strict else ", which is more than chance"))
-    return f"FAILED: {'; '.join(causes)}, on {rows}."
-
-
-def picks_blind_spot(gated: Gated, requests: int) -> str:
-    """How large a rise in a method's gated figures could have passed."""
-    parts = []
-    for figure in filter(attrgetter("is_gated"), gated.figures):
-        size, what = figure.could_miss, "cost" if figure.name == "cost" else f"{figure.name} picks"
-        if size is None:
-            parts.append(f"any rise in {what} (too few requests have room for one)")
-        elif figure.name == "cost":
-            parts.append(f"a rise in cost of up to about {amount(size)}")
-        else:
-            points = amount(float(f"{100 * size / requests:.2g}"))
-            parts.append(f"up to about {size:,} more {what} ({points} in 100 requests)")
-    return ", or ".join(parts)
-
-
-def blind_spot_lines(gate: Gate) -> list[str]:
-    methods: dict[str, list[str]] = {}
-    for gated in gate.methods:
-        methods.setdefault(picks_blind_spot(gated, gate.requests), []).append(gated.method)
-    return [
-        f"For {series(names)}, these rows could have missed {rise}."
-        for rise, names in methods.items()
-    ]
-
-
-def picks_verdict_lines(gate: Gate) -> list[str]:
-    """What follows the headline: the limits of a pass, any other sure change, and the notes."""
-    lines = [*gate.caveats] if gate.fails else blind_spot_lines(gate)
-    if cheaper := moves(gate.figures, "fell", lambda f: f.name == "cost" and f.fall.p < ALPHA):
-        opening = (
-            "Even so, by more than chance" if gate.fails else "NEW is better by more than chance"
-        )
-        lines.append(f"{opening}: {cheaper}.")
-    if ungated := moves(gate.figures, "rose", lambda f: not f.is_gated and f.rise.p < ALPHA):
-        lines.append(f"Not gated, but more than chance: {ungated}.")
-    if fewer := moves(gate.figures, "fell", lambda f: f.name != "cost" and f.fall.p < ALPHA):
-        lines.append(f"Fewer errors of one kind, by more than chance: {fewer}.")
-    return [*lines, *gate.notes]
-
-
-def change_tables(gated: Gated) -> list[tuple[str, list[list[str]]]]:
-    kinds = {
-        "Forbidden": gated.forbidden,
-        "Broke": gated.broken,
-        "Fixed": gated.fixed,
-        "Another error than before": gated.shifted,
-    }
-    return [
-        (title(kind, changes), changes_table(changes)) for kind, changes in kinds.items() if changes
-    ]
-
-
-def by_tool(changes: Sequence[Change]) -> list[tuple[str, list[Change]]]:
-    grouped: dict[str, list[Change]] = {}
-    for change in changes:
-        grouped.setdefault(change.tool, []).append(change)
-    return sorted(grouped.items(), key=lambda item: -len(item[1]))
-
-
-def title(kind: str, changes: Sequence[Change]) -> str:
-    tools = [f"{tool} {len(of_tool):,}" for tool, of_tool in by_tool(changes)]
-    rest = f" and {plural(len(tools) - 10, 'more tool')}" if len(tools) > 10 else ""
-    shown = f" The first {MOST_ROWS} follow." if len(changes) > MOST_ROWS else ""
-    return f"{kind}, {plural(len(changes), 'row')}: {', '.join(tools[:10])}{rest}.{shown}"
-
-
-def changes_table(changes: Sequence[Change]) -> list[list[str]]:
-    rows = [["tool", "id", "error", "old pick", "new pick", "request"]]
-    for change in [change for _, of_tool in by_tool(changes) for change in of_tool][:MOST_ROWS]:
-        text = " ".join((change.row.request or "").split())
-        picks = [pick or "(no answer)" for pick in (change.old, change.new)]
-        rows.append([change.tool, change.row.id, change.outcome, *picks, cut(text, MOST_TEXT)])
-    return rows
-
-
-def picks_printout(gate: Gate) -> str:
-    blocks = ["\n".join(map(cli.printable, [picks_headline(gate), *picks_verdict_lines(gate)]))]
-    for gated in gate.methods:
-        blocks.append(cli.table(figures_table(gated.method, gated.figures)))
-        for heading, rows in change_tables(gated):
-            lines = ("  {}: {} ({}), {} -> {}  {}".format(*row).rstrip() for row in rows[1:])
-            blocks.append("\n".join(map(cli.printable, [heading, *lines])))
-    return "\n\n".join(blocks)
-
-
-def picks_markdown(gate: Gate) -> bytes:
-    blocks = [f"**{inert(picks_headline(gate))}**", *map(inert, picks_verdict_lines(gate))]
-    for gated in gate.methods:
-        blocks.append(markdown_table(figures_table(gated.method, gated.figures)))
-        for heading, rows in change_tables(gated):
-            blocks += [inert(heading), markdown_table(rows)]
-    return ("\n\n".join(blocks) + "\n").encode("utf-8")
-
-
-MOST_TASKS = 50
-UNIT = "Each figure counts tasks. A task with several trials counts by the share of them."
-
-
-def episodes_headline(gate: EpisodeGate) -> str:
-    rules, tasks = gate.rules, series(list({plural(run.tasks, "task"): 0 for run in gate.runs}))
-    if not gate.fails:
-        rule = "" if rules.is_strict else " by more than chance"
-        never = f", and {series(rules.never)} had no new call in error" if rules.never else ""
-        line = (
-            f"Passed: no gated figure ({', '.join(rules.figures)}) rose{rule}{never}, on {tasks}."
-        )
-        return " But: ".join([line, " ".join(gate.caveats)]) if gate.caveats else line
-    causes = [
-        f"{run.name} has new calls in error to {listing({t: 0 for _, t in run.forbidden})}, "
-        "which --never forbids"
-        for run in gate.runs
-        if run.forbidden
-    ]
-    if risen := moves(gate.figures, "rose", attrgetter("fails")):
-        causes.append(risen + ("" if rules.is_strict else ", which is more than chance"))
-    return f"FAILED: {'; '.join(causes)}, on {tasks}."
-
-
-def episodes_blind_spot(run: GatedRun) -> str:
-    rises = [
-        f"any rise in {figure.name} (too few tasks have room for one)"
-        if figure.could_miss is None
-        else f"a rise in {figure.name} of up to about {plural(int(figure.could_miss), 'task')}"
-        for figure in run.figures
-        if figure.is_gated
-    ]
-    return f"For {run.name}, these tasks could have missed {', or '.join(rises)}."
-
-
-def episodes_verdict_lines(gate: EpisodeGate) -> list[str]:
-    lines = [*gate.caveats] if gate.fails else list(map(episodes_blind_spot, gate.runs))
-    if fewer := moves(gate.figures, "fell", lambda f: f.fall.p < ALPHA):
-        lines.append(f"Better by more than chance: {fewer}.")
-    if ungated := moves(gate.figures, "rose", lambda f: not f.is_gated and f.rise.p < ALPHA):
-        lines.append(f"Not gated, but more than chance: {ungated}.")
-    return [*lines, *gate.notes, UNIT]
-
-
-def passes(trials: Trials) -> str:
-    return f"{sum(trial.passed for trial in trials)} of {len(trials)}"
-
-
-def faults_in(trials: Trials) -> str:
-    named = {" ".join(f).strip(): 0 for trial in trials for f in trial.faults if f[0] != "refused"}
-    return ", ".join(list(named)[:5]) + (", …" if len(named) > 5 else "")
-
-
-def task_tables(run: GatedRun) -> Iterator[tuple[str, list[Sequence[str]]]]:
-    def title(kind: str, count: int) -> str:
-        return f"{kind}, {count:,}." + (
-            f" The first {MOST_TASKS} follow." if count > MOST_TASKS else ""
-        )
-
-    if run.forbidden:
-        yield (
-            title("Forbidden", len(run.forbidden)),
-            [("task", "tool"), *run.forbidden[:MOST_TASKS]],
-        )
-    for kind, tasks in (("Tasks that got worse", run.broken), ("Tasks that got better", run.fixed)):
-        rows: list[Sequence[str]] = [("task", "passed before", "passes now", "faults now")]
-        rows += [(t.id, passes(t.old), passes(t.new), faults_in(t.new)) for t in tasks[:MOST_TASKS]]
-        if tasks:
-            yield title(kind, len(tasks)), rows
-
-
-def episodes_printout(gate: EpisodeGate) -> str:
-    blocks = [block([episodes_headline(gate), *episodes_verdict_lines(gate)])]
-    for run in gate.runs:
-        blocks.append(cli.table(figures_table(run.name, run.figures)))
-        for heading, (header, *rows) in task_tables(run):
-            form = "{}: {}" if len(header) == 2 else "{}: passed {}, now {}  {}"
-            blocks.append(f"{heading}\n{block((form.format(*row).rstrip() for row in rows), '  ')}")
-    return "\n\n".join(blocks)
-
-
-def episodes_markdown(gate: EpisodeGate) -> bytes:
-    blocks = [f"**{inert(episodes_headline(gate))}**", *map(inert, episodes_verdict_lines(gate))]
-    for run in gate.runs:
-        blocks.append(markdown_table(figures_table(run.name, run.figures)))
-        for heading, rows in task_tables(run):
-            blocks += [inert(heading), markdown_table(rows)]
+def markdown(result: GateResult) -> bytes:
+    blocks = [f"**{inert(headline(result))}**", *map(inert, verdict_lines(result))]
+    header = ["tool", "id", "old", "new", "request"]
+    for method in (method for method in result["methods"] if method["units"]):
+        blocks.append(markdown_table(figures_table(method)))
+        for title, rows in change_tables(method, result["unit"]):
+            width = len(header) if any(row[-1] for row in rows) else len(header) - 1
+            blocks += [inert(title), markdown_table([row[:width] for row in [header, *rows]])]
     return ("\n\n".join(blocks) + "\n").encode("utf-8")

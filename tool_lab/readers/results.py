@@ -6,14 +6,15 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import study
 from cli import InputError, brief
-from runfiles import Json, parse_json, utf8
+from runfiles import Json, parse_json, sha256, utf8
 from tool_lab.core.masking import masked
 from tool_lab.core.outputs import check_format
 from tool_lab.core.requests import request_text
@@ -33,10 +34,13 @@ class SavedRow(NamedTuple):
     confidence: dict[str, float]
     below_threshold: dict[str, str]  # what a control would have picked
     further_calls: dict[str, list[str]]
+    reasons: dict[str, str]  # why a method gave no answer
+    earlier: str  # the last turns before the request
     first_copy: str  # the id of the first row that is the same request, which may be its own
 
 
 class SavedComparison(NamedTuple):
+    digest: str
     rows: list[SavedRow]
     has_ids: bool  # false if the ids are only row numbers
     dataset: str
@@ -44,7 +48,10 @@ class SavedComparison(NamedTuple):
     systems: list[str]
     recommended: str | None
     shipped_threshold: float | None
-    cheapest: str
+    ranking: list[str]
+    costs: dict[str, float]
+    exported: list[str]
+    tool_digests: dict[str, str] | None  # where the release wrote them
     prices: dict[str, float]
     tool_prices: dict[str, float]
     tools: dict[str, str] | None  # each one's class, where the release wrote it
@@ -52,20 +59,28 @@ class SavedComparison(NamedTuple):
     given_thresholds: list[str]  # the methods whose threshold the user set
     unreliable: list[str]
     policies: dict[str, Policy]  # of the methods with a threshold
+    held_out: dict[str, dict[str, Policy]]  # by method and row: the policy that judged it
     lost_picks: dict[str, float]  # for a control, its surest refused pick that was not saved
+
+
+def written_by(script: str, path: Path) -> tuple[Json, str]:
+    """The content of one of our scripts' files, and its digest."""
+    data = path.read_bytes()
+    content = parse_json(utf8(data, str(path)), str(path))
+    if not isinstance(content, dict) or content.get("stage") != script:
+        raise InputError(f"{path}: not written by {script}.py; name a folder that it wrote")
+    check_format(content, path)
+    return content, sha256(data)
 
 
 def read_comparison(folder: Path) -> SavedComparison:
     path = folder if folder.is_file() else folder / "comparison.json"
     if not path.is_file():
         raise InputError(f"{folder}: no comparison.json; name a folder that compare.py wrote")
-    content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
-    if not isinstance(content, dict) or content.get("stage") != "compare":
-        raise InputError(f"{path}: not written by compare.py; name a folder that it wrote")
-    check_format(content, path)
+    content, digest = written_by("compare", path)
     try:
         texts = request_texts(path.with_name("rows.csv"), content["rows"])
-        return saved(upgraded_comparison(content, texts), texts)
+        return saved(upgraded_comparison(content, texts), texts, digest)
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: damaged ({brief(error)}); run compare.py again") from None
 
@@ -99,6 +114,8 @@ def upgraded_comparison(content: Json, texts: list[Texts] | None) -> Json:
         "unreliable": [],
         "tool_prices": None,
         "tools": None,
+        "tool_digests": None,
+        "exported": [],
     }
     return {**missing, **content, "lost_picks": lost_picks}
 
@@ -119,6 +136,8 @@ def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedR
         confidence=confidence,
         below_threshold=refused,
         further_calls=further,
+        reasons={name: str(reason) for name, reason in row.get("reasons", {}).items()},
+        earlier=said[1] if said else "",
         first_copy=str(row.get("repeat_of", row["id"])),
     )
 
@@ -130,8 +149,18 @@ def finite(values: Mapping[str, Any], least: float = -math.inf) -> dict[str, flo
     return dict(values)
 
 
-def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
-    methods, cheapest = content["methods"], content["ranking"][0]
+def row_policies(rows: Sequence[SavedRow], record: Json, shipped: Policy) -> dict[str, Policy]:
+    """Each row's held-out policy. A given threshold has none, nor has an earlier release."""
+    bounds = zip(record.get("by_fold", ()), record.get("ask_from_by_fold", repeat(None)))
+    by_letter = {
+        letter: Policy(float(threshold), ask_from and float(ask_from), shipped.by_tool)
+        for letter, (threshold, ask_from) in zip(ascii_lowercase, bounds)
+    }
+    return {row.id: by_letter[letter] for row, letter in zip(rows, record.get("row_folds", ""))}
+
+
+def saved(content: Json, texts: list[Texts] | None, digest: str) -> SavedComparison:
+    methods, ranking = content["methods"], list(content["ranking"])
     requests: Iterable[Texts | None] = texts or repeat(None)
     rows = [saved_row(row, text, methods) for row, text in zip(content["rows"], requests)]
     if len({row.id for row in rows}) < len(rows):
@@ -140,7 +169,9 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
     thresholds = finite({n: t.get("threshold", t.get("fitted_on_all_rows")) for n, t in records})
     advice = content["recommendation"]
     recommended = advice["method"] if advice else None
-    if not {cheapest, recommended if advice else cheapest} <= methods.keys():
+    if not ranking or not {*ranking, *content["exported"]} <= methods.keys():
+        raise ValueError("a name that is not among the methods")
+    if recommended not in (None, "always_none", *methods):
         raise ValueError("the winner is not among the methods")
     priced = [*study.OUTCOMES[1:], *(["ask"] if "ask" in content["prices"] else [])]
     asking = finite({name: record["ask_from"] for name, record in records if "ask_from" in record})
@@ -148,7 +179,9 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
         name: Policy(thresholds[name], asking.get(name), finite(record.get("tool_thresholds", {})))
         for name, record in records
     }
+    digests = content["tool_digests"]
     return SavedComparison(
+        digest=digest,
         rows=rows,
         has_ids=bool(content["has_ids"]),
         dataset=content.get("inputs", {}).get("dataset", ""),
@@ -158,7 +191,10 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
         shipped_threshold=thresholds[advice["method"]]
         if advice and advice["threshold"] is not None
         else None,
-        cheapest=cheapest,
+        ranking=ranking,
+        costs=finite({name: figures["cost"] for name, figures in methods.items()}),
+        exported=list(content["exported"]),
+        tool_digests=None if digests is None else {n: str(d) for n, d in digests.items()},
         prices=finite({kind: content["prices"][kind] for kind in priced}, 0),
         tool_prices=finite((content["tool_prices"] or {}).get("by_tool", {}), 0),
         tools=None if content["tools"] is None else dict(content["tools"]),
@@ -166,6 +202,7 @@ def saved(content: Json, texts: list[Texts] | None) -> SavedComparison:
         given_thresholds=[name for name, record in records if "threshold" in record],
         unreliable=list(content["unreliable"]),
         policies=policies,
+        held_out={name: row_policies(rows, record, policies[name]) for name, record in records},
         lost_picks=content.get("lost_picks", {}),
     )
 
@@ -197,10 +234,19 @@ class SavedEpisode(NamedTuple):
     faults: list[tuple[str, str]]  # each one's kind and tool
     unexpected: list[str]
     unjudged: str
+    tools: list[str]  # those that its case expects to write
+
+
+class SavedRun(NamedTuple):
+    episodes: list[SavedEpisode]
+    not_run: list[str]  # the cases that have no episode
+    judged_writes: int  # those that were made or missed
+    judged_by_state: int
 
 
 class SavedScores(NamedTuple):
-    runs: dict[str, list[SavedEpisode]]
+    digest: str
+    runs: dict[str, SavedRun]
     tools: dict[str, str]  # each one's class
     writes: list[str]
     cautions: list[str]
@@ -210,29 +256,54 @@ def holds_episodes(folder: Path) -> bool:
     return (folder / FILE).is_file() or (folder.name == FILE and folder.is_file())
 
 
+def upgraded_scores(content: Json) -> Json:
+    """An episodes.json of an earlier release, with the keys that it did not have yet."""
+    # It told of cases that were never run only in a sentence, which names the first few.
+    unplayed = (re.search("has no episode for .*?: (.*)", text) for text in content["cautions"])
+    not_run = [key for match in unplayed if match for key in re.findall("'(.*?)'", match[1])]
+    for run in content["runs"].values():
+        run.setdefault("not_run", not_run)
+        for row in run["rows"]:
+            lacking = (fault for fault in row["faults"] if "expected_call" in fault)
+            row.setdefault(
+                "tools", [fault.get("expected_tool", fault["tool"]) for fault in lacking]
+            )
+    return content
+
+
 def saved_episode(row: Json) -> SavedEpisode:
-    faults = [(str(fault["kind"]), str(fault.get("tool", ""))) for fault in row["faults"]]
     if not isinstance(row["passed"], bool):
         raise ValueError(f"row {row['id']}")
-    unexpected = list(map(str, row.get("unexpected", ())))
-    unjudged = str(row.get("unjudged", ""))
     return SavedEpisode(
-        str(row["id"]), str(row["case"]), row["passed"], faults, unexpected, unjudged
+        id=str(row["id"]),
+        case=str(row["case"]),
+        passed=row["passed"],
+        faults=[(str(fault["kind"]), str(fault.get("tool", ""))) for fault in row["faults"]],
+        unexpected=list(map(str, row.get("unexpected", ()))),
+        unjudged=str(row.get("unjudged", "")),
+        tools=list(map(str, row["tools"])),
     )
+
+
+def saved_run(run: Json) -> SavedRun:
+    writes = sum(
+        int(run["calls"][k]) for k in ("right", "spurious", "missed", "wrong", "arguments")
+    )
+    episodes = list(map(saved_episode, run["rows"]))
+    return SavedRun(episodes, list(map(str, run["not_run"])), writes, int(run["judged_by_state"]))
 
 
 def read_scores(folder: Path) -> SavedScores:
     path = folder if folder.is_file() else folder / FILE
-    content = parse_json(utf8(path.read_bytes(), str(path)), str(path))
-    if not isinstance(content, dict) or content.get("stage") != "score_episodes":
-        raise InputError(f"{path}: not written by score_episodes.py; name a folder that it wrote")
-    check_format(content, path)
+    content, digest = written_by("score_episodes", path)
     try:
+        content = upgraded_scores(content)
         return SavedScores(
-            {name: list(map(saved_episode, run["rows"])) for name, run in content["runs"].items()},
-            {name: str(kind) for name, kind in content["tools"].items()},
-            list(map(str, content["writes"])),
-            list(map(str, content["cautions"])),
+            digest=digest,
+            runs={name: saved_run(run) for name, run in content["runs"].items()},
+            tools={name: str(kind) for name, kind in content["tools"].items()},
+            writes=list(map(str, content["writes"])),
+            cautions=list(map(str, content["cautions"])),
         )
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: damaged ({brief(error)}); run score_episodes.py again") from None

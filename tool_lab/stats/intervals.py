@@ -135,22 +135,22 @@ def t_test_p(tally: GroupTally) -> float:
     return significant(max(0.0, 1 - t_coverage(t, sum(tally.values()) - 1)))
 
 
-def allowed_errors(rows: int, rate: float) -> int:
+def allowed_errors(rows: int, rate: float, level: float = ALPHA) -> int:
     """The most errors in so many rows that still bound their rate by `rate`, or -1 if none does.
 
-    That is the largest k with P(X <= k) <= 5%, for X binomial at that very rate.
+    That is the largest k with P(X <= k) <= level, for X binomial at that very rate.
 
     >>> allowed_errors(1000, 0.01), allowed_errors(299, 0.01), allowed_errors(298, 0.01)
     (4, 0, -1)
     """
     log_chance, tail = rows * math.log1p(-rate), 0.0
     for errors in range(rows):
-        if (tail := tail + math.exp(log_chance)) > ALPHA:
+        if (tail := tail + math.exp(log_chance)) > level:
             return errors - 1
         log_chance += math.log((rows - errors) / (errors + 1) * rate / (1 - rate))
     return rows - 1
 
 
-def rows_needed(rate: float) -> int:
+def rows_needed(rate: float, level: float = ALPHA) -> int:
     """The fewest rows that can show this rate, if none of them errs."""
-    return math.ceil(math.log(ALPHA) / math.log1p(-rate))
+    return math.ceil(math.log(level) / math.log1p(-rate))

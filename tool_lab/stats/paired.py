@@ -35,14 +35,6 @@ def sign_flip(gains: Gains) -> Test:
     return Test(saddlepoint_p(counts, lighter), approximate=True) if exact is None else Test(exact)
 
 
-def one_sided(gains: Gains) -> Test:
-    """The test of a rise: half of the two-sided p, or 1 where there is no rise."""
-    if sum(gain * count for gain, count in gains.items()) <= 0:
-        return Test(1.0)
-    test = sign_flip(gains)
-    return test._replace(p=significant(test.p / 2))
-
-
 @lru_cache(maxsize=4096)
 def mcnemar(fixed: int, broken: int) -> Test:
     """McNemar's test is the sign-flip test with each row as a group of its own."""

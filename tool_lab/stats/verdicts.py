@@ -13,8 +13,8 @@ from tool_lab.stats.paired import Test, floor, sign_flip
 
 Verdict = Literal["unclear", "suggestive", "established"]
 POWER = 0.8416212335729143  # The normal distribution's 80% point.
-ONE_SIDED = 1.6448536269514722  # And its 95% point.
 FEW_GROUPS = 20
+MOST_GROWTH = 1000  # times the present rows
 
 
 class Judgement(NamedTuple):
@@ -71,7 +71,10 @@ def clearly_beaten(
 
 
 def more_rows_to_settle(tally: GroupTally, scale: int, level: float) -> int | None:
-    """How many more such rows give an 80% chance of a verdict, if the gap is what it seems."""
+    """How many more such rows give an 80% chance of a verdict, if the gap is what it seems.
+
+    None for a gap so small that no likely number of rows would settle it.
+    """
     from statistics import NormalDist  # Slow to import, and scoring BFCL does not need it.
 
     total, rows = intervals.totals_of(tally)
@@ -85,17 +88,4 @@ def more_rows_to_settle(tally: GroupTally, scale: int, level: float) -> int | No
     )
     # The test cannot reach 5% with under six groups that differ.
     more = rows * (max(by_spread, 6 / differing, 1 + 1 / groups) - 1)
-    return math.ceil(float(f"{more:.2g}")) if more < 1e15 else None
-
-
-def smallest_sure_rise(churn: float, *, is_strict: bool = False) -> int:
-    """How many more errors a one-sided test notices four times in five, or at all if strict.
-
-    `churn` counts the errors that come and go by chance. A rise r then has the variance churn + r,
-    and must stand so many standard errors above 0, with half an error more since counts are whole.
-
-    >>> smallest_sure_rise(0), smallest_sure_rise(10), smallest_sure_rise(0, is_strict=True)
-    (7, 13, 2)
-    """
-    k = POWER if is_strict else POWER + ONE_SIDED
-    return math.ceil(k * k / 2 + k * math.sqrt(k * k / 4 + churn) + 0.5)
+    return math.ceil(float(f"{more:.2g}")) if more < MOST_GROWTH * rows else None

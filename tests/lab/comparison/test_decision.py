@@ -51,15 +51,6 @@ class RecommendationTest(CompareCase):
         self.assertEqual(advice["more_rows_to_settle"], {"eager": 230})
         self.assertTrue(self.last.out.startswith("Ship shy. It costs 10 on 28 requests."))
 
-    def test_doing_nothing_wins(self):
-        arguments = self.made_up(["none"] * 9 + ["mail"], mine=["mail"] * 10)
-        self.compare(*arguments)
-        self.assertIn("doing nothing wins", self.last.out.splitlines()[0])
-        self.compare(*arguments, "--methods", "first")
-        self.assertIn(
-            "Doing nothing was left out of --methods, and wins: it costs 1.", self.last.out
-        )
-
     def test_none_is_given_for_a_broken_run(self):
         for odd, is_given in [(["fax", "mail"], True), (["fax", ""], False)]:
             arguments = self.made_up(["mail"] * 10, mine=["mail"] * 8 + odd)
@@ -93,7 +84,7 @@ class RecommendationTest(CompareCase):
         result = self.compare(*self.small(jsonl(rows), "r.jsonl"), *flags)
         self.assertEqual(pair(result, "always_none", "mine")["cost_verdict"], "suggestive")
         self.assertEqual(result["recommendation"]["beats"], [])
-        self.assertIn("too close to call against doing nothing", self.last.out)
+        self.assertEqual(result["recommendation"]["cautions"], ["no_clear_gain"])
         self.assertNotIn("clearly", self.last.out)
 
 

@@ -4,9 +4,10 @@ import csv
 import importlib.util
 import math
 import random
-from itertools import combinations_with_replacement
+from collections import Counter
+from itertools import accumulate, combinations_with_replacement
 
-from tests.lab.gating.test_gate_claims import GIT, GateCase
+from tests.lab.gating.support import GIT, GateCase
 from tests.lab.support import CATALOG, EXAMPLE, picks, row_of, rows
 from tests.support import jsonl, long_simulation
 from tool_lab.comparison.cost_curves import scored_picks
@@ -115,13 +116,10 @@ class AskingTest(PolicyCase):
 
     def test_the_gate_applies_the_old_bands(self):
         old = self.folder(three_bands(), *ASKING)
-        self.gate(0, old, old)
+        self.gate("passed", old, old)
         drifted = self.folder(three_bands(unsure=0.95), *ASKING)
-        self.assertIn("threshold, 0.9, and its bound for asking, 0.5", self.gate(1, old, drifted))
-        timid = self.folder([{**r, "mine_score": min(r["mine_score"], 0.5)} for r in three_bands()])
-        self.gate(0, old, timid, "--fail-if", "spurious,missed")
-        self.gate(1, old, timid, "--fail-if", "asked")
-        self.gate(1, old, timid, "--fail-if", "cost")
+        self.gate("failed", old, drifted)
+        self.assertEqual(self.notes()["held_out_thresholds"]["numbers"], [0.9, 0.5])
 
     def test_the_export_decides_as_the_policy_does(self):
         path, data = self.tmp / "router.py", (*EXAMPLE, "--methods", "subword")
@@ -182,9 +180,62 @@ class LimitTest(PolicyCase):
             )
             self.assertNotIn("Ship", self.last.out)
             self.assertIn("spurious=1% takes 299", self.last.out)
-        self.result_of(twice, "--limit", "spurious=0.05,wrong=0.05")
-        self.assertIn("200 repeats did not count", self.last.out)
-        self.assertIn("each limit alone. They hold together with at least 90%", self.last.out)
+
+    def test_a_frequent_request_counts_as_often_as_it_stands(self):
+        def kept(copies):
+            thanks = [
+                {"id": f"t{n}", "request": "Thanks!", "answer": "none", "mine": "mail"}
+                for n in range(copies)
+            ]
+            result = self.result_of(
+                rows((180, "mail", "mail"), (19, "none", "none")) + thanks,
+                "--limit",
+                "spurious=0.05",
+            )
+            limit = result["limits"]["mine"]["spurious"]
+            return limit["errors"], limit["allowed"], result["recommendation"]["verdict"]
+
+        # 200 different requests allow 4 errors, which is 2% of the rows.
+        self.assertEqual(
+            [kept(4), kept(5), kept(60)],
+            [(4, 4, "ship"), (5, 4, "do_nothing"), (60, 5, "do_nothing")],
+        )
+
+    def test_the_five_percent_is_shared_among_limits_and_routers_that_can_be_shipped(self):
+        records = [
+            {**row, "too": row["mine"]} for row in rows((290, "mail", "mail"), (10, "none", "none"))
+        ]
+        for flags, shares in [
+            (["--methods", "first,bm25_description"], 1),
+            (["--methods", "subword"], 2),
+            (["--predictions", "too=too", "--limit", "wrong=0.05"], 4),
+        ]:
+            result = self.result_of(records, "--limit", "spurious=0.05", *flags)
+            tails = accumulate(math.comb(300, k) * 0.05**k * 0.95 ** (300 - k) for k in range(20))
+            expected = sum(tail <= 0.05 / shares for tail in tails) - 1
+            self.assertEqual(result["limits"]["mine"]["spurious"]["allowed"], expected)
+        self.assertIn("allows for the choice among 2 routers and all 2 limits", self.last.out)
+
+    def test_a_model_that_was_judged_by_folds_gets_no_promise(self):
+        texts = {"mail": "send letters", "none": "hello there"}
+        records = [{"request": f"{texts[a]} {n}", "answer": a} for a in texts for n in range(40)]
+        data = self.small(jsonl(records), "r.jsonl")
+        advice = self.compare(*data, "--methods", "learned", "--limit", "spurious=0.2")[
+            "recommendation"
+        ]
+        self.assertEqual(advice["cautions"], ["limits_by_folds"])
+        self.assertNotIn("With 95%", self.last.out)
+
+    @long_simulation
+    def test_how_often_one_of_ten_routers_is_shipped_past_its_limit(self):
+        """Each is spurious on 5.1% of all requests. docs/statistics.md quotes these shares."""
+        rng, limit, shipped = random.Random(0), Limit("spurious", 0.05, None), Counter()
+        requests = numbered("request", range(300))
+        allowed = {n: sample_of(requests, [limit], n).allowed[limit] for n in (1, 10)}
+        for _ in range(1000):
+            fewest = min(sum(rng.random() < 0.051 for _ in range(300)) for _ in range(10))
+            shipped.update(routers for routers in allowed if fewest <= allowed[routers])
+        self.assertTrue(shipped[10] <= 50 and shipped[1] > 200, shipped)
 
     def test_a_pick_with_no_confidence_cannot_be_barred(self):
         records = rows((2, "none", "mail"), (498, "mail", "mail"))

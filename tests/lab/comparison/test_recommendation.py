@@ -21,32 +21,70 @@ class RecommendationCase(ServerCase):
 
 class CautionsTest(RecommendationCase):
     def test_each_caution_and_its_edge(self):
-        both = [{"name": "mail"}, {"name": "Taxi"}, {"name": "Taxi"}]
-        for kinds, cautions, phrase in [
-            ([(9, "mail", "mail"), (1, "none", "none")], [], "Ship mine. It costs 0"),
-            ([(9, "none", "none")], ["no_tool_rows"], "Add requests that need a tool"),
-            ([(9, "mail", "mail")], ["no_none_rows"], "Add requests whose answer is none"),
-            ([(4, "mail", "mail"), (5, "mail", "Taxi"), (1, "none", "none")], [], "Ship mine"),
-            (
-                [(4, "mail", "mail"), (6, "mail", "Taxi"), (1, "none", "none")],
-                ["mostly_wrong"],
-                "errs on 6 of the 11 requests (55%)",
-            ),
-            (
-                [(9, "mail", both), (1, "none", "none")],
-                ["further_calls"],
-                "on 9 requests, mine made 18 calls after the first, to Taxi (18)",
-            ),
-            ([(9, "mail", "Taxi")], ["no_none_rows", "mostly_wrong"], "method is doing nothing"),
+        both, idle = [{"name": "mail"}, {"name": "Taxi"}, {"name": "Taxi"}], (1, "none", "none")
+        for kinds, verdict, cautions in [
+            ([(6, "mail", "mail"), idle], "ship", []),
+            ([(5, "mail", "mail"), idle], "undecided", ["no_clear_gain"]),  # p = 2/32
+            ([(9, "none", "none")], "undecided", ["no_tool_rows"]),
+            ([(9, "mail", "mail")], "undecided", ["no_none_rows"]),
+            ([(9, "mail", "mail"), (10, "mail", "Taxi"), idle], "ship", []),
+            ([(9, "mail", "mail"), (11, "mail", "Taxi"), idle], "undecided", ["mostly_wrong"]),
+            ([(9, "mail", both), idle], "undecided", ["further_calls"]),
+            ([(9, "mail", "Taxi")], "do_nothing", []),
         ]:
-            self.assertEqual(self.result_of(rows(*kinds))["recommendation"]["cautions"], cautions)
-            self.assertEqual(self.last.out.startswith("Ship"), not cautions)
+            advice = self.result_of(rows(*kinds))["recommendation"]
+            self.assertEqual((advice["verdict"], advice["cautions"]), (verdict, cautions))
+            self.assertEqual(self.last.out.startswith("Ship"), verdict == "ship")
             self.assertEqual(self.last.out.count("\nCaution: "), len(cautions))
-            self.assertIn(
-                f"<mark>{'cheapest' if cautions else 'recommended'}</mark>", self.report()
-            )
-            for text in (self.last.out, self.report()):
-                self.assertIn(phrase, text)
+            mark = "cheapest" if cautions else "recommended"
+            self.assertIn(f"<mark>{mark}</mark>", self.report())
+
+    def test_only_what_can_be_taken_away_is_shipped(self):
+        texts = {"mail": "send letters", "weather": "rain forecast", "none": "hello there"}
+        records = [{"request": f"{texts[a]} {n}", "answer": a} for a in texts for n in range(20)]
+        data = self.small(jsonl(records), "r.jsonl")
+        advice = self.compare(*data, "--methods", "bm25_description")["recommendation"]
+        self.assertEqual(
+            (advice["cautions"], advice["baseline"]["is_beaten"]), (["cannot_be_exported"], True)
+        )
+        advice = self.compare(*data, "--methods", "bm25_description,subword")["recommendation"]
+        self.assertEqual(
+            (advice["verdict"], advice["method"], advice["ties"]),
+            ("ship", "subword", ["bm25_description"]),
+        )
+
+    def test_nothing_is_shipped_on_the_agents_own_calls(self):
+        def exchange(text, **reply):
+            return {"messages": [{"role": "user", "content": text}, {"role": "assistant", **reply}]}
+
+        log = [exchange(f"send letters {n}", tool_calls=[{"name": "mail"}]) for n in range(20)]
+        log += [exchange(f"hello {n}", content="Hello.") for n in range(20)]
+        result = self.compare(*self.small(jsonl(log), "log.jsonl"), "--labels", "logged")
+        self.assertEqual(result["recommendation"]["cautions"], ["logged_labels"])
+
+    def test_where_asking_has_a_price_a_router_must_beat_always_asking(self):
+        records = rows((70, "mail", "mail"), (10, "mail", "Taxi"), (20, "none", "none"))
+        for price, verdict, cautions in [
+            (0.5, "ship", []),
+            (0.12, "undecided", ["no_clear_gain"]),
+            (0.1, "always_ask", ["no_better_than_asking"]),
+            (0.9, "ship", []),
+        ]:
+            advice = self.result_of(records, "--cost", f"ask={price}")["recommendation"]
+            self.assertEqual((advice["verdict"], advice["cautions"]), (verdict, cautions))
+            baseline = ("always_ask", 100 * price) if price < 0.8 else ("always_none", 80)
+            self.assertEqual((advice["baseline"]["method"], advice["baseline"]["cost"]), baseline)
+            self.assertEqual(self.last.out.startswith("Ship"), verdict == "ship")
+
+    def test_a_tiny_gap_is_a_tie(self):
+        # The router saves 20 misses at 1.00001 each, and makes 20 spurious picks.
+        records = rows((20, "mail", "mail"), (20, "none", "mail"))
+        advice = self.result_of(records, "--cost", "missed=1.00001")["recommendation"]
+        self.assertEqual((advice["verdict"], advice["ties"]), ("do_nothing", ["mine"]))
+        self.assertNotIn("more labelled rows", self.last.out)
+        advice = self.result_of(records, "--cost", "missed=1.001")["recommendation"]
+        self.assertEqual((advice["cautions"], advice["ties"]), (["no_clear_gain"], ["always_none"]))
+        self.assertNotIn("more labelled rows", self.last.out)
 
     def test_a_models_further_calls_survive_the_file_of_picks(self):
         reply = completion("mail")
@@ -60,21 +98,21 @@ class CautionsTest(RecommendationCase):
             self.assertEqual(result["rows"][0]["further_calls"], {"mine": ["Taxi"]})
             self.assertIn("score_episodes.py", self.last.out)
 
-    def test_a_tie_goes_to_doing_nothing(self):
+    def test_a_tie_goes_to_doing_nothing_even_if_that_was_not_run(self):
         arguments = self.made_up(["mail", "none"] * 5)
-        result = self.compare(*arguments, "--methods", "first,always_none")
-        self.assertEqual(result["recommendation"]["method"], "always_none")
-        self.assertRegex(self.last.out, "^Ship no router: .* doing nothing wins, on a tie")
-        self.compare(*arguments, "--methods", "first")
-        self.assertRegex(self.last.out, "^Doing nothing was left out of --methods, and wins")
-        self.assertIn("<mark>cheapest</mark>", self.report())
+        for methods in ("first,always_none", "first"):
+            advice = self.compare(*arguments, "--methods", methods)["recommendation"]
+            found = advice["verdict"], advice["method"], advice["cautions"], advice["ties"]
+            self.assertEqual(found, ("do_nothing", "always_none", [], ["first"]))
+            self.assertRegex(self.last.out, "^Doing nothing is cheapest .* It costs 5 on")
+        self.assertNotIn("<mark>", self.report())
 
     def test_a_threshold_that_refuses_nothing_is_not_announced(self):
         requests = "request,answer\nsend letters,mail\nrain,weather\nhello,none\n"
         for flags in ([], ["--threshold", "0"]):
             result = self.compare(*self.small(requests), "--methods", "subword", *flags)
             self.assertIsNone(result["recommendation"]["threshold"])
-            self.assertRegex(self.last.out, "^Ship subword. It costs")
+            self.assertRegex(self.last.out, "method is subword. It costs")
             self.assertNotRegex(self.last.out, r"(threshold|below)( is)? 0\.0\b|held out")
         records = rows((9, "mail", "mail", 0), (9, "none", "mail", -1))
         self.assertEqual(self.result_of(records)["recommendation"]["threshold"], 0)
@@ -107,7 +145,7 @@ class CautionsTest(RecommendationCase):
         answers = ["mail"] * 30 + ["none"] * 30
         self.compare(*self.made_up(answers, mine=answers, twin=answers))
         self.assertIn("beats doing nothing (by 30), and 4 other methods.\n", self.last.out)
-        self.assertIn("too close to call against twin, which costs the same.\n", self.last.out)
+        self.assertIn("It ties with twin.\n", self.last.out)
         self.assertIn("The winner was chosen on these rows", self.last.out)
 
 

@@ -38,8 +38,8 @@ class EndStatesTest(RunCase):
         )
         self.assertEqual((kinds(rows["another way"]), kinds(rows["order"])), ([], ["state"]))
         self.assertEqual(
-            ("unexpected" in rows["another way"], rows["undone"]["unexpected"]),
-            (False, ["put"] * 2),
+            (rows["another way"]["unexpected"], rows["undone"]["unexpected"]),
+            (["put"], ["put"] * 2),
         )
         difference = {"part": "a.txt", "expected": "one", "actual": "two"}
         self.assertEqual(

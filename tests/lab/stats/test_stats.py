@@ -5,7 +5,7 @@ import unittest
 from collections import Counter
 
 from tool_lab.stats import intervals as stats
-from tool_lab.stats.paired import exact_p, mcnemar, one_sided, sign_flip
+from tool_lab.stats.paired import exact_p, mcnemar, sign_flip
 
 SIZES = [56, 53, 51, 50, 49, 41]  # RuDecide's six catalogs
 
@@ -103,7 +103,3 @@ class StatsTest(unittest.TestCase):
             self.assertTrue(found.approximate, gains)
             self.assertAlmostEqual(found.p / exact_p(gains), 1, delta=0.01)
         self.assertFalse(sign_flip({1: 520, -1: 480}).approximate)
-
-    def test_one_sided(self):
-        self.assertEqual(one_sided({1: 5, 0: 20}).p, 1 / 32)
-        self.assertEqual(one_sided({-1: 5, 0: 20}).p, 1)

@@ -6,8 +6,8 @@ from collections import Counter
 
 from tests.support import long_simulation
 from tool_lab.stats.intervals import t_test_p
-from tool_lab.stats.paired import one_sided
-from tool_lab.stats.verdicts import clearly_beaten, judge, smallest_sure_rise
+from tool_lab.stats.rises import paired_rise, smallest_sure_rise
+from tool_lab.stats.verdicts import clearly_beaten, judge
 
 DRAWS = 1000
 
@@ -86,9 +86,9 @@ class CouldHaveMissedTest(unittest.TestCase):
         def power(rows, churn, rise):
             weights = [churn / 2, rows - churn - rise, churn / 2 + rise]
             draws = (Counter(rng.choices([-1, 0, 1], weights, k=rows)) for _ in range(DRAWS))
-            return sum(one_sided(draw).p < 0.05 for draw in draws) / DRAWS
+            return sum(paired_rise(draw).p < 0.05 for draw in draws) / DRAWS
 
         for rows, churn in [(80, 0), (80, 8), (300, 30), (1000, 150)]:
-            rise = smallest_sure_rise(churn)
+            rise = smallest_sure_rise(churn, level=0.05)
             self.assertTrue(0.78 < power(rows, churn, rise) < 0.9, (rows, churn))
             self.assertLess(power(rows, churn, rise / 2), 0.5)

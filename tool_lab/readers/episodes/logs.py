@@ -243,4 +243,6 @@ def read_log(
         count_of = plural(len(unplayed), "case")
         cautions.append(f"{path} has no episode for {count_of}: {listing(unplayed, 5)}.")
     summary = f"{path}: {log.summary}, {plural(len(kept), 'episode')}."
-    return log._replace(episodes=numbered(kept, path), summary=summary, cautions=cautions)
+    return log._replace(
+        episodes=numbered(kept, path), summary=summary, cautions=cautions, not_run=unplayed
+    )
