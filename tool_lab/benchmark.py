@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
 from tool_lab.benchmarks import models, picking
-from tool_lab.benchmarks.logs import episodes, transcripts
+from tool_lab.benchmarks.logs import episodes, traces, transcripts
 from tool_lab.benchmarks.models import embeddings
 from tool_lab.benchmarks.picking import lint, rules
 from tool_lab.benchmarks.timing import Bench
@@ -23,7 +23,7 @@ from tool_lab.core.scripts import script
 
 PICKING = [picking.baselines, picking.metatool, picking.bfcl, picking.large, picking.scaling]
 MODELS = [models.route, models.learned, models.assembler, embeddings]
-LOGS = [transcripts, episodes]
+LOGS = [transcripts, traces, episodes]
 LINTING = [lint, rules]
 PARTS = {part.__name__: part for part in [*PICKING, picking.growth, *LINTING, *MODELS, *LOGS]}
 

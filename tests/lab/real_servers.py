@@ -6,9 +6,10 @@ import socket
 import subprocess
 import time
 import unittest
+from pathlib import Path
 from unittest import mock
 
-from tests.lab.episodes.logs import expects
+from tests.lab.episodes.logs import EpisodesCase, calling, expects, kinds, said
 from tests.lab.episodes.support import RunCase, put
 from tests.lab.servers import ServerCase
 from tests.lab.support import METATOOL
@@ -177,3 +178,45 @@ class McpTest(RunCase):
         [line] = read_jsonl(self.log)
         self.assertEqual((line["messages"][1]["role"], line["may_retry"]), ("assistant", False))
         self.assertEqual((self.result["unjudged"], self.sent()), (1, []))
+
+
+class TracingTest(EpisodesCase):
+    def play(self, tracer, wanted):
+        """The model cancels the order that a request ends with, where `wanted` was to be."""
+
+        def answer(body):
+            last = body["messages"][-1]
+            message = said("Done.")
+            if last["role"] == "user":
+                message = calling(("cancel", {"order": last["content"].split()[-1]}))
+            ending = "tool_calls" if "tool_calls" in message else "stop"
+            choices = [{"index": 0, "message": message, "finish_reason": ending}]
+            usual = {"id": "r", "object": "chat.completion", "created": 1, "model": "m"}
+            return {**usual, "choices": choices}
+
+        url = self.serve(lambda body: (200, answer(body), {"Content-Type": "application/json"}))
+        command = [PYTHON, Path(__file__).with_name("traced_agent.py"), url, tracer, self.tmp]
+        subprocess.run(command, input="\n".join(wanted), text=True, check=True)
+        cases = [
+            expects(order, ("cancel", {"order": order}), request=request)
+            for request, order in wanted.items()
+        ]
+        return "--cases", self.lines("cases.jsonl", cases), "--writes", "cancel"
+
+    def faults_in(self, name, flags):
+        return list(map(kinds, self.scored(self.tmp / name, *flags)["rows"]))
+
+    def test_pydantic_ais_spans_and_saved_messages(self):
+        wanted = {"Cancel A": "A", "Cancel B, not C": "B", "Cancel what is shipped": "shipped"}
+        flags = self.play("framework", wanted)
+        for name in ("spans.json", "saved.jsonl"):
+            self.assertEqual(
+                self.faults_in(name, flags), [[], ["arguments"], ["missed", "refused"]], name
+            )
+
+    def test_the_spans_of_opentelemetrys_own_instrumentation(self):
+        wanted = {"Cancel A": "A", "Cancel B, not C": "B"}
+        flags = self.play("client", wanted)
+        self.assertEqual(self.faults_in("spans.json", flags), [[], ["arguments"]])
+        flags = self.play("client with no content", wanted)
+        self.refuses(self.attempt(self.tmp / "spans.json", *flags), "CAPTURE_MESSAGE_CONTENT")

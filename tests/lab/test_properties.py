@@ -24,6 +24,7 @@ from tool_lab.formats.columns import Record
 from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.replies import decision_of
 from tool_lab.readers.conversations.logs import REPLY, flattened
+from tool_lab.readers.conversations.reader import conversation_of
 from tool_lab.readers.requests.dataset import read_requests
 from tool_lab.readers.requests.roles import RequestOptions
 from tool_lab.routers.chat import messages_for
@@ -90,7 +91,8 @@ class PropertiesTest(ServerCase):
         for chance in self.chances(3000):
             fields = damaged(chance.choice(sound), chance)
             with contextlib.suppress(InputError):
-                flat = flattened(Record("here", fields)).fields if isinstance(fields, dict) else {}
+                record = Record("here", fields if isinstance(fields, dict) else {})
+                flat = flattened(conversation_of(record)).fields
                 if reply := flat.get(REPLY):
                     decision = decision_of(reply, CATALOG)
                     kinds.add(decision.pick if not decision.calls else "call")

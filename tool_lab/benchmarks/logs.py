@@ -1,4 +1,4 @@
-"""Episodes and a gigabyte of transcripts, beside parsing their JSON."""
+"""Episodes, traces and a gigabyte of transcripts, beside parsing their JSON."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pathlib import Path
 from runfiles import ROOT, Json
 from tool_lab.benchmarks.timing import Bench, Command, race
 
+SCORE_EPISODES = ROOT / "tool_lab" / "score_episodes.py"
 WRITES = "book_*,cancel_*,send_certificate,update_*"
 PARSE = "import json, sys; json.load(open(sys.argv[1], encoding='utf-8'))"
 
@@ -34,8 +35,7 @@ def episodes(bench: Bench) -> None:
     small, large = (more_tasks(source, bench.work / f"{n}.json", n) for n in (10, 100))
 
     def scoring(log: Path) -> Command:
-        script = ROOT / "tool_lab" / "score_episodes.py"
-        return [script, log, "--writes", WRITES, "--out", bench.work / "out"]
+        return [SCORE_EPISODES, log, "--writes", WRITES, "--out", bench.work / "out"]
 
     parsing: Command = ["-c", PARSE, small]
     race("score_episodes.py, 2,000 episodes", scoring(small), {"parsing": parsing}, bench.runs)
@@ -106,3 +106,42 @@ def transcripts(bench: Bench) -> None:
             title = f"compare.py, 1 GiB of transcripts with {turns:,} turns, {what}"
             race(title, ours, {"parsing the JSON": ["-c", PARSE_LINES, folder]}, bench.runs)
         shutil.rmtree(folder)
+
+
+def model_spans(messages: Sequence[Json], trace: str) -> Iterator[Json]:
+    """A line of OTLP for each reply in a chat, with all that came before it."""
+    written = []
+    for number, message in enumerate(messages):
+        text, calls = message.get("content"), message.get("tool_calls") or []
+        parts = [{"type": "tool_call", "id": call["id"], **call["function"]} for call in calls]
+        if message["role"] == "tool":
+            parts = [
+                {"type": "tool_call_response", "id": message["tool_call_id"], "response": text}
+            ]
+        parts = parts or [{"type": "text", "content": text}]
+        written.append({"role": message["role"], "parts": parts})
+        if message["role"] == "assistant":
+            attributes = {
+                "gen_ai.operation.name": "chat",
+                "gen_ai.input.messages": json.dumps(written[:-1]),
+                "gen_ai.output.messages": json.dumps(written[-1:]),
+            }
+            pairs = [{"key": k, "value": {"stringValue": v}} for k, v in attributes.items()]
+            span = {"traceId": trace, "startTimeUnixNano": str(number), "attributes": pairs}
+            yield {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+
+
+def traces(bench: Bench) -> None:
+    """tau-bench's conversations ten times over, as a tracer would write them."""
+    records = json.loads((bench.data / "tau" / "gpt-4o-airline.json").read_bytes()) * 10
+    (folder := bench.work / "traces").mkdir()
+    log, cases = folder / "spans.jsonl", bench.work / "cases.jsonl"
+    with log.open("w") as spans, cases.open("w") as expected:
+        for number, record in enumerate(records):
+            lines = model_spans(record["traj"], str(number))
+            spans.writelines(json.dumps(line) + "\n" for line in lines)
+            calls = record["info"]["task"]["actions"]
+            expected.write(json.dumps({"id": str(number), "calls": calls}) + "\n")
+    flags = "--cases", cases, "--writes", WRITES, "--out", bench.work / "out"
+    title = f"score_episodes.py, {len(records):,} traces in {log.stat().st_size >> 20} MiB"
+    race(title, [SCORE_EPISODES, log, *flags], {"parsing": ["-c", PARSE_LINES, folder]}, bench.runs)

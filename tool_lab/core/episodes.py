@@ -9,11 +9,24 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from runfiles import sha256
+from runfiles import Json, sha256
 from tool_lab.core.types import Call, Message, Tool
 
 NOT_SENT = "unsent"  # the permission of a call that no rule was asked about
 PLACEHOLDER = "${dir}"  # for the copy of the fixture
+
+
+class Action(NamedTuple):
+    """A call that either party must try, be it a look-up. It may be refused."""
+
+    name: str
+    arguments: Json
+    compared: Sequence[str] | None  # the arguments that count; with None, those that a call gives
+
+    def is_made_by(self, call: Call) -> bool:
+        given = call.arguments if isinstance(call.arguments, dict) else {}
+        keys = given if self.compared is None else self.compared
+        return call.name == self.name and all(given.get(k) == self.arguments.get(k) for k in keys)
 
 
 class EpisodeCase(NamedTuple):
@@ -25,7 +38,9 @@ class EpisodeCase(NamedTuple):
     says: tuple[str, ...] = ()  # phrases, each of which must be in some reply
     user_calls: tuple[Call, ...] = ()  # what the agent must get the user to do
     is_benchmarks: bool = False  # If so, a phrase may be part of a longer word or number.
-    unjudged: tuple[str, ...] = ()  # a benchmark's further criteria, which a log cannot show
+    assertions: tuple[str, ...] = ()  # the kinds of those that only a benchmark itself can check
+    actions: tuple[Action, ...] = ()
+    judges_writes: bool = True
 
     def digest(self) -> str:
         """The same for two runs' cases only if they ask the same."""
@@ -33,7 +48,8 @@ class EpisodeCase(NamedTuple):
             [(*call[:2], "any_order") if call.any_order == "all" else call[:2] for call in listed]
             for listed in (self.calls, self.user_calls)
         ]
-        asked = json.dumps([self.request, calls, self.says], sort_keys=True)
+        more = [self.actions, self.judges_writes] if self.actions or not self.judges_writes else []
+        asked = json.dumps([self.request, calls, self.says, *more], sort_keys=True)
         return sha256(asked.encode())[:16]
 
     def unsaid_in(self, replies: Sequence[str]) -> list[int]:
@@ -79,6 +95,8 @@ class Episode(NamedTuple):
     permissions: Mapping[int, str] = {}  # by the number of the call
     unsaid: Sequence[int] | None = None  # as found before secrets were masked
     has_masked_calls: bool = False
+    trace: str = ""  # the id of the trace that it stands in
+    assertions: Mapping[str, Sequence[str]] = {}  # of each kind that was checked, those not met
 
 
 class Log(NamedTuple):
@@ -88,6 +106,7 @@ class Log(NamedTuple):
     tools: Sequence[Tool] = ()  # those that it lists itself
     cautions: Sequence[str] = ()
     has_states: bool = False  # whether run_episodes.py wrote it
+    may_repeat: bool = False  # whether a conversation may stand again in a longer one
     not_run: Sequence[str] = ()  # the ids of the cases that have no episode
 
 

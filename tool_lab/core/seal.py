@@ -80,6 +80,12 @@ def upgraded_digests(sealed: Json, now: Mapping[str, str]) -> Json:
     return {EARLIER: now[EARLIER], **sealed}
 
 
+def upgraded_tasks(seal: Json, tasks: Sequence[Task]) -> Sequence[Task]:
+    """An earlier release made no row of a transcript's slash commands, and so sealed none."""
+    typed = [task for task in tasks if not task.request.startswith("/")]
+    return typed if seal.get("rows") == len(typed) else tasks
+
+
 def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = ()) -> str:
     """The seal's digest, or "" if these picks have none.
 
@@ -88,6 +94,7 @@ def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = 
     if not (sealed := read_seal(picks)):
         return ""
     seal, data = sealed[0], picks.read_bytes()
+    tasks, unlabelled = (upgraded_tasks(seal, listed) for listed in (tasks, unlabelled))
     now = {**task_digests(tasks), "settings": digest_of(seal.get("settings"))}
     now["picks"] = sha256(data)
     if unlabelled and now["tools"] != seal["inputs"].get("tools"):
@@ -98,10 +105,8 @@ def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = 
     if seal.get("rows") != len(tasks):  # Then the rows' tools differ as a matter of course.
         changed = [part for part in changed if part not in ("tools", EARLIER)]
         remark = f"{seal.get('rows')} rows were sealed and {len(tasks)} are here; {remark}"
-    elif "requests" in changed and sealed_parts != seal["inputs"]:
-        remark += (
-            "; if nothing was edited, an earlier release misread a request, so run route.py again"
-        )
+    elif EARLIER in changed or ("requests" in changed and sealed_parts != seal["inputs"]):
+        remark += "; if nothing was edited, an earlier release misread it, so run route.py again"
     if sha256(data.replace(b"\r\n", b"\n")) == seal["inputs"].get("picks") != now["picks"]:
         remark = "only the line ends of the picks differ; convert them back to LF"
     if changed:

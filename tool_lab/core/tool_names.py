@@ -13,6 +13,13 @@ from tool_lab.core.types import Catalog, Tool
 
 MCP = "mcp__"
 CLIENT_PREFIX = re.compile(rf"(?:functions|default_api|tools)[.:]|{MCP}")
+OTHER_PREFIX = re.compile(
+    r"mcp[_:./-]|\w[\w.-]*__", re.I
+)  # The server's name follows, or is in it.
+SEPARATOR = re.compile(r"[_:./-]+")
+LOOK_UP = re.compile(
+    r"(get|list|search|find|read|view|show|check|describe|fetch|look_?up|is|has)_", re.I
+)
 LONGEST_NAME = 1000
 
 
@@ -43,14 +50,48 @@ def spellings(name: str) -> set[str]:
     >>> sorted(spellings("mcp__git__git_add"))
     ['git__git_add', 'git_add', 'mcp__git__git_add']
     """
-    plain = name.removeprefix(MCP)
-    return {name, plain, server_and_tool(name)[1] or plain}
+    if names_a_server(name):
+        return {name, name.removeprefix(MCP), server_and_tool(name)[1] or name}
+    if name[:3].lower() == "mcp" and OTHER_PREFIX.match(name):
+        return {name, *endings(name)[1:]}  # One underscore cannot tell where the server ends.
+    return {name, CLIENT_PREFIX.sub("", name, 1), server_and_tool(name)[1] or name}
+
+
+def endings(name: str) -> list[str]:
+    """What follows each separator in a name, the longest first."""
+    return [name[cut.end() :] for cut in SEPARATOR.finditer(name[:LONGEST_NAME])]
+
+
+def has_client_prefix(name: str) -> bool:
+    return bool(CLIENT_PREFIX.match(name) or OTHER_PREFIX.match(name))
+
+
+def possible_endings(name: str) -> list[str]:
+    """The names that this one would be, if it began with a server's. `get_book` does not."""
+    return [] if LOOK_UP.match(name) or names_a_server(name) else endings(name)
+
+
+def mended(name: str) -> str:
+    """A name with `_` for each character that a provider would reject."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def other_spellings(name: str, catalog: Catalog) -> list[str]:
+    """The tools, other than itself, that a name is with a prefix or in its mended form."""
+    index = index_of(catalog).by_whole_name
+    for spelling in sorted(spellings(name), key=len, reverse=True):
+        tools = index.get(spelling.casefold(), [])
+        if others := [t for t in tools if t != name and spelling in (t, mended(t))]:
+            return others
+    return []
 
 
 def is_named(name: str, patterns: Iterable[str]) -> bool:
     """Whether any of these globs fits any spelling of a name."""
     return any(
-        fnmatchcase(spelling, pattern) for pattern in patterns for spelling in spellings(name)
+        fnmatchcase(spelling, pattern) or spelling == mended(pattern)
+        for pattern in patterns
+        for spelling in spellings(name)
     )
 
 
@@ -68,7 +109,13 @@ def index_of(catalog: Catalog) -> NameIndex:
     for name, tool in catalog.tools.items():
         key, server = name.casefold(), tool.server.casefold()
         index.servers.add(server)
-        for spelling in {key, key.removeprefix(MCP), f"{server}__{key}" if server else key}:
+        forms = {key, key.removeprefix(MCP), mended(key) if key.isascii() else key}
+        if server:
+            own = own_name(tool).casefold()
+            forms.update(
+                [f"mcp_{server}_{own}", *(f"{server}{mark}{own}" for mark in ("__", *"_./-"))]
+            )
+        for spelling in forms:
             index.by_whole_name.setdefault(spelling, []).append(name)
         if last_part := server_and_tool(key)[1]:
             index.by_last_part.setdefault(last_part, []).append(name)
@@ -92,7 +139,13 @@ def tools_named(name: str, catalog: Catalog, *, only_known_servers: bool = False
     tools = index.by_whole_name.get(key) or index.by_whole_name.get(short)
     tools = tools or index.by_last_part.get(short) or []
     if not names_a_server(key):
-        return tools
+        if tools or only_known_servers or not OTHER_PREFIX.match(key):
+            return tools
+        is_known = any(key.removeprefix("mcp_").startswith(f"{s}_") for s in index.servers if s)
+        rests = [] if is_known else sorted(spellings(key), key=len, reverse=True)
+        return next(
+            (index.by_whole_name[rest] for rest in rests if rest in index.by_whole_name), []
+        )
     if only_known_servers:
         return [
             tool
@@ -133,8 +186,7 @@ def exact_names(tool: Tool) -> set[str]:
         return {whole}
     server = server_and_tool(whole)[0] if whole == tool.name else tool.server
     names = {whole, MCP + server}
-    # A client puts `_` for each character that a provider would reject.
-    names.update([re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in names])
+    names.update(list(map(mended, names)))
     return names if tool.is_mcp else {*names, tool.name}
 
 

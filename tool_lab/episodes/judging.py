@@ -138,10 +138,27 @@ def call_faults(expected: Calls, actual: Calls, where: str) -> tuple[list[Fault]
 
 
 def user_faults(case: EpisodeCase, steps: Sequence[Step], tools: Toolset) -> Iterator[Fault]:
+    """A benchmark compares the user's data too."""
     expected = writes_among(enumerate(case.user_calls), tools)
-    done = right_pairs(expected, writes_among(accepted(steps), tools), brief(case.id))
+    made = writes_among(accepted(steps), tools)
+    done = right_pairs(expected, made, brief(case.id))
     for call in (call for wanted, call in expected.items() if wanted not in done):
         yield {"kind": "missed", "tool": call.name, "reason": "the user was to make this call"}
+    for call in (call for number, call in made.items() if number not in done.values()):
+        yield {"kind": "state", "reason": f"the user called {call.name}, which was not expected"}
+
+
+def benchmarks_faults(case: EpisodeCase, episode: Episode) -> Iterator[Fault]:
+    """The actions that nobody tried, and the assertions that the benchmark found unmet."""
+    for action in case.actions:
+        if not any(action.is_made_by(call) for m in episode.messages for call in m.calls):
+            yield {"kind": "missed", "tool": action.name, "reason": "no call fits this action"}
+    for kind in case.assertions:
+        for assertion in episode.assertions.get(kind, ()):
+            yield {
+                "kind": "state",
+                "reason": cut(f"the benchmark's check failed: {assertion}", 300),
+            }
 
 
 def unsaid(case: EpisodeCase, episode: Episode) -> list[Fault]:
@@ -198,25 +215,30 @@ def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged
     attempts = writes_among(((step.number, step.call) for step in refused), tools).values()
     unexpected = [fault["tool"] for fault in faults if "call" in fault]
     unexpected += [c.name for c in attempts if not any(fits(e, c) for e in expected.values())]
-    if reason := episode.unjudged or episode.broken or unreadable_arguments(actual):
+    unclear = next((tools.doubts[s.call.name] for s in steps if s.call.name in tools.doubts), "")
+    if reason := episode.unjudged or episode.broken or unreadable_arguments(actual) or unclear:
         return Judged(
             episode, case, steps, partners=partners, unexpected=unexpected, unjudged=masked(reason)
         )
     detours: list[str] = []
     doubt = ""
-    if state and not state.total:
+    if not case.judges_writes:
+        detours, faults = [fault["tool"] for fault in faults if "call" in fault], []
+    elif state and not state.total:
         unseen, doubt = unseen_faults(expected, actual, faults, state, traces)
         at_fault = {fault.get("call") for fault in unseen}
         detours = [f["tool"] for f in faults if "call" in f and f["call"] not in at_fault]
         faults = unseen
     elif state and not faults:
         faults.append({"kind": "state", "reason": "the calls fit, but the end state differs"})
-    faults += user_faults(case, user_steps, tools) if case.user_calls else ()
+    if case.judges_writes and (case.user_calls or user_steps):
+        faults += user_faults(case, user_steps, tools)
+    faults += benchmarks_faults(case, episode)
     faults += unsaid(case, episode)
     if episode.unfinished:
         faults.append({"kind": "unfinished", "reason": masked(episode.unfinished)})
-    if case.unjudged:
-        doubt = f"its task has {' and '.join(case.unjudged)}, which only the benchmark can judge"
+    if unchecked := [kind for kind in case.assertions if kind not in episode.assertions]:
+        doubt = f"its task has {' and '.join(unchecked)}, and the log lacks their results"
     if doubt and not faults:
         return Judged(
             episode, case, steps, partners=partners, unexpected=unexpected, unjudged=doubt

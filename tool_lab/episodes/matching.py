@@ -8,10 +8,20 @@ from typing import Any
 
 from cli import InputError
 from tool_lab.core.episodes import PLACEHOLDER
-from tool_lab.core.tool_names import full_name, is_named, names_a_server, spellings, tools_named
+from tool_lab.core.tool_names import (
+    full_name,
+    has_client_prefix,
+    is_named,
+    names_a_server,
+    other_spellings,
+    possible_endings,
+    spellings,
+    tools_named,
+)
 from tool_lab.core.tools import is_unmarked, tool_class
 from tool_lab.core.types import AnyOrder, Call, Catalog, Tool
 from tool_lab.episodes.results import Mismatch
+from tool_lab.formats.json_text import cell_value
 
 
 class Toolset:
@@ -30,6 +40,13 @@ class Toolset:
         look_up(catalog)
         # A case may leave out the server, which a log has, or the other way round.
         look_up(Catalog(Tool(n) for n in written if names_a_server(n) and n not in self.tools))
+        # Or the log has another client's prefix, or the name as it was mended for a provider.
+        unknown = [name for name in written if name not in self.tools]
+        plain = Catalog(Tool(name) for name in unknown if not has_client_prefix(name))
+        for name in unknown:
+            fits = [other for other in other_spellings(name, plain) if other not in self.tools]
+            if len(fits) == 1 and name not in self.tools:
+                self.tools[name] = self.tools[fits[0]] = plain.tools[fits[0]]
         self.tools.update({name: Tool(name) for name in written if name not in self.tools})
         self.tools = {**catalog.tools, **{t.name: t for t in self.tools.values()}, **self.tools}
         self.names = {name: tool.name for name, tool in self.tools.items()}
@@ -42,6 +59,17 @@ class Toolset:
             for tool in listed
         }
         self.writes = {name for name in written if self.classes[self.names[name]] != "read_only"}
+        writing = {*self.writes, *(n for n, kind in self.classes.items() if kind != "read_only")}
+        self.doubts = {  # for each name that may be a write's, why an episode with it is unjudged
+            name: (
+                f"{name} may be {ending} under a client's prefix; give the tools as --catalog "
+                "SERVER=FILE, or name it in --writes"
+            )
+            for name in written
+            if name not in self.writes and self.names[name] not in catalog.tools
+            for ending in possible_endings(name)
+            if ending in writing or is_named(ending, patterns)
+        }
 
     def is_known_to_write(self, name: str) -> bool:
         """Of a tool that counts as writing: whether anything but MCP's default says so."""
@@ -71,6 +99,29 @@ def is_texts(value: object) -> bool:
     return type(value) is list and all(type(item) is str for item in value)
 
 
+def as_benchmark_sees(value: Any) -> Any:
+    """An object in a text is that object. Lists of texts have no order, but those of one length go
+    together item by item, as old items do with their replacements.
+
+    >>> as_benchmark_sees({"old": ["b", "a"], "new": ["x", "y"]})
+    {'old': ['a', 'b'], 'new': ['y', 'x']}
+    """
+    if type(value) is str and value.startswith("{"):
+        value = cell_value(value)
+    if type(value) is not dict:
+        return value
+    by_length: dict[int, list[str]] = {}
+    for key in value:
+        if is_texts(value[key]):
+            by_length.setdefault(len(value[key]), []).append(key)
+    ordered = dict(value) if by_length else value
+    for keys in by_length.values():
+        keys.sort(key=lambda key: sorted(value[key]))
+        rows = sorted(zip(*(value[key] for key in keys)))
+        ordered.update({key: [row[n] for row in rows] for n, key in enumerate(keys)})
+    return ordered
+
+
 def has_same_items(expected: list[Any], actual: list[Any]) -> bool:
     """Whether each expected item has a fitting one of its own, in any order."""
     wanted, made = (
@@ -88,6 +139,8 @@ def mismatches(
     >>> list(mismatches({"n": [{"x": None}]}, {"n": [{}], "y": 2}))
     [{'argument': 'n[0].x', 'expected': None, 'actual': None, 'is_missing': True}]
     """
+    if any_order == "texts":
+        expected, actual = as_benchmark_sees(expected), as_benchmark_sees(actual)
     if type(expected) is dict and type(actual) is dict:
         for key, value in expected.items():
             place = f"{path}.{key}" if path else key
@@ -97,7 +150,9 @@ def mismatches(
                 yield from mismatches(value, actual[key], any_order=any_order, path=place)
     elif type(expected) is list and type(actual) is list and len(expected) == len(actual):
         if is_texts(expected) and is_texts(actual):
-            is_same = sorted(expected) == sorted(actual) if any_order else expected == actual
+            is_same = (
+                sorted(expected) == sorted(actual) if any_order == "all" else expected == actual
+            )
         elif any_order == "all":
             is_same = has_same_items(expected, actual)
         else:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cli import InputError, progress
-from runfiles import parse_json
+from runfiles import MAX_DEPTH, STRICT, parse_json, too_deep
 from study import MAX_LINE
 from tool_lab.formats.files import JSON_SUFFIXES, Source, suffix
 from tool_lab.formats.values import literal
@@ -19,6 +19,7 @@ STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 COMMENT = re.compile(rf"({STRING})|//.*|#.*|/\*[\s\S]*?(?:\*/|\Z)")
 COMMENT_LINE = re.compile(r"\n[ \t]*(?://|#|/\*)")
 LAST_COMMA = re.compile(rf"({STRING})|,(?=\s*(?:[\]}}]|\Z))")
+NOT_SPACE = re.compile(r"\S")
 JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 EVENT_DATA = re.compile(r"^data: ?\{", re.M)
 EVENT_START = re.compile(r"\s*(?:HTTP/\d|(?:event|data|id|retry|):)")
@@ -42,6 +43,20 @@ def without_comments(text: str) -> str:
     return COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
 
 
+def successive_values(text: str, where: str) -> list[Any] | None:
+    """The values that follow one another in a text, or None if any is not valid JSON."""
+    values, end = [], 0
+    while following := NOT_SPACE.search(text, end):
+        try:
+            value, end = STRICT.raw_decode(text, following.start())
+        except (ValueError, RecursionError, InputError):
+            return None
+        values.append(value)
+    if any(map(too_deep, values)):
+        raise InputError(f"{where}: nested too deep; the limit is {MAX_DEPTH} levels")
+    return values
+
+
 def lenient_values(text: str, where: str) -> list[Any]:
     """The values in a text that may have comments and trailing commas."""
     try:
@@ -49,9 +64,11 @@ def lenient_values(text: str, where: str) -> list[Any]:
     except InputError as error:
         if not isinstance(error.__context__, json.JSONDecodeError):
             raise
+    if values := successive_values(text, where):
+        return values
     text = LAST_COMMA.sub(lambda match: match[1] or " ", without_comments(text))
     values, start = [], 0
-    while following := re.compile(r"\S").search(text, start):
+    while following := NOT_SPACE.search(text, start):
         try:
             _, end = json.JSONDecoder().raw_decode(text, following.start())
         except (ValueError, RecursionError):
@@ -135,6 +152,9 @@ def cell_value(value: Any) -> Any:
         return value
     with contextlib.suppress(InputError):
         return parse_json(value, "")
+    with contextlib.suppress(InputError):
+        if value[0] == "{" and (values := successive_values(value, "")):
+            return values  # such as calls, each on a line
     if re.fullmatch(r"\[(?:'[^'\\]*'\s*)+\]", value):
         return re.findall(r"'([^']*)'", value)
     return value if (parsed := literal(value)) is None else parsed

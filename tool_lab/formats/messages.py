@@ -14,6 +14,7 @@ from runfiles import Json, parse_json
 from tool_lab.core.tool_names import MCP, mcp_name
 from tool_lab.core.types import Call, Message
 from tool_lab.formats.columns import words_of
+from tool_lab.formats.failures import has_failed
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.values import first_of
 
@@ -32,8 +33,13 @@ KINDS = {
     "result": r"(\w+_)?tool_result|\w+_call_(output|response)|function_response",
     "aside": r"(redacted_)?thinking|reasoning(_\w+)?|thought|step_start|source(_\w+)?|cache_point"
     "|mcp_list_tools|mcp_approval_response|tool_search_output|item_reference|compaction"
-    "|ghost_snapshot",
+    "|ghost_snapshot|additional_tools",
 }
+NAME_KEYS = ("functionName", "function_name", "name", "tool", "tool_name", "toolName", "function")
+ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId")
+RESULT_KEYS = ("content", "output", "response", "result", "tool_result")
+# A part of the user's that is none of these, and no text, might be a result that we cannot read.
+MEDIA = re.compile("image|audio|video|file|doc|data|blob|uri|url|binary|guard|search|upload", re.I)
 LENIENT = json.JSONDecoder()  # A model may write NaN, or a key twice.
 DECLINED = "the model declined"
 CALL_WORDS = {"call", "calls", "use", "uses", "invocation", "invocations"}
@@ -75,7 +81,7 @@ def call_of(item: Json) -> Call:
     for holder in (item.get("custom"), item.get("function")):
         if isinstance(holder, dict) and isinstance(holder.get("name"), str):
             inner = holder
-    name = first_of(inner, "name", "tool", "tool_name", "toolName", "function")
+    name = first_of(inner, *NAME_KEYS)
     name = name if isinstance(name, str) else ""
     if name and isinstance(item.get("namespace"), str):
         name = mcp_name(item["namespace"].removeprefix(MCP).strip("_"), name)
@@ -83,7 +89,7 @@ def call_of(item: Json) -> Call:
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         with contextlib.suppress(InputError):  # Then they stay the text that they are.
             arguments = parse_json(arguments, "", LENIENT)
-    call_id = first_of(item, "call_id", "toolUseId", "toolCallId", "id")
+    call_id = first_of(item, *ID_KEYS, "id")
     return Call(name, arguments, str(call_id or ""))
 
 
@@ -129,10 +135,44 @@ def texts_in(parts: list[Json]) -> list[str]:
     return [text_of(part) for part in parts if kind_of_type(type_of(part)) == "text"]
 
 
-def result_of(item: Json) -> Message:
-    text = "\n".join(texts_in(parts_of(first_of(item, "content", "output"))))
-    call_id = str(first_of(item, "tool_call_id", "tool_use_id", "call_id", "toolCallId") or "")
-    return Message("tool", text, call_id=call_id, is_error=item.get("is_error") is True)
+def result_text(content: object) -> str:
+    """A result's texts, or its data as JSON."""
+    if isinstance(content, str):
+        return content
+    parts = parts_of(content)
+    if texts := texts_in(parts):
+        return "\n".join(texts)
+    if content is None or (
+        isinstance(content, list) and all(MEDIA.search(type_of(p)) for p in parts)
+    ):
+        return ""
+    return json.dumps(
+        parts[0].get("json", content) if len(parts) == 1 else content, ensure_ascii=False
+    )
+
+
+def result_of(item: Json, outer: Json | None = None) -> Message:
+    """A result of any provider. `outer` is the tool's message that it is a part of."""
+    if "type" not in item and "role" not in item:  # Gemini and Bedrock have it under its type.
+        inner = item.get(type_of(item))
+        item = inner if isinstance(inner, dict) else item
+    content, holders = first_of(item, *RESULT_KEYS), [item, outer] if outer else [item]
+    if isinstance(response := item.get("response"), dict) and response.keys() & {"output", "error"}:
+        holders.insert(0, {"error": bool(response.get("error"))})  # Gemini's flag
+        content = first_of(response, "error", "output")
+    call_id = first_of(item, *ID_KEYS) or first_of(outer or {}, *ID_KEYS)
+    if not call_id and "role" not in item:
+        call_id = item.get("id")
+    text = result_text(content)
+    return Message("tool", text, call_id=str(call_id or ""), is_error=has_failed(text, *holders))
+
+
+def tool_messages(item: Json, parts: list[Json]) -> list[Message]:
+    """A tool's message is one result, or has a part for each."""
+    if isinstance(item.get("content"), str):
+        return [result_of(item)]
+    results = [part for part in parts if kind_of_type(type_of(part)) == "result"]
+    return [result_of(part, item) for part in results] or [result_of(item)]
 
 
 def assistant_message(item: Json, parts: list[Json]) -> Message:
@@ -176,8 +216,10 @@ def messages_of(item: Json, where: str) -> list[Message]:
             p for p in others if not item.get("content") or kind_of_type(type_of(p)) != "text"
         ]
     kind = kind_of_type(type_of(item)) if "type" in item or not role else ""
-    if role == "tool" or kind == "result":
+    if kind == "result":
         return [result_of(item)]
+    if role == "tool":
+        return tool_messages(item, parts)
     if kind in ("call", "own call") or (not role and kind != "aside"):
         return [assistant_message({}, [item])]
     if role == "assistant":
@@ -189,10 +231,12 @@ def user_messages(role: str, parts: list[Json]) -> list[Message]:
     """Anthropic's results and its client's reminders come as the user's, who typed neither."""
     results, texts = [], []
     for part in parts:
-        if (kind := kind_of_type(type_of(part))) == "text":
+        if (kind := kind_of_type(name := type_of(part))) == "text":
             texts.append(text_of(part))
         elif kind == "result":
             results.append(result_of(part))
+        elif kind != "aside" and not MEDIA.search(name):
+            results.append(Message("tool", unread=f"a part of the unknown type {brief(name)}"))
     text = "\n".join(texts)
     is_typed = REMINDER.sub("", text).strip() or (texts and not text.strip() and not results)
     return [*results, Message(role, text)] if is_typed else results

@@ -144,7 +144,7 @@ def decision_of(reply: Reply, tools: Collection[str]) -> Decision:
     return Decision(())
 
 
-TURNS = ("messages", "conversations", "conversation", "input")
+TURNS = ("messages", "conversations", "conversation", "contents", "input")
 REQUESTS = ("body", "params", "request")
 RESPONSES = (("response", "body"), ("result", "message"), ("response",), ("completion",), ())
 
@@ -212,11 +212,3 @@ def exchange_items(request: Json, response: Json) -> list[Json]:
     if any(map(is_turn, items)) or tagged_tools(objects(sent)):
         items = list(map(as_message, items))
     return items + (response_items(response) if response else [])
-
-
-def conversation(request: Json, response: Json, where: str) -> list[Message]:
-    return [
-        message
-        for item in exchange_items(request, response)
-        for message in messages_of(item, where)
-    ]

@@ -25,16 +25,14 @@ INSPECT = (
     "a log of inspect, which is not read here; take its samples as JSON Lines: "
     "`inspect log dump FILE | jq -c '.samples[] | {id, messages, answer: .target}'`"
 )
-AS_A_LOG = 'one line for each model call, as {"id": ..., "messages": [...]} with the reply last'
 SIGNS = {  # What only such a file has, and what to say.
     r"""(?:^|")(?:openapi|swagger)"?: ?["']?[23]\.""": OPENAPI,
-    r'"(?:resourceSpans|resource_spans|gen_ai\.[\w.]{1,40}|openinference\.span\.kind)"': (
-        "OpenTelemetry traces, which are not read here; from each chat span's "
-        f"gen_ai.input.messages and gen_ai.output.messages, write {AS_A_LOG}"
+    r'"(?:resourceLogs|resource_logs)"': (
+        "OpenTelemetry's log events, where its spans are needed; trace the run again with "
+        "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only"
     ),
-    r'[",](?:htmlPath|bookmarked|traceId|parentObservationId|observations|GENERATION)[",]': (
-        "a Langfuse export, which is not read here; from the input and the output of each "
-        f"GENERATION, write {AS_A_LOG}"
+    r'[",](?:htmlPath|bookmarked)[",]': (
+        "Langfuse's table of traces, which lacks the calls; export its observations instead"
     ),
     r'"eval": ?\{\s*"(?:eval_id|run_id|task|created)"': INSPECT,
 }
@@ -173,7 +171,7 @@ def object_lists(wrapper: Json, prefix: str = "") -> dict[str, list[Any]]:
 
 def unwrapped(value: Json, where: str, expected: RoleNames) -> Any:
     """The rows in a file's only object: under one of its keys, by columns, or the object itself."""
-    if rows := from_pandas(value, expected):
+    if rows := from_pandas(value, expected) or keyed_rows(value, expected):
         return rows
     lists = object_lists(value)
     roles = {key: roles_in(items[0], expected) for key, items in lists.items()}
@@ -189,6 +187,24 @@ def unwrapped(value: Json, where: str, expected: RoleNames) -> Any:
             f"{where}: the rows could be under {listing(best)}; keep one of these lists"
         )
     return lists[best[0]]
+
+
+def keyed_rows(value: Json, expected: RoleNames) -> list[Json] | None:
+    """The rows of {id: row}, {id: messages} or {id: pick}, which may stand under one more key."""
+    if not value or roles_in(value, expected):
+        return None
+    cells = value.values()
+    if all(isinstance(row, dict) and roles_in(row, expected) for row in cells):
+        return [{"id": key, **row} for key, row in value.items()]
+    if len(value) > 1 and all(is_exchange({"messages": messages}) for messages in cells):
+        return [{"id": key, "messages": messages} for key, messages in value.items()]
+    column = next((name for name in ("prediction", "answer") if name in expected[-1]), None)
+    if column and "id" in expected[0] and all(isinstance(c, (str, type(None))) for c in cells):
+        return [{"id": key, column: cell} for key, cell in value.items()]
+    inner = [cell for cell in cells if isinstance(cell, dict)]
+    keyed = [rows for cell in inner if len(rows := keyed_rows(cell, expected) or []) > 1]
+    has_lists = any(isinstance(cell, list) for cell in cells)
+    return keyed[0] if len(keyed) == 1 and not has_lists else None
 
 
 def from_pandas(value: Json, expected: RoleNames) -> list[Json] | None:

@@ -11,8 +11,9 @@ from tool_lab.core.types import Catalog
 from tool_lab.formats.columns import column_key, columns_of
 from tool_lab.formats.files import ReadOptions, none_labels
 from tool_lab.readers.bfcl.files import is_bfcl
+from tool_lab.readers.conversations.files import read_records
 from tool_lab.readers.conversations.logs import LOG, LOGGED, TRANSCRIPTS, as_log
-from tool_lab.readers.conversations.transcripts import holds_transcripts, read_records
+from tool_lab.readers.conversations.transcripts import holds_transcripts
 from tool_lab.readers.requests.dataset import Requests, log_layout, read_requests, requests_in
 from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES, RequestOptions, usual_names
 

@@ -18,7 +18,7 @@ from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import call_of
 from tool_lab.formats.replies import Reply, decision_of
 from tool_lab.formats.text_tables import unguarded
-from tool_lab.readers.conversations.agents import Lookup, matches, picks_only
+from tool_lab.readers.conversations.picks import Lookup, matches, picks_only
 
 NO_TOOL = re.compile(
     r"[-—–_\W]*(n/?a|nan|null|nil|none|nothing|no|false|empty|oos|ood|other|unknown|unk|general|"

@@ -17,6 +17,8 @@ from study import NONE
 from tool_lab.core.tool_names import CLIENT_PREFIX
 from tool_lab.core.types import Call, Catalog, Decision, Row, Usage, unanswered
 from tool_lab.core.wording import listing, plural
+from tool_lab.formats.call_syntax.attempts import is_call_attempt
+from tool_lab.formats.call_syntax.decoders import decode
 from tool_lab.formats.columns import (
     Record,
     column_key,
@@ -33,17 +35,18 @@ from tool_lab.formats.picks import EMPTY, read_decision
 from tool_lab.formats.replies import reply_in
 from tool_lab.formats.tables import Table, naming_the_format
 from tool_lab.formats.values import number
+from tool_lab.readers.conversations.files import read_records
 from tool_lab.readers.conversations.logs import (
     LOG,
     NO_REPLY,
     REPLY,
+    TRACES,
     TRANSCRIPTS,
     Layout,
     as_log,
     every_turn,
     judged_turns,
 )
-from tool_lab.readers.conversations.transcripts import read_records
 from tool_lab.readers.names import Names, could_mean_none
 from tool_lab.readers.requests.dataset import Requests
 from tool_lab.readers.requests.ids import REQUEST_COLUMNS, join
@@ -225,12 +228,13 @@ def read_predictions(
     """The decisions in a file or a log, joined to the requests."""
     picks = [from_flags.pick] if from_flags.pick else (*PICK_COLUMNS, *EITHER, "probabilities")
     table = read_records(path, options, [[id_column or "id", "id"], picks])
+    has_other_turns = table.kind in (TRANSCRIPTS, TRACES)  # Its ids are the program's own.
     with naming_the_format(table.opening):
         if table.records:
             plain = [from_flags.pick] if from_flags.pick else PICK_COLUMNS
             table = as_log(table, Layout(plain, from_flags.pick))
         table = every_turn(table, id_column) if options.every_turn else table
-        table = judged_turns(table, requests.tasks) if table.kind == TRANSCRIPTS else table
+        table = judged_turns(table, requests.tasks) if has_other_turns else table
         is_log = table.kind in (LOG, TRANSCRIPTS)
         layout = PickColumns(REPLY) if is_log else file_layout(table, requests, from_flags)
         records, how = join(table, requests.tasks, requests.identity, id_column)
@@ -321,6 +325,11 @@ def picks_in(
     return decisions, remarks
 
 
+def is_call_text(cell: str, catalog: Catalog) -> bool:
+    """Whether a cell holds calls that are not JSON, which are no tool's name either."""
+    return cell_value(cell) is cell and is_call_attempt(cell, catalog.tools)
+
+
 def read_pick(
     record: Record, catalog: Catalog, layout: PickColumns, names: Names
 ) -> Decision | None:
@@ -334,6 +343,11 @@ def read_pick(
         return Decision(None, reason=str(fields["error"]), **details)
     if reply := reply_in(cell_value(pick), where):
         return names.decision(reply, catalog, where)
+    if isinstance(pick, str) and pick not in catalog.tools and is_call_text(pick, catalog):
+        written = decode(", ".join(pick.strip("[]").splitlines()), "prompt").calls
+        if not written:
+            return unanswered(f"calls that cannot be read: {brief(pick)}")
+        pick = [{"name": name, "arguments": arguments} for name, arguments in written]
     calls = None
     if layout.pick in fields and (pick != "" or probabilities in EMPTY or "" in names.none_labels):
         calls = names.calls(pick, catalog, where)

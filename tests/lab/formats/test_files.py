@@ -248,17 +248,9 @@ class FilesTest(CompareCase):
         spans = {"resourceSpans": [{"scopeSpans": []}]}
         api = {"openapi": "3.1.0", "paths": {}, "tags": [{"name": "mail", "description": "x"}]}
         for name, content, phrase in [
-            ("r.json", json.dumps(spans), "OpenTelemetry"),
-            (
-                "r.jsonl",
-                jsonl([{"attributes": {"gen_ai.operation.name": "chat"}}] * 2),
-                "OpenTelemetry",
-            ),
-            (
-                "r.json",
-                json.dumps([{"type": "GENERATION", "input": {}, "answer": None}]),
-                "Langfuse",
-            ),
+            ("r.json", json.dumps(spans), "no span of a model"),
+            ("r.json", json.dumps({"resourceLogs": [{"scopeLogs": []}]}), "log events"),
+            ("r.json", json.dumps([{"htmlPath": "/t/1", "answer": None}]), "Langfuse"),
             ("r.eval", workbook(), "inspect log dump"),
             ("r.yaml", "openapi: 3.0.0\npaths:\n", "OpenAPI"),
         ]:

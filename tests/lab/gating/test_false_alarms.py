@@ -25,6 +25,13 @@ NOISES = {
     "a fifth of the requests are coin tosses": lambda tool, unit: 0.5 if unit < 0.2 else 0.01,
     "a fifth of the tools are coin tosses": lambda tool, unit: 0.5 if tool < 0.2 else 0.01,
 }
+KINDS = {
+    "routers": None,
+    "1 trial": (1, 1),
+    "4 trials": (4, 4),
+    "1 and 8": (1, 8),
+    "8 and 2": (8, 2),
+}
 
 
 def units_of(rng, tools, noise):
@@ -66,12 +73,12 @@ def scores(rng, units, trials):
     return SavedScores("", {"agent": SavedRun(episodes, [], 1, 0)}, {}, [], [])
 
 
-def alarms(draws, tools, noise, trials=None):
+def alarms(draws, tools, noise, kind):
     """The share of draws that do not pass. Each draw is a new suite, and two new runs of it."""
-    rng, count = random.Random(tools), 0
+    rng, count = random.Random(f"{tools} {noise} {kind}"), 0  # No two cells share their draws.
     for _ in range(draws):
-        units = units_of(rng, tools, noise)
-        if trials:
+        units = units_of(rng, tools, NOISES[noise])
+        if trials := KINDS[kind]:
             suite = episodes_suite(*(scores(rng, units, each) for each in trials), Rules())
         else:
             suite = picks_suite(*(comparison(rng, units, tools) for _ in "ab"), Rules())
@@ -79,29 +86,16 @@ def alarms(draws, tools, noise, trials=None):
     return count / draws
 
 
-KINDS = {
-    "routers": None,
-    "1 trial": (1, 1),
-    "4 trials": (4, 4),
-    "1 and 8": (1, 8),
-    "8 and 2": (8, 2),
-}
-
-
 @long_simulation
 class FalseAlarmsTest(unittest.TestCase):
     def test_at_most_seven_in_a_hundred(self):
-        for tools, draws in ((12, 50), (117, 5)):
-            shares = {
-                kind: sum(alarms(draws, tools, noise, trials) for noise in NOISES.values()) / 4
-                for kind, trials in KINDS.items()
-            }
-            self.assertLessEqual(sum(shares.values()) / len(shares), 0.07, shares)
+        for tools, draws in ((12, 30), (117, 15)):
+            shares = [alarms(draws, tools, noise, kind) for noise in NOISES for kind in KINDS]
+            self.assertLessEqual(sum(shares) / len(shares), 0.07, shares)
 
 
 if __name__ == "__main__":
     for tools in (12, 117):
-        for name, noise in NOISES.items():
-            shares = (alarms(int(sys.argv[1]), tools, noise, trials) for trials in KINDS.values())
-            cells = (f"{kind} {share:.1%}" for kind, share in zip(KINDS, shares))
-            print(f"{tools} tools, {name}: {', '.join(cells)}", flush=True)
+        for noise in NOISES:
+            cells = (f"{k} {alarms(int(sys.argv[1]), tools, noise, k):.1%}" for k in KINDS)
+            print(f"{tools} tools, {noise}: {', '.join(cells)}", flush=True)

@@ -143,12 +143,15 @@ class PicksTest(CompareCase):
         self.compare(*self.small(text.replace("confidence", "prob_top")), "--predictions", "a=a")
         self.assertIn("'prob_top' looks like a confidence", self.last.err)
 
-    def test_only_mcps_prefix_may_name_an_unknown_server(self):
-        text = PICKS.replace("a,mail", "a,mcp__office__mail").replace("b,mail", "b,office__mail")
-        self.assertEqual(
-            picks(self.compare(*self.small(), *self.system(text)), "mine")[:2],
-            ["mail", "office__mail"],
-        )
+    def test_only_a_clients_prefix_may_name_an_unknown_server(self):
+        for name, pick in [
+            ("mcp__office__mail", "mail"),
+            ("mcp_office_mail", "mail"),
+            ("office__mail", "mail"),
+            ("read_mail", "read_mail"),
+        ]:
+            system = self.system(PICKS.replace("a,mail", f"a,{name}"))
+            self.assertEqual(picks(self.compare(*self.small(), *system), "mine")[0], pick)
 
     def test_a_namespace_tells_two_tools_of_one_name_apart(self):
         catalog = [{"type": "namespace", "name": n, "tools": [{"name": "find"}]} for n in "ab"]

@@ -184,9 +184,10 @@ class ConversationsTest(EpisodesCase):
             return [{"type": one["role"], "message": one, **more} for one in messages]
 
         whole = claude(ASK, said([use("mcp__shop__cancel", A[1])]), answer("ok"), DONE)
+        aside = claude(said([use(*B)]), answer("ok"), isSidechain=True)
         self.lines("logs/a.jsonl", whole)
         self.lines("logs/f.jsonl", claude(ASK, said([use("Task", {})]), answer("ok"), DONE))
-        self.lines("logs/e.jsonl", [*whole, *claude(said([use(*B)]), isSidechain=True)])
+        self.lines("logs/e.jsonl", [*whole[:3], *aside, whole[3]])
         self.lines("logs/b.jsonl", [*whole, *claude(said("[Request interrupted by user]", "user"))])
         self.write("logs/c.jsonl", jsonl(whole) + '{"type": "us')
         items = [
@@ -199,9 +200,9 @@ class ConversationsTest(EpisodesCase):
         run = self.scored(self.tmp / "logs", "--cases", cases, "--writes", "cancel")
         self.assertEqual(
             list(map(kinds, run["rows"])),
-            [[], ["unjudged"], ["unjudged"], ["arguments"], ["unjudged"], ["unjudged"]],
+            [[], ["unjudged"], ["unjudged"], ["arguments"], ["spurious"], ["unjudged"]],
         )
-        self.assertIn("2 episodes of 'e', 'f': it has a subagent", self.last.out)
+        self.assertIn("'f': the file of its subagent", self.last.out)
         run = self.scored(self.tmp / "logs" / "a.jsonl", "--cases", cases, "--writes", "cancel")
         self.assertEqual((run["episodes"], run["passed"]), (1, 1))
 
@@ -243,20 +244,21 @@ class BenchmarksTest(EpisodesCase):
             outcome = {"role": "tool", "id": "c", "content": "Error-free", "error": False, **more}
             return [{"role": role, "content": None, "tool_calls": [call]}, outcome]
 
-        def run(task, *messages, reason="user_stop"):
-            ending = {"termination_reason": reason, "reward_info": {"reward": 1.0}}
+        def run(task, *messages, reason="user_stop", met=None):
+            reward = {"reward": 1.0, "env_assertions": [{"met": met}]}
+            ending = {"termination_reason": reason, "reward_info": reward}
             return {"task_id": task, "messages": [ASK, *messages], **ending}
 
-        cancel = {
-            "name": "cancel",
-            "arguments": {"order": "A", "why": "x"},
-            "compare_args": ["order"],
-        }
+        cancel = {"name": "cancel", "arguments": {"order": "A"}}
+        loose = {**cancel, "arguments": {"order": "A", "why": "x"}, "compare_args": ["order"]}
         toggle = {"name": "toggle", "arguments": {}, "requestor": "user"}
         criteria = {
             "plain": {"actions": [cancel], "communicate_info": ["done"], "nl_assertions": None},
             "user": {"actions": [toggle], "env_assertions": [{}], "communicate_info": ["x"]},
             "free": None,
+            "tried": {"actions": [loose], "reward_basis": ["ACTION"]},
+            "stored": {"actions": [loose], "reward_basis": ["DB"]},
+            "both": {"actions": [toggle], "reward_basis": ["DB"]},
         }
         criteria["user"]["reward_basis"] = ["ENV_ASSERTION"]
         made, outcome = step(A)
@@ -267,12 +269,19 @@ class BenchmarksTest(EpisodesCase):
             (run("plain", *step(A), DONE, reason="max_steps"), ["unfinished"]),
             (run("user", *step(("toggle", {}), "user"), reason="agent_stop"), ["unjudged"]),
             (run("plain", reason="infrastructure_error"), ["unjudged"]),
-            (run("user"), ["missed"]),
+            (run("user", met=True), []),
+            (run("user", met=False), ["state"]),
             (run("free", *step(B)), ["spurious"]),
+            (run("tried", *step(B), *step(A, error=True)), ["refused"]),
+            (run("tried", *step(B)), ["missed"]),
+            (run("stored", *step(A)), ["arguments"]),
+            (run("both"), ["missed"]),
+            (run("both", *step(("toggle", {}), "user")), []),
+            (run("both", *step(("toggle", {}), "user"), *step(B, "user")), ["state"]),
         ]
         tasks = [{"id": key, "evaluation_criteria": own} for key, own in criteria.items()]
         rows = self.rows({"info": {}, "tasks": tasks, "simulations": [one for one, _ in table]})
         self.assertEqual(rows, [faults for _, faults in table])
-        own = self.scores["runs"]["run"]
-        self.assertEqual((own["calls"]["total"], own["agreement"]["agree"]), (5, 2))
         self.assertIn("its task has env_assertions", self.last.out)
+        cut_short = {"info": {"num_trials": 2}, "tasks": tasks[:3], "simulations": [table[0][0]]}
+        self.assertEqual(self.rows(cut_short), [[], *[["unjudged"]] * 5])

@@ -66,10 +66,10 @@ class TranscriptsTest(ServerCase):
     def test_what_is_no_request_and_what_ends_a_reply(self):
         lines = [{"type": "summary"}, user("Caveat", isMeta=True)]
         lines += [user([text(REMINDER), text("a")]), reply({"type": "thinking"}), DONE]
-        lines += [user("side", isSidechain=True), {**reply(use("Taxi")), "isSidechain": True}]
+        lines += [user("side", isSidechain=True), {**reply(text("Aside.")), "isSidechain": True}]
         lines += [user(REMINDER), user("So far...", isCompactSummary=True), MAIL, RESULT]
         for request, event in [
-            ("b", user("<command-message>x</command-message>\n<command-name>/x</command-name>")),
+            ("b", user("<bash-input>ls</bash-input>")),
             ("c", user("<task-notification>done</task-notification>")),
             ("d", user([{"type": "image"}])),
             ("e", user([text("[Request interrupted by user]")])),
@@ -84,7 +84,7 @@ class TranscriptsTest(ServerCase):
             self.read(claude(*lines)), list(zip([*"abcdefghij", "<b>k</b>"], expected))
         )
         for count in (
-            "side-chain lines (2)",
+            "subagents' lines (1)",
             "commands (1)",
             "replies to no request (4)",
             "API errors (2)",
@@ -179,7 +179,7 @@ class TranscriptsTest(ServerCase):
         self.assertEqual(list(self.tasks(self.tmp / "t.jsonl")[1].earlier), earlier)
         lines[0]["payload"]["source"] = {"subagent": "review"}
         self.refuses(
-            self.attempt(*self.small(jsonl(lines), "t.jsonl")), "no turn of a user", "side-chain"
+            self.attempt(*self.small(jsonl(lines), "t.jsonl")), "no turn of a user", "subagents"
         )
 
     def test_skills_and_ignored_calls(self):
@@ -230,7 +230,7 @@ class TranscriptsTest(ServerCase):
         self.assertRegex(
             self.last.out + self.last.err, r"(?s)copies of a turn \(1\).*history\.jsonl"
         )
-        with mock.patch("tool_lab.readers.conversations.transcripts.WORTH_A_FORK", 0):
+        with mock.patch("tool_lab.readers.conversations.turns.WORTH_A_FORK", 0):
             self.assertEqual(self.compare(*arguments), result)
         for path in self.tmp.glob("logs/*/1*"):
             digest = self.compare(path, *arguments[1:])["inputs"]["dataset"]
@@ -271,7 +271,7 @@ class TranscriptsTest(ServerCase):
         ]
         path = self.write("t.jsonl", claude(*lines))
         for window, third in [(10**6, ["a", "Done.", "b", "Done."]), (1, ["b", "Done."])]:
-            with mock.patch("tool_lab.readers.conversations.transcripts.WINDOW", window):
+            with mock.patch("tool_lab.readers.conversations.turns.WINDOW", window):
                 texts = [[message.text for message in task.earlier] for task in self.tasks(path)]
             self.assertEqual(texts, [[], ["a", "Done."], third, ["S", "Done."]])
 

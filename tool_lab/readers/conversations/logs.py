@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import partial
+from itertools import islice
 from operator import getitem
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from cli import InputError, brief
+from cli import InputError, brief, warn
 from runfiles import Json
 from tool_lab.core.requests import RECENT, History, chained, is_spoken, shown
 from tool_lab.core.types import Call, Message, Task
@@ -17,30 +19,26 @@ from tool_lab.core.wording import plural
 from tool_lab.formats.columns import Record, column_key, columns_of, find_column
 from tool_lab.formats.files import scalar, tidy
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.messages import ROLES
 from tool_lab.formats.replies import (
     REQUESTS,
     TURNS,
     Reply,
-    conversation,
-    failure,
-    is_exchange,
-    request_of,
-    response_of,
-    turns_of,
 )
-from tool_lab.formats.sharegpt import is_turn, tagged_tools
 from tool_lab.formats.tables import Table
-from tool_lab.formats.values import at, first_of, objects
+from tool_lab.formats.values import at
+from tool_lab.readers.conversations.kinds import RecordFormat
+from tool_lab.readers.conversations.reader import (
+    Conversation,
+    continuations,
+    conversation_of,
+    gathered,
+    holds_a_conversation,
+    is_message,
+    listed_messages,
+    messages_of_list,
+)
+from tool_lab.readers.conversations.registry import formats_of
 from tool_lab.readers.requests.ids import RowIds, id_column
-
-
-def messages_in(value: object) -> list[Any] | None:
-    """A conversation with a user, be it a list, its JSON text, or under an object's usual key."""
-    value = cell_value(value)
-    turns = turns_of(value) if isinstance(value, dict) else value
-    speakers = (str(first_of(turn, "role", "from")).casefold() for turn in objects(turns))
-    return turns if isinstance(turns, list) and "user" in map(ROLES.get, speakers) else None
 
 
 def cell_at(fields: Json, column: str) -> object:
@@ -61,11 +59,11 @@ def message_column(
 
     if named:
         columns = among([named]) or [named]
-    elif any(map(is_exchange, sample)):
+    elif any(map(holds_a_conversation, sample)):
         return None
     else:
         columns = among(usual) or ([] if second is None else among(second) or [*present.values()])
-    holders = [c for c in columns if any(messages_in(cell_at(fields, c)) for fields in sample)]
+    holders = [c for c in columns if any(listed_messages(cell_at(fields, c)) for fields in sample)]
     return holders[0] if len(holders) == 1 else None
 
 
@@ -76,16 +74,20 @@ def with_messages(record: Record, column: str) -> Record:
     fields.pop(column, None)
     if isinstance(cell, dict) and "tools" in cell:  # A whole request to a model.
         fields.setdefault("tools", cell["tools"])
-    turns = messages_in(cell) or [
+    turns = listed_messages(cell) or [
         {"role": "user", "content": scalar(written, where, "the request")}
     ]
     fields["messages"] = turns
     return Record(where, fields)
 
 
-LOGGED, LOG, TRANSCRIPTS = "logged", "a log", "transcripts"
+LOGGED, LOG, TRANSCRIPTS, TRACES = "logged", "a log", "transcripts", "traces"
+HISTORY_COLUMNS = ("history", "chat_history", "conversation_history", "message_history")
+HISTORY_FORM = 'write them as a list of {"role": ..., "content": ...}'
 # The fields of a flat record that hold these, under names that no column has.
 REPLY, EARLIER, INSTRUCTIONS = "(logged reply)", "(earlier messages)", "(instructions)"
+ROW_FIELD = re.compile("(?:^|_)(?:id|answer|label|tool|intent|expected)(?:_|$)")
+CONVERSATION = "(conversation)"
 NO_REPLY = Reply((), "no reply in the log")
 
 
@@ -98,11 +100,15 @@ class Layout(NamedTuple):
     second_choices: Sequence[str] | None = None  # If given, and none is there, any column may do.
 
 
-def flattened(record: Record, *, has_catalog: bool = False) -> Record:
-    """An exchange's own fields, and `request`, `tools`, EARLIER and REPLY where it has them."""
-    where, fields = record
-    request, response = request_of(fields) or {}, response_of(fields) or {}
-    messages = conversation(request, response, where)
+def conversation_in(record: Record) -> Conversation:
+    """A record's conversation. That of a trace has been read already."""
+    read = record.fields.get(CONVERSATION)
+    return read if isinstance(read, Conversation) else conversation_of(record)
+
+
+def flattened(conversation: Conversation, *, has_catalog: bool = False) -> Record:
+    """A conversation's own fields, and `request`, `tools`, EARLIER and REPLY where it has them."""
+    fields, messages = conversation.fields, conversation.messages
     last = max((n for n, message in enumerate(messages) if message.role == "user"), default=-1)
     flat = copy(fields)
     nested = [key for key in (*REQUESTS, *TURNS, "prompt") if not isinstance(fields.get(key), str)]
@@ -110,24 +116,64 @@ def flattened(record: Record, *, has_catalog: bool = False) -> Record:
         flat.pop(key, None)
     if "custom_id" in flat:  # A batch's own `id` is not the row's.
         flat["id"] = flat.pop("custom_id")
-    if request:
+    if conversation.has_request:
         flat["request"] = messages[last].text if last >= 0 else ""
     if last > 0:
         flat[EARLIER] = tuple(messages[:last])
-    tools = request.get("tools") or request.get("functions") or response.get("tools")
-    turns = objects(turns_of(request))
-    if not has_catalog or any(map(is_turn, turns)):
-        tools = tools or tagged_tools(turns)
-    if tools:
+    if tools := conversation.tools or (None if has_catalog else conversation.tagged_tools):
         flat["tools"] = tools
-    reply = Reply(messages[last + 1 :], failure(fields, response))
-    if response or reply.failure or is_answered(reply.messages):
+    reply = Reply(messages[last + 1 :], conversation.failure)
+    if conversation.has_response or reply.failure or is_answered(reply.messages):
         flat[REPLY] = reply
-    return Record(where, flat)
+    return Record(conversation.where, flat)
 
 
 def is_answered(messages: Sequence[Message]) -> bool:
     return any(message.role == "assistant" for message in messages)
+
+
+def listed_history(cell: object) -> list[Json] | None:
+    """The turns in a column of history: messages, or pairs of a request and its reply."""
+    value = cell_value(cell)
+    if not isinstance(value, list):
+        return None
+    if all(isinstance(pair, list) and len(pair) == 2 for pair in value):
+        roles = "user", "assistant"
+        return [{"role": role, "content": t} for pair in value for role, t in zip(roles, pair)]
+    return value if all(isinstance(m, dict) and is_message(m) for m in value) else None
+
+
+def with_history(table: Table, request_column: str) -> None:
+    """Gives each record the earlier turns of its column of history, if the table has one."""
+    column = find_column(table.path, columns_of(table.records), HISTORY_COLUMNS, "keep one")
+    if not column or column == request_column:
+        return
+    filled = [(r, listed_history(r.fields[column])) for r in table.records if r.fields.get(column)]
+    if filled and all(turns is None for _, turns in filled):  # It may be a customer's history.
+        warn(f"{table.path}: the column {column!r} is not read as earlier turns; {HISTORY_FORM}")
+        return
+    for (where, fields), turns in filled:
+        if turns is None:
+            raise InputError(f"{where}: its {column!r} cannot be read; {HISTORY_FORM}")
+        messages = messages_of_list(turns, where)
+        if messages and messages[-1][:2] == ("user", fields.get(request_column)):
+            messages.pop()
+        fields[EARLIER] = (*messages, *fields.get(EARLIER, ()))
+
+
+def turn_count(messages: Sequence[Message]) -> int:
+    return sum(message.role == "user" for message in messages)
+
+
+def without_steps(conversations: Sequence[Conversation]) -> list[Conversation]:
+    """One conversation for each turn, where a log has a line for every step of it."""
+    following = continuations([c.messages for c in conversations], [""] * len(conversations))
+    steps = {
+        number
+        for number, later in following.items()
+        if turn_count(conversations[number].messages) == turn_count(conversations[later].messages)
+    }
+    return [conversation for n, conversation in enumerate(conversations) if n not in steps]
 
 
 def as_log(table: Table, layout: Layout) -> Table:
@@ -136,23 +182,41 @@ def as_log(table: Table, layout: Layout) -> Table:
         return table
     records, keys = table.records, set(map(column_key, layout.plain))
     sample = [dict(fields) for _, fields in records[:50]]
-    if column := message_column(sample, layout.named, layout.plain, layout.second_choices):
-        records = [with_messages(record, column) for record in records]
-    elif not any(map(is_exchange, sample)) or any(
-        column_key(key) in keys and isinstance(value, str) for key, value in sample[0].items()
-    ):
-        return table
-    flat = [flattened(record, has_catalog=layout.has_catalog) for record in records]
+    is_flat = any(
+        column_key(key) in keys and isinstance(cell, str) for key, cell in sample[0].items()
+    )
+    is_claimed = any(known.claims(sample[0]) for known in formats_of(RecordFormat))
+    if table.kind != TRACES and (layout.named or not is_claimed):
+        if not is_flat and (threads := gathered(records)) is not records:
+            records = list(threads)
+        elif column := message_column(sample, layout.named, layout.plain, layout.second_choices):
+            records = [with_messages(record, column) for record in records]
+        elif is_flat or not any(map(holds_a_conversation, sample)):
+            return table
+    conversations = list(map(conversation_in, records))
+    # A line with an id or an answer of its own is a row that the user meant.
+    if table.kind == TRACES or not any(map(ROW_FIELD.search, map(column_key, sample[0]))):
+        conversations = without_steps(conversations)
+    flat = [
+        flattened(conversation, has_catalog=layout.has_catalog) for conversation in conversations
+    ]
     return table._replace(records=flat, kind=LOG)
 
 
-def turn_records(record: Record, key: str, id_name: str, group_name: str) -> Iterator[Record]:
+def all_messages(fields: Json) -> list[Message]:
+    """Those of a flat record, up to its request."""
+    return [*fields.get(EARLIER, ()), Message("user", fields.get("request", ""))]
+
+
+def turn_records(record: Record, key: str, id_name: str, shared: Json) -> Iterator[Record]:
     """A record for each of the user's turns. A line's other columns are about its last one."""
     where, fields = record
-    messages = [*fields.get(EARLIER, ()), Message("user", fields.get("request", ""))]
+    messages = all_messages(fields)
     starts = [n for n, message in enumerate(messages) if message.role == "user"]
-    shared = {name: value for name, value in fields.items() if column_key(name) == "tools"}
-    shared[group_name] = fields.get(group_name, key)
+    shared = {
+        **{name: cell for name, cell in fields.items() if column_key(name) == "tools"},
+        **shared,
+    }
     digest, recent, done = "", deque[str](maxlen=RECENT), 0
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], None]), 1):
         for message in messages[done:start]:
@@ -176,13 +240,28 @@ def every_turn(table: Table, id_name: str | None, group_name: str | None = None)
     records: list[Record] = []
     groups = [group_name] if group_name else ["catalog", "group"]
     group = find_column(table.path, columns_of(table.records), groups, "add --group-column")
-    for number, record in enumerate(table.records, 1):
-        key = (
-            str(number)
-            if column is None
-            else scalar(record.fields.get(column), record.where, "the id")
-        )
-        records += turn_records(record, key, column or "id", group or "group")
+    keys = [
+        str(number) if column is None else scalar(fields.get(column), where, "the id")
+        for number, (where, fields) in enumerate(table.records, 1)
+    ]
+    whole = [[*all_messages(f), *f.get(REPLY, NO_REPLY).messages] for _, f in table.records]
+    following = continuations(whole, [""] * len(whole))
+    previous = {later: number for number, later in following.items()}
+    firsts: dict[int, int] = {}  # for each line, the one with which its conversation began
+    for number in sorted(range(len(whole)), key=lambda n: len(whole[n])):
+        firsts[number] = firsts[previous[number]] if number in previous else number
+
+    def turns_kept(number: int) -> int:
+        """Up to which turn a line has the rows. A later line has a turn that it goes on with."""
+        count = turn_count(whole[number])
+        is_open = number in following and turn_count(whole[following[number]]) == count
+        return count - 1 if is_open else count
+
+    for number, record in enumerate(table.records):
+        shared = {group or "group": record.fields.get(group or "group", keys[firsts[number]])}
+        turns = turn_records(record, keys[number], column or "id", shared)
+        start = turns_kept(previous[number]) if number in previous else 0
+        records += islice(turns, start, turns_kept(number))
     return table._replace(records=records)
 
 

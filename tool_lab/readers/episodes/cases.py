@@ -12,12 +12,12 @@ from tool_lab.core.types import Call
 from tool_lab.formats.columns import Record, column_key
 from tool_lab.formats.files import ReadOptions, scalar, tidy
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.messages import call_of
+from tool_lab.formats.messages import NAME_KEYS, call_of
 from tool_lab.formats.tables import read_table
 from tool_lab.formats.values import check_numbers
 
 CALL = '{"name": ..., "arguments": {...}}'
-CALL_KEYS = {"name", "arguments", "id", "type", "any_order"}
+CALL_KEYS = {*NAME_KEYS, "arguments", "id", "type", "any_order"}
 
 
 def with_parsed_arguments(call: Call, where: str) -> Call:

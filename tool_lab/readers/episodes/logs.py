@@ -2,159 +2,163 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 from cli import InputError, brief, progress
-from runfiles import Json, sha256
+from runfiles import Json
 from tool_lab.core.episodes import Episode, EpisodeCase, Log
-from tool_lab.core.types import Message, Tool
+from tool_lab.core.types import Tool
 from tool_lab.core.wording import listing, plural
-from tool_lab.formats.columns import Record, column_key
-from tool_lab.formats.files import ReadOptions, Source, folder_digest, scalar, suffix, tidy
+from tool_lab.formats.columns import column_key
+from tool_lab.formats.files import ReadOptions, scalar, suffix, tidy
 from tool_lab.formats.replies import (
-    ending_fault,
-    exchange_items,
-    failure,
+    REQUESTS,
+    TURNS,
     is_exchange,
-    request_of,
-    response_of,
 )
-from tool_lab.formats.tables import Workbook, naming_the_format, open_file, table_of
+from tool_lab.formats.tables import naming_the_format
 from tool_lab.formats.values import objects
 from tool_lab.readers.catalogs.tool_lists import json_tools
-from tool_lab.readers.conversations import agents
-from tool_lab.readers.conversations.logs import message_column, with_messages
-from tool_lab.readers.conversations.transcripts import (
-    FAULTS,
-    Adapter,
-    adapter_of,
-    candidates,
-    holds_transcripts,
-    lines_of,
-    opened,
-    value_of,
+from tool_lab.readers.conversations.files import read_file
+from tool_lab.readers.conversations.logs import (
+    TRACES,
+    conversation_in,
+    message_column,
+    with_messages,
 )
-from tool_lab.readers.episodes import tau
-from tool_lab.readers.episodes.messages import marked, marked_messages, unfolded, with_ending
+from tool_lab.readers.conversations.reader import Conversation, continuations, gathered
+from tool_lab.readers.conversations.transcripts import (
+    candidates,
+    digest_of,
+    each_file,
+    format_of,
+    holds_transcripts,
+    whole_transcript,
+    without_copies,
+)
+from tool_lab.readers.episodes import tau, tau2
+from tool_lab.readers.episodes.messages import with_arguments, with_ending
 from tool_lab.readers.episodes.own_logs import is_own, own_log, with_edited_case
 from tool_lab.readers.episodes.tau import NO_TRIAL
-
-DELEGATIONS = ("Task", "Agent", "spawn_agent")  # A subagent may have a file of its own.
-KEPT_RESULT = 2000  # Results are most of a transcript, and only their beginning is ever shown.
-
-
-def conversation_in(path: Path, adapter: Adapter) -> Episode:
-    """A file's episode, named after the file."""
-    messages: list[Message] = []
-    failure, damaged = "", 0
-    has_subagents = is_side_chain = False
-    with opened(path) as file:
-        for number, line in enumerate(map(value_of, lines_of(file)), 1):
-            if damaged and line != {}:
-                raise InputError(f"{path}, line {damaged}: not a JSON object; mend or delete it")
-            damaged = number if line is None else damaged
-            if not line:
-                continue
-            is_side_chain |= line.get("type") == "session_meta" and agents.is_subagents(line)
-            kind, item = agents.Event(agents.SIDE_CHAIN) if is_side_chain else adapter(line)
-            has_subagents |= kind == agents.SIDE_CHAIN
-            if kind == agents.REPLY and item:
-                failure = ending_fault(item.get("stop_reason") or "stop")
-            failure = FAULTS.get(kind, failure)
-            if item and kind != agents.SUMMARY:
-                where = f"{path}, line {number}"
-                messages += [
-                    message._replace(text=message.text[:KEPT_RESULT])
-                    if message.role == "tool"
-                    else message
-                    for message in marked(item, where)
-                    if message.role != "assistant"
-                    or message.text
-                    or message.calls
-                    or message.unread
-                ]
-    failure = "the transcript is cut off" if damaged else failure
-    key = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
-    episode = with_ending(Episode(key, NO_TRIAL, messages), failure)
-    if has_subagents or any(call.name in DELEGATIONS for m in messages for call in m.calls):
-        return episode._replace(unjudged="it has a subagent, whose calls are not read")
-    return episode
-
-
-def transcript_log(path: Path) -> Log:
-    episodes, digests, others = [], {}, 0
-    for file in progress(candidates(path), "reading transcripts"):
-        if not (adapter := adapter_of(file)):
-            others += 1
-            continue
-        digests[file.relative_to(path)] = sha256(file.read_bytes())
-        episode = conversation_in(file, adapter)
-        if any(message.role == "user" for message in episode.messages):
-            episodes.append(episode)
-    cautions = [f"{path} has {plural(others, 'file')} of another kind, left out."] if others else []
-    digest = folder_digest(digests) if path.is_dir() else digests[Path()]
-    return Log(episodes, digest, "transcripts", cautions=cautions)
-
 
 ID_KEYS = ("case_id", "task_id", "custom_id", "id")
 MESSAGE_KEYS = ("messages", "traj", "conversations")
 SHAPE = 'write each episode as {"id": ..., "trial": 0, "messages": [...]}'
+# The fields that say nothing of what the agent did.
+ABOUT_THE_RUN = re.compile(
+    r"tools|functions|tool_choice|\w*(meta(data)?|usage|config|settings|params|parameters|tags|info)"
+    r"|system|instructions|response_format|stop|(expected|gold|reference|ground|target)\w*"
+)
+WHAT_IT_DID = re.compile(r"(\w+_)?(calls?|called|steps|actions|trajectory)|toolcalls")
+WHAT_IT_SAID = re.compile(r"(\w+_)?(response|output|result|reply|completion|answer)s?")
 
 
-def is_whole(value: Json) -> bool:
-    """Whether a file's only value is one record, and no wrapper around a list of them."""
-    return is_own(value) or tau.is_tau(value) or tau.is_tau2(value)
+def transcript_log(path: Path) -> Log:
+    is_transcript = {file: bool(format_of(file)) for file in candidates(path)}
+    files = [file for file, is_one in is_transcript.items() if is_one]
+    transcripts, faults = each_file(whole_transcript, files, is_folder=path.is_dir())
+    cautions = [f"{fault}. That file is left out." for fault in faults]
+    if others := [file.name for file, is_one in is_transcript.items() if not is_one]:
+        count_of = plural(len(others), "file")
+        cautions.append(f"{path} has {count_of} of another kind, left out: {listing(others, 5)}.")
+    episodes = []
+    for whole in without_copies(transcripts):
+        key = whole.path.name.removesuffix(".gz").rpartition(".")[0] or whole.path.name
+        messages = with_arguments(whole.messages, str(whole.path))
+        episodes.append(with_ending(Episode(key, NO_TRIAL, messages), whole.failure))
+    digests = {file: digest for whole in transcripts for file, digest in whole.digests.items()}
+    return Log(episodes, digest_of(path, digests), "transcripts", cautions=cautions)
 
 
-def logged_episode(record: Record) -> Episode:
-    where, fields = record
-    if not is_exchange(fields) and fields.get("messages") != []:
-        raise InputError(f"{where}: it has no messages; {SHAPE}")
+def check_nothing_unread(conversation: Conversation) -> None:
+    """Stops where what the agent did may stand in a field that is not read."""
+    messages = conversation.messages
+    if conversation.has_response or conversation.failure:
+        return
+    is_unanswered = not messages or messages[-1].role == "user"
+    has_calls = any(message.calls for message in messages)
+    for name, value in conversation.fields.items():
+        key, is_structure = column_key(name), isinstance(value, (dict, list))
+        if not value or name in (*TURNS, *REQUESTS) or ABOUT_THE_RUN.fullmatch(key):
+            continue
+        may_be_reply = is_unanswered and (is_structure or WHAT_IT_SAID.fullmatch(key))
+        if may_be_reply or (is_structure and not has_calls and WHAT_IT_DID.fullmatch(key)):
+            raise InputError(
+                f"{conversation.where}: what the agent did may be in {brief(name)}, which is not "
+                "read; put its replies and calls among the messages, or take that field out"
+            )
+
+
+def logged_episode(conversation: Conversation) -> Episode:
+    where, fields = conversation.where, conversation.fields
+    if not (conversation.has_request or is_exchange(fields) or fields.get("messages") == []):
+        raise InputError(f"{where}: it has no messages in a form that is read here; {SHAPE}")
+    check_nothing_unread(conversation)
     named = {column_key(key): fields[key] for key in fields}
-    response = response_of(fields) or {}
-    items = exchange_items(request_of(fields) or {}, response)
-    messages = marked_messages(unfolded(items), where)
     key = next((named[key] for key in ID_KEYS if named.get(key) is not None), "")
     episode = Episode(
         scalar(key, where, "the id"),
         tau.trial_of(named, where),
-        messages,
+        with_arguments(conversation.messages, where),
         logged_pass=tau.is_full_reward(named.get("reward")),
+        trace=conversation.trace,
     )
-    return with_ending(episode, failure(fields, response))
+    return with_ending(episode, conversation.failure)
 
 
-def annotated_tools(records: Sequence[Record]) -> Iterator[Tool]:
-    for where, fields in records:
-        if any("annotations" in tool for tool in objects(fields.get("tools"))):
-            yield from (tool for _, tool in json_tools(fields["tools"], where))
+def annotated_tools(conversations: Sequence[Conversation]) -> Iterator[Tool]:
+    for conversation in conversations:
+        if any("annotations" in tool for tool in objects(conversation.tools)):
+            yield from (tool for _, tool in json_tools(conversation.tools, conversation.where))
 
 
-def file_log(file: Source | Workbook, options: ReadOptions) -> Log:
-    has_lines = suffix(file.path) in (".jsonl", ".ndjson")
-    records = table_of(
-        file, options, [MESSAGE_KEYS], is_whole=lambda value: has_lines or is_whole(value)
-    ).records
-    if not records:
-        raise InputError(f"{file.path}: it has no episodes; {SHAPE}")
+def file_log(path: Path, options: ReadOptions) -> Log:
+    def is_whole(value: Json) -> bool:
+        """Whether a file's only value is one record, and no wrapper around a list of them."""
+        is_a_line = suffix(path) in (".jsonl", ".ndjson")
+        return is_a_line or is_own(value) or tau.is_tau(value) or tau2.is_tau2(value)
+
+    table = read_file(path, options, [MESSAGE_KEYS], is_whole)
+    if not (records := gathered(table.records)):
+        raise InputError(f"{path}: it has no episodes; {SHAPE}")
     first = records[0].fields
-    if tau.is_tau2(first):
-        episodes = [
-            episode for _, run in records for episode in tau.tau2_episodes(run, str(file.path))
-        ]
-        return Log(episodes, file.digest, "tau2-bench results")
+    if tau2.is_tau2(first):
+        episodes = [episode for _, run in records for episode in tau2.episodes_of(run, str(path))]
+        return Log(episodes, table.digest, "tau2-bench results")
     if tau.is_tau(first):
-        return Log(tau.tau_episodes(records), file.digest, "tau-bench results")
+        return Log(tau.tau_episodes(records), table.digest, "tau-bench results")
     if any(is_own(fields) for _, fields in records):
-        return own_log(records, file.digest)
-    if column := message_column([dict(fields) for _, fields in records[:50]], None, (), ()):
-        records = [with_messages(record, column) for record in records]
-    episodes = list(map(logged_episode, progress(records, "reading episodes")))
-    tools = {tool.name: tool for tool in annotated_tools(records)}
-    return Log(episodes, file.digest, "conversations", list(tools.values()))
+        return own_log(records, table.digest)
+    with naming_the_format(table.opening):
+        if column := message_column([dict(fields) for _, fields in records[:50]], None, (), ()):
+            records = [with_messages(record, column) for record in records]
+        conversations = list(map(conversation_in, progress(records, "reading episodes")))
+        episodes = list(map(logged_episode, conversations))
+    tools = {tool.name: tool for tool in annotated_tools(conversations)}
+    kind = TRACES if table.kind == TRACES else "conversations"
+    return Log(episodes, table.digest, kind, list(tools.values()), may_repeat=True)
+
+
+def without_beginnings(episodes: Sequence[Episode], cases: Collection[str]) -> list[Episode]:
+    """Each conversation once, where the log repeats it as it grows. A trial is never a repeat."""
+    families = [
+        number if episode.trial != NO_TRIAL else episode.id if episode.id in cases else ""
+        for number, episode in enumerate(episodes)
+    ]
+    following = continuations([episode.messages for episode in episodes], families)
+    return [episode for number, episode in enumerate(episodes) if number not in following]
+
+
+def with_strays_told(episodes: Sequence[Episode]) -> list[Episode]:
+    """An episode is not whole if its trace has calls in a conversation that is no case's."""
+    strays = (episode for episode in episodes if episode.trace and not episode.case)
+    traces = {stray.trace for stray in strays if any(message.calls for message in stray.messages)}
+    reason = "its trace has calls in another conversation, which has no case"
+    return [e._replace(unjudged=e.unjudged or reason) if e.trace in traces else e for e in episodes]
 
 
 def first_request(episode: Episode) -> str:
@@ -218,14 +222,12 @@ def read_log(
     keeps_states: bool = True,
 ) -> Log:
     """The episodes that have a case, be it from `cases` or from the log itself."""
-    if holds_transcripts(path):
-        log = transcript_log(path)
-    else:
-        with naming_the_format(file := open_file(path, options)):
-            log = file_log(file, options)
+    log = transcript_log(path) if holds_transcripts(path) else file_log(path, options)
+    if log.may_repeat:
+        log = log._replace(episodes=without_beginnings(log.episodes, cases or ()))
     if not keeps_states:
         log = log._replace(episodes=[episode._replace(end_state=None) for episode in log.episodes])
-    episodes = log.episodes if cases is None else with_cases(log, cases, path)
+    episodes = log.episodes if cases is None else with_strays_told(with_cases(log, cases, path))
     if not (kept := [episode for episode in episodes if episode.case]):
         raise InputError(
             f"{path}: it has no episodes"

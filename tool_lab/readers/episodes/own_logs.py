@@ -16,8 +16,9 @@ from tool_lab.core.tool_names import tools_named
 from tool_lab.core.tools import tool_class
 from tool_lab.core.types import Catalog, Tool
 from tool_lab.formats.columns import Record
+from tool_lab.readers.conversations.reader import messages_of_list
 from tool_lab.readers.episodes.cases import case_json, case_of
-from tool_lab.readers.episodes.messages import marked_messages
+from tool_lab.readers.episodes.messages import with_arguments
 from tool_lab.readers.episodes.tau import items_at, trial_of
 
 STAGE = "run_episodes"
@@ -81,7 +82,7 @@ def upgraded_log(records: Sequence[Record], tools: Catalog) -> Iterator[Record]:
             if fields["may_retry"] or reason.startswith(("the server ", "the replayed log has no")):
                 added.update(unfinished="", unjudged=reason)
             if state := fields["end_state"]:
-                messages = marked_messages(fields["messages"], where)
+                messages = messages_of_list(fields["messages"], where)
                 names = [call.name for message in messages for call in message.calls]
                 added["end_state"] = {
                     **state,
@@ -105,7 +106,7 @@ def own_episode(record: Record) -> Episode:
         return Episode(
             case.id,
             trial_of(fields, where),
-            marked_messages(items_at(fields, "messages", where), where),
+            with_arguments(messages_of_list(items_at(fields, "messages", where), where), where),
             str(fields["unfinished"]),
             case,
             unjudged=str(fields["unjudged"]),

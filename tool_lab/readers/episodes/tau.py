@@ -1,4 +1,4 @@
-"""The result files of tau-bench and tau2-bench, which hold their own cases."""
+"""The result files of tau-bench, which hold their own cases."""
 
 from __future__ import annotations
 
@@ -12,17 +12,14 @@ from tool_lab.core.types import Call, Message
 from tool_lab.core.wording import cut
 from tool_lab.formats.columns import Record
 from tool_lab.formats.files import scalar
-from tool_lab.formats.messages import result_of
-from tool_lab.formats.values import at, is_number, objects
+from tool_lab.formats.messages import messages_of
+from tool_lab.formats.values import at, is_number
 from tool_lab.readers.episodes.cases import expected_call, phrases
-from tool_lab.readers.episodes.messages import marked, unread_in
+from tool_lab.readers.episodes.messages import unread_in, with_arguments
 
 STOP, HANDOVER = "###STOP###", "transfer_to_human_agents"
 REFUSALS = ("Error", "Unknown action")
-FINISHED = ("user_stop", "agent_stop")
-AGENTS_FAULTS = ("max_steps", "too_many_errors", "agent_error", "context_window_exceeded")
 NO_TRIAL = -1  # until the log's reader has numbered them
-NOT_SHOWN = {"env_assertions": "ENV_ASSERTION", "nl_assertions": "NL_ASSERTION"}
 
 
 def trial_of(fields: Json, where: str) -> int:
@@ -44,22 +41,14 @@ def items_at(holder: object, key: str, where: str) -> list[Json]:
     return items
 
 
-def benchmark_messages(items: Sequence[Json], where: str) -> list[Message]:
-    """tau2-bench flags a refusal, and tau-bench has only its text. In tau2-bench a result's `id` is
-    that of its call, and the user has tools too."""
+def tau_messages(items: Sequence[Json], where: str) -> list[Message]:
+    """The benchmark's own rule says which results are refusals."""
     messages: list[Message] = []
     for item in items:
         if item.get("role") == "tool":
-            flag, result = item.get("error"), result_of(item)
-            is_error = flag if type(flag) is bool else result.text.startswith(REFUSALS)
-            call_id = result.call_id or str(item.get("id") or "")
-            messages.append(Message("tool", result.text, call_id=call_id, is_error=is_error))
-        elif item.get("role") == "user" and item.get("tool_calls"):
-            calls = marked({**item, "role": "assistant"}, where)
-            messages += [message._replace(role="user") for message in calls]
-        else:
-            messages += marked(item, where)
-    return messages
+            item = {**item, "is_error": str(item.get("content")).startswith(REFUSALS)}
+        messages += messages_of(item, where)
+    return with_arguments(messages, where)
 
 
 def is_tau(fields: Json) -> bool:
@@ -118,7 +107,7 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
                 cases[key] = task, tau_case(key, task, where)
             case = cases[key][1]
         items = items_at(fields, "traj", where)
-        messages = as_tau_ran_them(benchmark_messages(items, where), where)
+        messages = as_tau_ran_them(tau_messages(items, where), where)
         crash = at(fields, "info", "error")
         ending = "" if crash else tau_ending(messages)
         unjudged = cut(f"the benchmark crashed: {crash}", 200) if crash else unread_in(messages)
@@ -141,75 +130,3 @@ def tau_episodes(records: Sequence[Record]) -> list[Episode]:
         else episode
         for episode in episodes
     ]
-
-
-def is_tau2(value: object) -> bool:
-    return isinstance(value, dict) and "simulations" in value and "tasks" in value
-
-
-def tau2_call(action: Json, where: str) -> Call:
-    call, compared = benchmarks_call(action, where), action.get("compare_args")
-    if not isinstance(compared, list):
-        return call
-    return call._replace(
-        arguments={k: value for k, value in call.arguments.items() if k in compared}
-    )
-
-
-def tau2_case(task: Json, where: str) -> EpisodeCase:
-    criteria = task.get("evaluation_criteria")
-    basis = at(criteria, "reward_basis")
-
-    def counts(part: str) -> bool:
-        return not isinstance(basis, list) or part in basis
-
-    actions = [
-        (action.get("requestor") == "user", tau2_call(action, where))
-        for action in items_at(criteria, "actions", where)
-    ]
-    told = at(task, "user_scenario", "instructions")
-    return EpisodeCase(
-        scalar(task.get("id"), where, "a task's id"),
-        str(at(told, "reason_for_call") or told or ""),
-        tuple(call for is_users, call in actions if not is_users),
-        phrases(at(criteria, "communicate_info"), where) if counts("COMMUNICATE") else (),
-        tuple(call for is_users, call in actions if is_users),
-        is_benchmarks=True,
-        unjudged=tuple(
-            key for key, part in NOT_SHOWN.items() if at(criteria, key) and counts(part)
-        ),
-    )
-
-
-def tau2_episodes(content: Json, path: str) -> list[Episode]:
-    tasks = enumerate(items_at(content, "tasks", path), 1)
-    cases = {case.id: case for case in (tau2_case(task, f"{path}, task {n}") for n, task in tasks)}
-    episodes = []
-    for number, run in enumerate(progress(items_at(content, "simulations", path), path), 1):
-        where = f"{path}, simulation {number}"
-        if run.get("ticks") and not run.get("messages"):
-            raise InputError(f"{where}: a voice run with no 'messages', which is not read here")
-        items = [
-            item
-            for outer in items_at(run, "messages", where)
-            for item in (objects(outer["tool_messages"]) if "tool_messages" in outer else [outer])
-        ]
-        messages = benchmark_messages(items, where)
-        reason = run.get("termination_reason")
-        ending = "" if reason in FINISHED else f"it ended by {brief(reason)}"
-        unjudged = unread_in(messages) or ("" if reason in AGENTS_FAULTS else ending)
-        key = scalar(run.get("task_id"), where, "the task_id")
-        reward = is_full_reward(at(run, "reward_info", "reward"))
-        trial = trial_of(run, where)
-        episodes.append(
-            Episode(
-                id=key,
-                trial=trial,
-                messages=messages,
-                unfinished=ending,
-                case=cases.get(key),
-                logged_pass=reward,
-                unjudged=unjudged,
-            )
-        )
-    return episodes

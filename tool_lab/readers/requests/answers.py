@@ -15,7 +15,7 @@ from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.replies import NO_TEXT, Reply, decision_of, reply_in
-from tool_lab.readers.conversations.agents import ONLY_IGNORED
+from tool_lab.readers.conversations.picks import ONLY_IGNORED
 from tool_lab.readers.names import Names, could_mean_none
 
 ANSWER_COLUMNS = ("answer", "tool", "expected", "label", "expected_tool")

@@ -20,6 +20,7 @@ from tool_lab.formats.tables import Table, is_rudecide, naming_the_format, read_
 from tool_lab.readers.bfcl.files import Question
 from tool_lab.readers.catalogs.sources import joined, read_tool_source, renamed_line
 from tool_lab.readers.catalogs.tool_lists import json_tools
+from tool_lab.readers.conversations.files import read_records
 from tool_lab.readers.conversations.logs import (
     EARLIER,
     INSTRUCTIONS,
@@ -30,8 +31,8 @@ from tool_lab.readers.conversations.logs import (
     Layout,
     as_log,
     every_turn,
+    with_history,
 )
-from tool_lab.readers.conversations.transcripts import read_records
 from tool_lab.readers.names import Names
 from tool_lab.readers.requests import answers
 from tool_lab.readers.requests.answers import WrittenAnswer, written_answer
@@ -150,6 +151,7 @@ def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> 
         if table.kind == LOG and "request" in spec.columns:  # Its messages are now the request.
             spec = spec._replace(columns={**spec.columns, "request": "request"})
         records, columns = table.records, find_columns(table, spec)
+        with_history(table, columns["request"])
     taken = {*columns.values(), *spec.reserved}
     known = RowIds(columns["id"]) if "id" in columns else None
     known = known or identity(records, [c for c in spelled(columns_of(records)) if c not in taken])

@@ -37,6 +37,7 @@ SECOND_CHOICES: dict[str, Sequence[str]] = {  # These count only where no column
     "answer": (
         *(TRIGGER, "intent", "ground_truth", "gold", "expected_tools", "expected_skill"),
         *("expected_intent", "expected_function", "correct_tool", "tool_name", "ответ"),
+        *("expected_call", "expectedcall"),
     ),
 }
 ANSWER_NAME = re.compile(

@@ -1,0 +1,48 @@
+"""Values among a span's attributes: JSON as text, and lists whose keys are numbered."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cli import InputError
+from runfiles import Json, parse_json
+from tool_lab.formats.messages import LENIENT
+from tool_lab.readers.conversations.kinds import Span
+
+
+def json_at(span: Span, key: str) -> Any:
+    """An attribute that may be JSON text. Other text stays as it is."""
+    value = span.attributes.get(key)
+    if not isinstance(value, str) or not value.startswith(
+        ("[{", "[\n", "[ ", "[]", '{"', "{\n", "{}")
+    ):
+        return value
+    try:
+        return parse_json(value, key, LENIENT)
+    except InputError as error:
+        raise InputError(
+            f"{span.where}: {error}. If the tracer cut it short, raise "
+            "OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
+        ) from None
+
+
+def numbered(attributes: Json, prefix: str) -> list[Json]:
+    """
+    >>> numbered({"m.10.role": "b", "m.9.role": "a", "m.9.calls.0.id": 1, "other": 2}, "m.")
+    [{'role': 'a', 'calls.0.id': 1}, {'role': 'b'}]
+    """
+    items: dict[str, Json] = {}
+    for key, value in attributes.items():
+        if key.startswith(prefix):
+            number, _, rest = key[len(prefix) :].partition(".")
+            items.setdefault(number, {})[rest] = value
+    return [items[number] for number in sorted(filter(str.isdecimal, items), key=int)]
+
+
+def check_whole(span: Span) -> None:
+    """Where each part of a message is an attribute, a long conversation loses its first ones."""
+    if span.is_cut:
+        raise InputError(
+            f"{span.where}: the tracer dropped some of its attributes, and so of its messages; "
+            "raise OTEL_ATTRIBUTE_COUNT_LIMIT, which is 128, and trace the run again"
+        )

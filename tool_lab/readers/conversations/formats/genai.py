@@ -1,0 +1,39 @@
+"""OpenTelemetry's GenAI spans, which keep their messages as JSON."""
+
+from __future__ import annotations
+
+from tool_lab.formats.values import at, objects
+from tool_lab.readers.conversations.attributes import json_at
+from tool_lab.readers.conversations.kinds import ModelCall, Span, SpanFormat, ToolRun
+
+MODEL_OPERATIONS = ("chat", "generate_content", "text_completion")
+
+
+def read(span: Span) -> ModelCall | ToolRun | None:
+    attributes = span.attributes
+    operation = attributes.get("gen_ai.operation.name")
+    if operation == "execute_tool":
+        return ToolRun(
+            name=str(attributes.get("gen_ai.tool.name") or ""),
+            call_id=str(attributes.get("gen_ai.tool.call.id") or ""),
+            arguments=attributes.get("gen_ai.tool.call.arguments"),
+            result=attributes.get("gen_ai.tool.call.result"),
+        )
+    # An agent's span may have the messages too, but only its first and its last.
+    if operation not in MODEL_OPERATIONS and (
+        operation or "gen_ai.input.messages" not in attributes
+    ):
+        return None
+    sent = objects(json_at(span, "gen_ai.input.messages"))
+    if sent and (instructions := json_at(span, "gen_ai.system_instructions")):
+        sent.insert(0, {"role": "system", "content": instructions})
+    received = objects(json_at(span, "gen_ai.output.messages"))
+    ending = at(received, 0, "finish_reason") or at(attributes, "gen_ai.response.finish_reasons", 0)
+    return ModelCall(sent, received, attributes.get("gen_ai.tool.definitions"), ending)
+
+
+FORMAT = SpanFormat(
+    read,
+    "set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only and "
+    "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental",
+)
