@@ -27,6 +27,8 @@ CAUTIONS = {
     "no_better_than_asking": "no method here is cheaper than always asking the person.",
     "unfair_sample": "rows that were labelled because methods disagreed on them are no fair "
     "sample, so they prove no limit. Label all the rows, or a random choice of them.",
+    "limits_by_outage": "the rows that got no answer could break a limit, so it is not proved. "
+    "Run the router on them again.",
     "limits_by_folds": "the exported model would not be one of those that were judged, so no limit "
     "is proved for it. Teach it with --examples.",
 }

@@ -16,11 +16,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cli import InputError, brief
+from study import NONE
 from tool_lab.comparison.cost_curves import ScoredPick, above
 from tool_lab.comparison.results import LimitRecord
 from tool_lab.core.scripts import comma_list, named
 from tool_lab.core.tools import tool_classes, tools_meant
 from tool_lab.core.types import Catalog, Decision, Policy, Row, outcome
+from tool_lab.formats.replies import is_models_own
 from tool_lab.formats.values import number
 from tool_lab.stats.intervals import ALPHA, Groups, allowed_errors, rows_needed
 
@@ -163,5 +165,22 @@ def bars_for(
 def keeps_limits(rows: Sequence[Row], deployed: Sequence[Decision], sample: Sample) -> bool:
     return all(
         len(errors_of(limit, rows, deployed)) <= allowed
+        for limit, allowed in sample.allowed.items()
+    )
+
+
+def rests_on_outages(rows: Sequence[Row], deployed: Sequence[Decision], sample: Sample) -> bool:
+    """Whether a limit could be broken by the picks that we never saw."""
+    unseen = [
+        row.answer
+        for row, decision in zip(rows, deployed)
+        if decision.pick is None and not is_models_own(decision.reason)
+    ]
+    at_risk = {
+        "spurious": sum(NONE in answer for answer in unseen),
+        "wrong": sum(NONE not in answer for answer in unseen),
+    }
+    return bool(unseen) and any(
+        0 <= allowed < len(errors_of(limit, rows, deployed)) + at_risk.get(limit.key, len(unseen))
         for limit, allowed in sample.allowed.items()
     )

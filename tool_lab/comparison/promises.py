@@ -14,6 +14,7 @@ NO_PROMISE = {
     "too_few_rows",
     "unfair_sample",
     "limits_by_folds",
+    "limits_by_outage",
     "cannot_be_exported",
     "logged_labels",
 }

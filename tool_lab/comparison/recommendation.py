@@ -59,6 +59,7 @@ class Race(NamedTuple):
     data: Data
     sample: Sample
     settings: Settings
+    unproven: Container[str]  # those that keep a limit only if their unanswered rows would have
 
 
 def without_a_router(rows: Sequence[Row], groups: Groups, prices: Prices) -> dict[str, list[int]]:
@@ -89,6 +90,7 @@ def cautions(
         holds["cannot_be_exported"] = not can_be_shipped(source)
         holds["no_clear_gain"] = not (baseline["is_beaten"] or is_asking_cheaper)
         holds["unfair_sample"] = settings.is_chosen and bool(sample.allowed)
+        holds["limits_by_outage"] = best in race.unproven
         holds["limits_by_folds"] = is_by_folds and bool(sample.allowed)
     return [caution for caution in get_args(Caution) if holds.get(caution)]
 

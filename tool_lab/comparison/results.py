@@ -19,6 +19,7 @@ Caution = Literal[
     "too_few_rows",
     "unfair_sample",
     "limits_by_folds",
+    "limits_by_outage",
 ]
 
 

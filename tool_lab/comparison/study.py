@@ -17,7 +17,7 @@ from tool_lab.comparison.figures import (
     outcomes_by,
     script_relation,
 )
-from tool_lab.comparison.limits import Sample, keeps_limits, sample_of
+from tool_lab.comparison.limits import Sample, keeps_limits, rests_on_outages, sample_of
 from tool_lab.comparison.methods import (
     Method,
     Settings,
@@ -144,7 +144,9 @@ def summary(
     outcomes = {name: marked.outcomes for name, marked in marks.items()}
     costs = {name: totals[name].costs for name in rivals}
     baselines = without_a_router(rows, groups, prices)
-    race = Race(rivals, costs, by_method, thresholds, groups, data, sample, settings)
+    limited = rivals if settings.limits else ()
+    unproven = {n for n in limited if rests_on_outages(rows, deployed(methods[n]), sample)}
+    race = Race(rivals, costs, by_method, thresholds, groups, data, sample, settings, unproven)
     catalogs = dict.fromkeys(row.task.catalog for row in rows)
     curves = {n: cost_curve(n, totals[n].line, methods[n].jumps, prices) for n in rivals}
     by_tie = in_a_tie(name for name in methods if name in curves)

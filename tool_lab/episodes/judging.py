@@ -266,7 +266,7 @@ def tool_cautions(tools: Toolset) -> Iterator[str]:
     if not tools.writes and tools.patterns:
         yield "--writes names no tool that was called or expected, so no call was judged."
     elif idle := tools.idle_patterns():
-        yield f"No tool here fits {listing(idle)} of --writes; check the spelling."
+        yield f"No tool here fits {listing(idle)} of --writes: it was never called, or is misspelt."
 
 
 def run_cautions(name: str, episodes: Sequence[Judged], tools: Toolset) -> Iterator[str]:

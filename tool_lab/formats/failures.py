@@ -6,7 +6,7 @@ import re
 
 from runfiles import Json
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.values import at
+from tool_lab.formats.values import at, first_of
 
 FLAGS = ("is_error", "isError", "error")
 FAILED = ("error", "failed", "failure", "denied", "declined", "rejected", "cancelled", "canceled")
@@ -15,6 +15,7 @@ OPENING = re.compile(
     r"\s*(?:(?i:(?:mcp |tool )?error)(?:\s*(?:[:!,(\n]|\Z)| [-–] | -?\d| \w+ing\b"
     r"| (?:in|on|at|from|while|when|during|code|occurred)\b)"
     r"|(?i:an error occurred|failed to |permission denied)|\w+(?:Error|Exception)[:(]"
+    r"|(?i:(?:the )?tool (?:call|use|execution) (?:was )?(?:denied|rejected|not approved))"
     r"|Traceback \(most|Unknown action|<tool_use_error>"
     r"|Exit code:? [1-9]|(?:[\w ]+: [^\n]*\n){0,3}Process exited with code [1-9])"
 )
@@ -53,7 +54,7 @@ def reads_as_failure(text: str) -> bool:
         own_keys = {**value, "status": "error" if value.get("status") == "error" else None}
         if (flag := flagged(own_keys)) is not None:
             return flag
-        value = value.get("content", value.get("output"))
+        value = first_of(value, "content", "output", "result")
     return isinstance(value, str) and bool(OPENING.match(value))
 
 
@@ -61,5 +62,6 @@ def has_failed(text: str, *holders: Json) -> bool:
     """`holders` are a result and whatever it stands in, from the inside out."""
     for holder in holders:
         if (flag := flagged(holder)) is not None:
-            return flag
+            # A framework that hands an MCP result on as data takes it for a success.
+            return flag or (text[:1] == "{" and at(cell_value(text), "isError") is True)
     return reads_as_failure(text)

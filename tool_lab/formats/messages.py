@@ -188,7 +188,8 @@ def assistant_message(item: Json, parts: list[Json]) -> Message:
         elif kind == "call":
             calls.append(call_of(part))
         elif kind == "own call":
-            calls.append(call_of(part)._replace(name=name.removesuffix("_call")))
+            call = call_of(part)
+            calls.append(call._replace(name=call.name or name.removesuffix("_call")))
         elif not kind:
             unread = unread or f"a part of the unknown type {brief(name)}"
     text = "\n".join(texts)

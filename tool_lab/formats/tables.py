@@ -34,6 +34,7 @@ SIGNS = {  # What only such a file has, and what to say.
     r'[",](?:htmlPath|bookmarked)[",]': (
         "Langfuse's table of traces, which lacks the calls; export its observations instead"
     ),
+    r'"simulations": ?\[': "a result file of tau2-bench, which score_episodes.py reads",
     r'"eval": ?\{\s*"(?:eval_id|run_id|task|created)"': INSPECT,
 }
 

@@ -125,6 +125,8 @@ def episodes_suite(old: SavedScores, new: SavedScores, rules: Rules) -> Suite:
     looks = [{n for n, kind in s.tools.items() if kind == "read_only"} for s in (old, new)]
     if changed := sorted((looks[0] ^ looks[1]) & old.tools.keys() & new.tools.keys()):
         gaps.append({"kind": "other_writes", "items": changed})
+    if unjudged := sorted(looks[1] - old.tools.keys()):
+        notes.append({"kind": "new_look_ups", "items": unjudged})
     methods = {}
     for before, name in pairs:
         old_run, new_run = old.runs[before], new.runs[name]

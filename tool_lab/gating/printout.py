@@ -49,6 +49,8 @@ REMARKS = {
     "no_confidence": "In NEW, {name} gives no confidence, so nothing is refused.",
     "other_prices": "Both runs are priced as NEW is. The prices differ: {items}.",
     "never_unchecked": "Neither run lists {items}, so the spelling of --never was not checked.",
+    "new_look_ups": "Only NEW has {items}. As look-ups, their calls were not judged; add any that "
+    "writes to --writes.",
     "caution": "In NEW: {detail}",
 }
 COST_CAUSES = {

@@ -34,6 +34,7 @@ RemarkKind = Literal[
     "other_cost",
     "never_class",
     "never_unchecked",
+    "new_look_ups",
     "caution",
 ]
 

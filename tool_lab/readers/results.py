@@ -76,7 +76,10 @@ def written_by(script: str, path: Path) -> tuple[Json, str]:
 def read_comparison(folder: Path) -> SavedComparison:
     path = folder if folder.is_file() else folder / "comparison.json"
     if not path.is_file():
-        raise InputError(f"{folder}: no comparison.json; name a folder that compare.py wrote")
+        raise InputError(
+            f"{folder}: no comparison.json; name a folder that compare.py or "
+            "score_episodes.py wrote"
+        )
     content, digest = written_by("compare", path)
     try:
         texts = request_texts(path.with_name("rows.csv"), content["rows"])

@@ -237,6 +237,19 @@ class LimitTest(PolicyCase):
             shipped.update(routers for routers in allowed if fewest <= allowed[routers])
         self.assertTrue(shipped[10] <= 50 and shipped[1] > 200, shipped)
 
+    def test_an_outage_proves_no_limit(self):
+        """Of 310 rows, 2% allow one error."""
+        for lost, limit, verdict in [
+            (1, "spurious=0.02", "ship"),
+            (2, "spurious=0.02", "undecided"),
+            (2, "wrong=0.02", "ship"),
+            (2, "mail=0.02", "undecided"),
+        ]:
+            answers = ["mail"] * 300 + ["none"] * 10
+            arguments = self.made_up(answers, mine=answers[:-lost])
+            flags = "--allow-missing", "--limit", limit, "--methods", "always_none"
+            self.assertEqual(self.compare(*arguments, *flags)["recommendation"]["verdict"], verdict)
+
     def test_a_pick_with_no_confidence_cannot_be_barred(self):
         records = rows((2, "none", "mail"), (498, "mail", "mail"))
         result = self.result_of(records, "--limit", "spurious=0.01")  # 500 rows allow one.

@@ -42,6 +42,12 @@ class EpisodeGateTest(Gating, EpisodesCase):
         self.gate("passed")
         self.gate("failed", "--strict")
 
+    def test_a_tool_that_is_new_and_not_judged_is_named(self):
+        self.folder("old", [[A, ("look", {})]])
+        self.folder("new", [[A, ("look", {}), ("drop", {})]])
+        self.gate("passed")
+        self.assertIn({"kind": "new_look_ups", "items": ["drop"]}, self.result["notes"])
+
     def test_trials_are_separate_evidence(self):
         self.with_failures("old", [], 10)
         self.with_failures("new", [10], 10)

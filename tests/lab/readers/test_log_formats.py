@@ -118,6 +118,74 @@ class NotUnderstoodTest(EpisodesCase):
         lines = [{"id": "a", "messages": [request, call, reply]}]
         self.assertEqual(self.outcome(lines), ["missed", "refused"])
 
+    def test_a_call_that_the_provider_made_keeps_its_name(self):
+        request, *rest = writers.langchain(TALK, writers.as_dict)
+        call = {"type": "server_tool_call", "id": "s", "name": "cancel", "args": {"order": "B"}}
+        hosted = writers.as_dict("AI", content=[call])
+        self.assertEqual(self.outcome([[request, hosted, *rest]]), ["spurious"])
+        given = {"action": "call_tool", "tool_name": "cancel", "tool_args": CANCEL.arguments}
+        talk = TALK._replace(uses=[CANCEL._replace(name="mcp_server:shop", arguments=given)])
+        self.assertEqual(self.outcome([writers.pydantic_ai(talk)]), [])
+
+    def test_a_result_with_no_call_and_a_line_of_an_unknown_type(self):
+        *messages, reply = writers.chat(TALK)
+        for key, faults in (("c1", []), ("lost", ["unjudged"])):
+            again = {**messages[-1], "tool_call_id": key}
+            self.assertEqual(self.outcome([{"messages": [*messages, again, reply]}]), faults)
+        for line, faults in [
+            ({"type": "title", "name": "Orders"}, []),
+            ({"type": "tool-run", "name": "cancel"}, ["unjudged"]),
+            ({"type": "deed_v9", "message": reply}, ["unjudged"]),
+        ]:
+            self.assertEqual(self.outcome([*writers.claude_code(TALK), line]), faults)
+
+    def test_a_failure_inside_a_result(self):
+        flagged = json.dumps({"content": [], "isError": True})
+        for name, text in [
+            ("Vercel", flagged),
+            ("LangChain's dicts", flagged),
+            ("OpenAI", '{"result": "Error: locked"}'),
+            ("OpenAI", "The tool call was denied."),
+        ]:
+            lines = WRITERS[name](TALK._replace(uses=[CANCEL._replace(result=text)]))
+            self.assertEqual(self.outcome(lines), ["missed", "refused"], text)
+
+    def test_a_structured_reply_is_the_end(self):
+        talk = TALK._replace(uses=[CANCEL, Use("c2", "final_result", {"ok": 1}, "Processed.")])
+        self.assertEqual(self.outcome([writers.pydantic_ai(talk)[:-1]]), [])
+        self.assertEqual(self.outcome([writers.otlp(writers.spans(talk)[:-1])]), [])
+
+    def test_a_write_that_was_confirmed(self):
+        asking = Use("k", "adk_request_confirmation", {}, "confirmed")
+        waiting = CANCEL._replace(result="It needs confirming.", has_failed=True)
+        session = writers.adk(TALK._replace(uses=[waiting, asking, CANCEL]))
+        self.assertEqual(self.outcome([session]), ["refused"])  # The model called it again.
+        del session["events"][5]
+        self.assertEqual(self.outcome([session]), [])
+
+    def test_a_history_beside_the_messages(self):
+        first, thanks = writers.chat(TALK), writers.chat(Talk("Thanks", [], "Welcome."))
+        for messages in (thanks, first + thanks):
+            self.assertEqual(self.outcome([{"history": first, "messages": messages}]), [])
+
+    def test_where_a_conversation_ends_with_a_message_on_each_line(self):
+        def with_keys(*keys):
+            return [{**message, **more} for message in writers.chat(TALK) for more in keys]
+
+        cases = "--cases", self.lines("cases.jsonl", [expects("a", CANCEL[1:3])])
+        for lines in (
+            with_keys({"run_id": 1}, {"run_id": 2}),
+            with_keys({"id": "a", "trial": 0}) + with_keys({"id": "a", "trial": 1}),
+            with_keys({"case_id": "a", "run_id": 1}, {"case_id": "a", "run_id": 2}),
+            [said("Be brief.", "system"), *writers.chat(TALK)] * 2,
+        ):
+            run = self.scored(self.lines("a.jsonl", lines), *cases, "--writes", "cancel")
+            self.assertEqual(list(map(kinds, run["rows"])), [[], []], lines)
+        numbered = [{**message, "id": n} for n, message in enumerate(writers.chat(TALK))]
+        self.assertEqual(self.outcome(numbered), [])
+        runs = [{**message, "thread_id": 1, "run_id": message["id"]} for message in numbered]
+        self.assertEqual(self.outcome(runs), [])
+
     def test_a_write_under_any_clients_prefix(self):
         for name, faults in [
             ("mcp_shop_cancel", []),

@@ -34,6 +34,9 @@ class TracesTest(EpisodesCase):
             ([tool_span(CANCEL, 8)] * 2, []),
             ([tool_span(CANCEL, 8, **FAILED)], ["missed", "refused"]),
             ([tool_span(PAY, 8)], ["spurious"]),
+            ([span({"gen_ai.tool.name": "pay"}, 8)], ["unjudged"]),
+            ([span({"ai.toolCall.name": "pay"}, 8)], ["unjudged"]),
+            ([span({"ai.toolCall.name": "look"}, 8)], []),
             ([tool_span(PAY, 8, **FAILED)], ["refused"]),
         ]:
             self.assertEqual(self.faults_of(spans(TALK) + more), [faults])
@@ -44,6 +47,10 @@ class TracesTest(EpisodesCase):
         self.assertEqual(self.faults_of([*both, tool_span(wrong, 8, **FAILED)]), [["refused"]])
         failed = tool_span(CANCEL, 8, **FAILED)
         self.assertEqual(self.faults_of([*both, failed]), [["arguments", "refused"]])
+
+    def test_a_servers_span_is_the_call_that_the_model_made_under_a_prefix(self):
+        prefixed = spans(TALK._replace(uses=[CANCEL._replace(name="mcp_shop_cancel")]))
+        self.assertEqual(self.faults_of([*prefixed, tool_span(CANCEL._replace(id=""), 8)]), [[]])
 
     def test_each_trace_is_a_trial(self):
         other = spans(TALK._replace(uses=[]), trace="t2")

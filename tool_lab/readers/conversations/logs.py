@@ -28,12 +28,13 @@ from tool_lab.formats.tables import Table
 from tool_lab.formats.values import at
 from tool_lab.readers.conversations.kinds import RecordFormat
 from tool_lab.readers.conversations.reader import (
+    HISTORY_COLUMNS,
     Conversation,
     continuations,
     conversation_of,
     gathered,
     holds_a_conversation,
-    is_message,
+    listed_history,
     listed_messages,
     messages_of_list,
 )
@@ -82,7 +83,6 @@ def with_messages(record: Record, column: str) -> Record:
 
 
 LOGGED, LOG, TRANSCRIPTS, TRACES = "logged", "a log", "transcripts", "traces"
-HISTORY_COLUMNS = ("history", "chat_history", "conversation_history", "message_history")
 HISTORY_FORM = 'write them as a list of {"role": ..., "content": ...}'
 # The fields of a flat record that hold these, under names that no column has.
 REPLY, EARLIER, INSTRUCTIONS = "(logged reply)", "(earlier messages)", "(instructions)"
@@ -130,17 +130,6 @@ def flattened(conversation: Conversation, *, has_catalog: bool = False) -> Recor
 
 def is_answered(messages: Sequence[Message]) -> bool:
     return any(message.role == "assistant" for message in messages)
-
-
-def listed_history(cell: object) -> list[Json] | None:
-    """The turns in a column of history: messages, or pairs of a request and its reply."""
-    value = cell_value(cell)
-    if not isinstance(value, list):
-        return None
-    if all(isinstance(pair, list) and len(pair) == 2 for pair in value):
-        roles = "user", "assistant"
-        return [{"role": role, "content": t} for pair in value for role, t in zip(roles, pair)]
-    return value if all(isinstance(m, dict) and is_message(m) for m in value) else None
 
 
 def with_history(table: Table, request_column: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from runfiles import Json
@@ -27,14 +27,9 @@ from tool_lab.formats.values import first_of, objects
 from tool_lab.readers.conversations.kinds import MessageFormat, RecordFormat
 from tool_lab.readers.conversations.registry import formats_of
 
-THREAD_KEYS = (
-    "conversation_id",
-    "conversationId",
-    "session_id",
-    "sessionId",
-    "thread_id",
-    "chat_id",
-)
+THREAD_KEYS = """conversation_id conversationId episode_id session_id sessionId thread_id chat_id
+run_id trace_id""".split()
+HISTORY_COLUMNS = ("history", "chat_history", "conversation_history", "message_history")
 
 
 class Conversation(NamedTuple):
@@ -119,6 +114,17 @@ def listed_messages(value: object) -> list[Any] | None:
     return turns if "user" in map(ROLES.get, speakers) else None
 
 
+def listed_history(cell: object) -> list[Json] | None:
+    """The turns in a column of history: messages, or pairs of a request and its reply."""
+    value = cell_value(cell)
+    if not isinstance(value, list):
+        return None
+    if all(isinstance(pair, list) and len(pair) == 2 for pair in value):
+        roles = "user", "assistant"
+        return [{"role": role, "content": t} for pair in value for role, t in zip(roles, pair)]
+    return value if all(isinstance(m, dict) and is_message(m) for m in value) else None
+
+
 def holds_a_conversation(fields: Json) -> bool:
     if is_exchange(fields) or any(known.claims(fields) for known in formats_of(RecordFormat)):
         return True
@@ -138,8 +144,20 @@ def as_exchange(fields: Json) -> Json:
     return fields
 
 
+def with_history_first(fields: Json) -> Json:
+    """A record whose messages begin with its history, if it keeps that beside them."""
+    for key in filter(fields.__contains__, HISTORY_COLUMNS):
+        history, messages = listed_history(fields[key]), fields.get("messages")
+        if history and isinstance(messages, list):
+            fields = copy(fields)
+            is_repeated = messages[: len(history)] == fields.pop(key)
+            fields["messages"] = messages if is_repeated else [*ordinary(history), *messages]
+    return fields
+
+
 def conversation_of(record: Record) -> Conversation:
     where, fields = record.where, as_exchange(record.fields)
+    fields = with_history_first(fields)
     request, response = request_of(fields) or {}, response_of(fields) or {}
     turns, items = objects(turns_of(request)), exchange_items(request, response)
     tools = request.get("tools") or request.get("functions") or response.get("tools")
@@ -160,16 +178,20 @@ def gathered(records: Sequence[Record]) -> Sequence[Record]:
     """The records as they are or, where each is only one message, one for each conversation."""
     if not records or not all(is_message(f) and not holds_a_conversation(f) for _, f in records):
         return records
+    pairs = [(before.fields, after.fields) for before, after in zip(records, records[1:])]
+    # An `id` is each message's own, unless a request and its reply share one.
+    shares_ids = any(a.get("role") == "user" and a.get("id", ()) == b.get("id") for a, b in pairs)
+    id_keys = ("case_id", "task_id", "id") if shares_ids else ("case_id", "task_id")
+    openings = ((a.get("role"), b.get("role")) == ("assistant", "system") for a, b in pairs)
     threads: dict[Hashable, Record] = {}
-    for where, fields in records:
-        # A line may also hold a whole conversation, as a list.
-        line, is_listed, _ = where.rpartition(", record ")
-        thread = first_of(fields, *THREAD_KEYS)
-        key = str(thread), line if is_listed else ""
-        if key not in threads:
-            threads[key] = Record(
-                where, {"messages": []} if thread is None else {"id": thread, "messages": []}
-            )
+    for (where, fields), opening in zip(records, accumulate(openings, initial=0)):
+        line, is_listed, _ = where.rpartition(", record ")  # A line may hold a list of them.
+        thread, trial = first_of(fields, *THREAD_KEYS), fields.get("trial")
+        name = first_of(fields, *id_keys, *THREAD_KEYS)
+        place = line if is_listed else opening if name is None else None
+        if (key := (str([name, thread, trial]), place)) not in threads:
+            named = {"id": name, "trial": trial, "messages": []}
+            threads[key] = Record(where, {k: v for k, v in named.items() if v is not None})
         threads[key].fields["messages"].append(fields)
     return list(threads.values())
 

@@ -6,6 +6,7 @@ it, and memory follows the conversations and not the file.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from cli import InputError
 from runfiles import Json
 from tool_lab.core.episodes import steps_of
+from tool_lab.core.tool_names import endings
 from tool_lab.core.types import Call, Message
 from tool_lab.core.wording import cut
 from tool_lab.formats.failures import has_failed
@@ -23,7 +25,9 @@ from tool_lab.readers.conversations.kinds import ModelCall, Span, SpanFormat, To
 from tool_lab.readers.conversations.reader import Conversation, messages_of_list, signature
 from tool_lab.readers.conversations.registry import formats_of
 
+NOT_LOGGED = "{..."  # arguments that leave a write unjudged, as any that are cut off do
 MOST_OPEN = 16  # So many agents of one trace may be under way at once.
+TOOL_NAME = re.compile(r"(?:^|\.)tool(?:_?[Cc]all)?[._]name$")
 
 
 class Step(NamedTuple):
@@ -123,14 +127,17 @@ def outer_threads(threads: Sequence[Thread]) -> list[Thread]:
 
 def add_runs(threads: Sequence[Thread], runs: Iterable[tuple[str, ToolRun, str]]) -> None:
     """A tool's span tells whether its call failed, and may show one that no model's span does."""
-    waiting: dict[Hashable, list[tuple[list[Message], Call, Message | None]]] = {}
+    waiting: dict[str, list[tuple[list[Message], Call, Message | None]]] = {}
     for _, messages in threads:
         for step in steps_of(messages)[0]:
             waiting.setdefault(step.call.name, []).append((messages, step.call, step.result))
     errors: set[int] = set()
     added: list[tuple[list[Message], list[Message]]] = []
     for _, run, error in sorted(runs, key=lambda timed: timed[0]):
-        arguments, calls = cell_value(run.arguments), waiting.get(run.name, [])
+        # A server's span has the tool's own name, where the model saw a prefix before it.
+        names = (name for name in waiting if run.name in endings(name))
+        name = run.name if run.name in waiting else next(names, run.name)
+        arguments, calls = cell_value(run.arguments), waiting.get(name, [])
         fitting = [c for c in calls if c[1].id == run.call_id != ""]
         fitting = fitting or [c for c in calls if c[1].arguments == arguments] or calls
         text = error or result_text(run.result)
@@ -142,8 +149,11 @@ def add_runs(threads: Sequence[Thread], runs: Iterable[tuple[str, ToolRun, str]]
                 added.append((messages, [result._replace(call_id=call.id)]))
             elif error:
                 errors.add(id(logged))
-        elif run.name not in waiting:  # Two tracers may each write a span for one call.
-            made = Message("assistant", calls=(Call(run.name, arguments, run.call_id),))
+        elif name not in waiting:  # Two tracers may each write a span for one call.
+            made = Message(
+                "assistant",
+                calls=(Call(name, NOT_LOGGED if arguments is None else arguments, run.call_id),),
+            )
             added.append((threads[-1].messages, [made, result._replace(call_id=run.call_id)]))
     for _, messages in threads:
         messages[:] = [m._replace(is_error=True) if id(m) in errors else m for m in messages]
@@ -189,7 +199,9 @@ def content_of(span: Span, formats: Sequence[SpanFormat]) -> ModelCall | ToolRun
             f"{span.where}: the span of a model has no messages; {', or '.join(remedies)}, and "
             "trace the run again"
         )
-    return None
+    # A library that we do not know may still show that a tool ran.
+    names = (str(value) for key, value in span.attributes.items() if TOOL_NAME.search(key))
+    return next(map(ToolRun, names), None)
 
 
 def trace_conversations(spans: Iterable[Span], where: str) -> list[Conversation]:

@@ -30,6 +30,14 @@ def unread_in(messages: Sequence[Message]) -> str:
     return ""
 
 
+def stray_result(messages: Sequence[Message]) -> str:
+    """A result with no call shows that the log has lost one."""
+    ids = [call.id for message in messages for call in message.calls]
+    results = [message.call_id for message in messages if message.role == "tool"]
+    has_stray = len(results) > len(ids) and not (ids and set(results) <= set(ids))
+    return "it has a result of a call that is not in the log" if has_stray else ""
+
+
 def ending_of(messages: Sequence[Message]) -> str:
     """Why a conversation is not finished, or "" if it closes with a reply to the user."""
     last = next((message for message in reversed(messages) if message.role != "system"), None)
@@ -47,7 +55,11 @@ def with_ending(episode: Episode, failure: str = "") -> Episode:
     `failure` is why the log says that its last reply is not whole.
     """
     messages = episode.messages
-    if reason := unread_in(messages) or ("" if is_models_own(failure) else failure):
+    if (
+        reason := unread_in(messages)
+        or stray_result(messages)
+        or ("" if is_models_own(failure) else failure)
+    ):
         return episode._replace(unjudged=reason)
     if not any(message.role != "system" for message in messages):
         return episode._replace(unjudged="it has no messages")

@@ -125,6 +125,12 @@ def labelled_rows(
         Row(task, answer_of(cell, task.catalog, names, skill)) for task, cell in zip(tasks, cells)
     ]
     empty = [cell for cell, row in zip(cells, rows) if not row.answer]
+    if empty and strict and isinstance(empty[0].value, Reply):
+        raise InputError(
+            f"{empty[0].where}: the logged reply gives no answer "
+            f"({decision_of(empty[0].value, ()).reason}); add --skip-unlabelled to leave out the "
+            f"{plural(len(empty), 'row')} without one"
+        )
     if empty and strict:
         raise InputError(
             f"{empty[0].where}: the 'answer' is empty or missing ({plural(len(empty), 'row')} in "

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from cli import brief
 from runfiles import Json
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import parts_of, texts_in
@@ -75,6 +76,8 @@ def event_of(line: Json) -> Event:
         event = user_event(parts_of(at(queued, "prompt")))
         if event.kind == kinds.REQUEST and is_humans(queued):
             return event
+    if at(message, "content") or ("name" in line and "tool" in str(kind)):
+        return Event(kinds.UNSEEN, detail=f"a line of the unknown type {brief(kind)}")
     return Event(f"{kind!s:.40} lines")
 
 

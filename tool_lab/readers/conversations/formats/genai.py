@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from runfiles import Json
+from tool_lab.formats.messages import result_text
 from tool_lab.formats.values import at, objects
 from tool_lab.readers.conversations.attributes import json_at
+from tool_lab.readers.conversations.formats.pydantic_ai import is_output_tool
 from tool_lab.readers.conversations.kinds import ModelCall, Span, SpanFormat, ToolRun
 
 MODEL_OPERATIONS = ("chat", "generate_content", "text_completion")
 
 
+def as_reply(part: Json) -> Json:
+    if part.get("type") == "tool_call" and is_output_tool(part.get("name")):
+        return {"type": "text", "content": result_text(part.get("arguments"))}
+    return part
+
+
 def read(span: Span) -> ModelCall | ToolRun | None:
     attributes = span.attributes
     operation = attributes.get("gen_ai.operation.name")
-    if operation == "execute_tool":
+    if operation == "execute_tool" or (not operation and "gen_ai.tool.name" in attributes):
         return ToolRun(
             name=str(attributes.get("gen_ai.tool.name") or ""),
             call_id=str(attributes.get("gen_ai.tool.call.id") or ""),
@@ -29,6 +38,9 @@ def read(span: Span) -> ModelCall | ToolRun | None:
         sent.insert(0, {"role": "system", "content": instructions})
     received = objects(json_at(span, "gen_ai.output.messages"))
     ending = at(received, 0, "finish_reason") or at(attributes, "gen_ai.response.finish_reasons", 0)
+    for message in received:  # Pydantic AI writes a structured reply as a call.
+        if (replied := list(map(as_reply, parts := objects(message.get("parts"))))) != parts:
+            message["parts"], ending = replied, None
     return ModelCall(sent, received, attributes.get("gen_ai.tool.definitions"), ending)
 
 
