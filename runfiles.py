@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import hashlib
 import json
 import os
@@ -62,13 +63,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=F
 
 
 def too_deep(value: object) -> bool:
-    level = [value] if isinstance(value, (dict, list)) else []
+    level = [value]
     for _ in range(MAX_DEPTH):
-        children = (node.values() if isinstance(node, dict) else node for node in level)
-        level = [c for nodes in children for c in nodes if isinstance(c, (dict, list))]
-        if not level:
-            return False
-    return True
+        level = gc.get_referents(*level)  # All that these lists and objects hold, found quickly.
+    return any(isinstance(node, (dict, list)) for node in level)
 
 
 def parse_json(text: str, where: str, decoder: json.JSONDecoder = STRICT) -> Any:

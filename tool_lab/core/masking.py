@@ -43,7 +43,7 @@ SHAPES = [
     (("akia", "asia"), re.compile(r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b")),
     (("eyj",), re.compile(r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})", re.A)),
     (
-        ("key", "token", "secret", "passw", "passp", "_pass"),
+        ("key", "token", "secret", "passw", "passphrase", "_pass="),
         re.compile(
             # NAME=anything, a quoted password or key, or any of these names before a digit.
             rf"""(?:{SECRET_WORDS.upper()}|_KEY|_PASS)=["']?([^\s"'&;\\]{{3,}})"""

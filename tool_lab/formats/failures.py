@@ -63,5 +63,5 @@ def has_failed(text: str, *holders: Json) -> bool:
     for holder in holders:
         if (flag := flagged(holder)) is not None:
             # A framework that hands an MCP result on as data takes it for a success.
-            return flag or (text[:1] == "{" and at(cell_value(text), "isError") is True)
+            return flag or ('"isError"' in text and at(cell_value(text), "isError") is True)
     return reads_as_failure(text)

@@ -41,6 +41,7 @@ RESULT_KEYS = ("content", "output", "response", "result", "tool_result")
 # A part of the user's that is none of these, and no text, might be a result that we cannot read.
 MEDIA = re.compile("image|audio|video|file|doc|data|blob|uri|url|binary|guard|search|upload", re.I)
 LENIENT = json.JSONDecoder()  # A model may write NaN, or a key twice.
+MAY_STAY_TEXT = contextlib.suppress(InputError)
 DECLINED = "the model declined"
 CALL_WORDS = {"call", "calls", "use", "uses", "invocation", "invocations"}
 REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.S)
@@ -73,7 +74,7 @@ def call_of(item: Json) -> Call:
     >>> call_of({"id": "c1", "function": {"name": "mail", "arguments": '{"to": "x"}'}})[:3]
     ('mail', {'to': 'x'}, 'c1')
     """
-    for key in filter(is_call_key, item):
+    for key in call_keys(*item):
         if isinstance(item[key], dict):
             item = item[key]
             break
@@ -87,24 +88,28 @@ def call_of(item: Json) -> Call:
         name = mcp_name(item["namespace"].removeprefix(MCP).strip("_"), name)
     arguments = first_of(inner, "arguments", "input", "args", "parameters")
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
-        with contextlib.suppress(InputError):  # Then they stay the text that they are.
+        with MAY_STAY_TEXT:
             arguments = parse_json(arguments, "", LENIENT)
     call_id = first_of(item, *ID_KEYS, "id")
     return Call(name, arguments, str(call_id or ""))
 
 
-@lru_cache(maxsize=256)
 def is_call_key(key: str) -> bool:
     """Whether a key is `tool_calls` in any spelling, such as toolCalls or function_call."""
     words = words_of(key[:100])
     return len(words) > 1 and words[-2] in ("tool", "function") and words[-1] in CALL_WORDS
 
 
+@lru_cache(maxsize=256)
+def call_keys(*keys: str) -> list[str]:
+    return list(filter(is_call_key, keys))
+
+
 def listed_calls(item: Json) -> list[Call]:
     """The calls that a message lists beside its content. One that cannot be read has no name."""
     extra = item.get("additional_kwargs")
     for holder in (item, extra) if isinstance(extra, dict) else (item,):
-        for key in filter(is_call_key, holder):
+        for key in call_keys(*holder):
             value = cell_value(holder[key].strip() if isinstance(holder[key], str) else holder[key])
             if value and value not in ("null", "None", "none", "auto"):
                 listed = map(cell_value, value if isinstance(value, list) else [value])
@@ -200,7 +205,7 @@ def role_of(item: Json, where: str) -> str:
     """A message's role, or "" for an item of the Responses API."""
     if not (written := item.get("role")):
         return ROLES.get(str(item.get("type")), "")
-    if not (role := ROLES.get(str(written).strip().casefold())):
+    if not (role := ROLES.get(name := str(written)) or ROLES.get(name.strip().casefold())):
         # The turn could hold the request or the pick, so it is not passed over.
         raise InputError(
             f"{where}: a message has the role {brief(written)}; write user or assistant"
@@ -239,7 +244,8 @@ def user_messages(role: str, parts: list[Json]) -> list[Message]:
         elif kind != "aside" and not MEDIA.search(name):
             results.append(Message("tool", unread=f"a part of the unknown type {brief(name)}"))
     text = "\n".join(texts)
-    is_typed = REMINDER.sub("", text).strip() or (texts and not text.strip() and not results)
+    typed = REMINDER.sub("", text) if "<system-reminder>" in text else text
+    is_typed = typed.strip() or (texts and not text.strip() and not results)
     return [*results, Message(role, text)] if is_typed else results
 
 

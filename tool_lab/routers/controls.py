@@ -22,6 +22,7 @@ ALWAYS_NONE, SUBWORD = "always_none", "subword"
 REFUSING = "refusing below a threshold"
 FEW_TASKS = 20  # For fewer, it is quicker to index the requests' own words alone.
 PACKING_PAYS, FORKING_PAYS = 100_000, 1_000_000  # from so many tools times requests
+SPLITTING = 100  # Splitting a request into its terms takes about as long as scoring so many tools.
 
 
 class Control(NamedTuple):
@@ -132,7 +133,7 @@ def run_all(routers: Mapping[str, Router], tasks: Sequence[Task]) -> dict[str, S
         return {name: routers[name](tasks) for name in routers if name in names}
 
     beside = {study.DESCRIPTION, study.NAMES}
-    is_heavy = sum(len(task.catalog.tools) for task in tasks) >= FORKING_PAYS
+    is_heavy = sum(SPLITTING + len(task.catalog.tools) for task in tasks) >= FORKING_PAYS
     pays = is_heavy and routers.keys() >= {SUBWORD, *beside}
     here, there = side_by_side(
         partial(run, routers.keys() - beside), partial(run, beside), pays=pays

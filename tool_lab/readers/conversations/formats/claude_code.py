@@ -47,13 +47,11 @@ def typed_event(parts: list[Json]) -> Event:
 
 def user_line_event(line: Json, message: Json) -> Event:
     parts = parts_of(message.get("content"))
-    results = [part for part in parts if part.get("type") == "tool_result"]
+    results, is_declined = [part for part in parts if part.get("type") == "tool_result"], False
     for result in results:
-        result.setdefault("is_error", False)  # Here only a failure has the flag.
+        if result.setdefault("is_error", False):  # Here only a failure has the flag.
+            is_declined = is_declined or DECLINED in str(result.get("content"))
     if len(results) == len(parts) > 0:
-        is_declined = any(
-            part["is_error"] and DECLINED in str(part.get("content")) for part in parts
-        )
         return Event(kinds.INTERRUPTED if is_declined else kinds.RESULT, message)
     if line.get("isCompactSummary"):
         return Event(kinds.SUMMARY, message)
@@ -155,8 +153,10 @@ def events(lines: Iterable[Json], transcript: Transcript) -> Iterator[Event]:
             follows = -1 if is_first else turn_of.get(parent or "", kinds.PREVIOUS)
             turn += 1
             yield event._replace(detail=uuid or "", follows=follows)
-        else:
+        elif event.kind == kinds.REPLY or subagents.waiting:
             yield from subagents.around(line, event)
+        else:
+            yield event
         has_parents = has_parents or bool(parent)
         if uuid:  # A note of the client goes with its parent, which may be in a turn long past.
             turn_of[uuid] = turn if event.item else turn_of.get(parent or "", turn)
