@@ -66,13 +66,15 @@ def too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
         level = gc.get_referents(*level)  # All that these lists and objects hold, found quickly.
+        if not level:
+            return False
     return any(isinstance(node, (dict, list)) for node in level)
 
 
 def parse_json(text: str, where: str, decoder: json.JSONDecoder = STRICT) -> Any:
     try:
         value = decoder.decode(text)
-        if text.count("{") + text.count("[") <= MAX_DEPTH or not too_deep(value):
+        if not too_deep(value):
             return value
     except RecursionError:
         pass  # Python's own limit is far above ours, and differs between versions.

@@ -20,7 +20,7 @@ OPENING = re.compile(
     r"|Exit code:? [1-9]|(?:[\w ]+: [^\n]*\n){0,3}Process exited with code [1-9])"
 )
 WRAPPER = re.compile(r"</?tool_response>")
-HINT = re.compile(r"rror|[Ff]alse|exit_code|Unknown action")  # With none, it need not be parsed.
+HINTS = ("rror", "alse", "exit_code", "Unknown action")  # With none, it need not be parsed.
 
 
 def flagged(result: Json) -> bool | None:
@@ -46,7 +46,8 @@ def reads_as_failure(text: str) -> bool:
         text = WRAPPER.sub("", text)
     if OPENING.match(text):
         return True
-    value = cell_value(text.strip()) if "{" in text[:100] and HINT.search(text) else None
+    may_tell = "{" in text[:100] and any(hint in text for hint in HINTS)
+    value = cell_value(text.strip()) if may_tell else None
     if not isinstance(value, dict):
         return False
     # Within a tool's own data, a status such as "cancelled" may well be what was asked for.

@@ -9,6 +9,20 @@ from runfiles import Json, parse_json
 from tool_lab.formats.messages import LENIENT
 from tool_lab.readers.conversations.kinds import Span
 
+latest: dict[str, tuple[str, list[Any]]] = {}  # by key: a list's text up to its end, and its items
+
+
+def parsed(text: str, key: str) -> Any:
+    """Most of a trace is lists that go on from the one before, so only what is new is parsed."""
+    beginning, items = latest.get(key, ("", []))
+    if items and text.startswith(beginning) and text.startswith(",", len(beginning)):
+        value = items + parse_json("[" + text[len(beginning) + 1 :], key, LENIENT)
+    else:
+        value = parse_json(text, key, LENIENT)
+    if isinstance(value, list):
+        latest[key] = text.rstrip()[:-1], value
+    return value
+
 
 def json_at(span: Span, key: str) -> Any:
     """An attribute that may be JSON text. Other text stays as it is."""
@@ -18,7 +32,7 @@ def json_at(span: Span, key: str) -> Any:
     ):
         return value
     try:
-        return parse_json(value, key, LENIENT)
+        return parsed(value, key)
     except InputError as error:
         raise InputError(
             f"{span.where}: {error}. If the tracer cut it short, raise "

@@ -49,11 +49,12 @@ class Step(NamedTuple):
         before, now = earlier.said, self.said
         if (len(before), earlier.start) > (len(now), self.start) or now[: len(before)] != before:
             return False
-        made, repeated = (
-            [call[:2] for message in messages_of_list(items, self.where) for call in message.calls]
-            for items in (earlier.call.received, now[len(before) :])
-        )
-        return made == repeated[: len(made)]
+        made = self.calls_in(earlier.call.received)
+        return not made or made == self.calls_in(now[len(before) :])[: len(made)]
+
+    def calls_in(self, items: Sequence[Json]) -> list[tuple[str, object]]:
+        replies = [item for item in items if item.get("role") != "tool"]
+        return [call[:2] for m in messages_of_list(replies, self.where) for call in m.calls]
 
 
 class Trace:

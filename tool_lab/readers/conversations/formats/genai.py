@@ -38,9 +38,10 @@ def read(span: Span) -> ModelCall | ToolRun | None:
         sent.insert(0, {"role": "system", "content": instructions})
     received = objects(json_at(span, "gen_ai.output.messages"))
     ending = at(received, 0, "finish_reason") or at(attributes, "gen_ai.response.finish_reasons", 0)
-    for message in received:  # Pydantic AI writes a structured reply as a call.
-        if (replied := list(map(as_reply, parts := objects(message.get("parts"))))) != parts:
-            message["parts"], ending = replied, None
+    for n, message in enumerate(received):  # Pydantic AI writes a structured reply as a call.
+        parts = objects(message.get("parts"))
+        if (replied := list(map(as_reply, parts))) != parts:
+            received[n], ending = {**message, "parts": replied}, None
     return ModelCall(sent, received, attributes.get("gen_ai.tool.definitions"), ending)
 
 
