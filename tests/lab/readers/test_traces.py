@@ -52,6 +52,13 @@ class TracesTest(EpisodesCase):
         prefixed = spans(TALK._replace(uses=[CANCEL._replace(name="mcp_shop_cancel")]))
         self.assertEqual(self.faults_of([*prefixed, tool_span(CANCEL._replace(id=""), 8)]), [[]])
 
+    def test_any_span_with_messages_is_a_models_unless_it_is_an_agents(self):
+        steps = writers.exchanges(TALK)
+        newer = [{**writers.genai_span(*step), "gen_ai.operation.name": "ask"} for step in steps]
+        agent = writers.genai_span(steps[0][0], writers.chat(TALK._replace(uses=[PAY]))[1])
+        agent["gen_ai.operation.name"] = "invoke_agent"
+        self.assertEqual(self.faults_of(list(map(span, [agent, *newer], range(3)))), [[]])
+
     def test_each_trace_is_a_trial(self):
         other = spans(TALK._replace(uses=[]), trace="t2")
         first, second = spans(TALK)

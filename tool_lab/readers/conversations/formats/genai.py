@@ -10,6 +10,8 @@ from tool_lab.readers.conversations.formats.pydantic_ai import is_output_tool
 from tool_lab.readers.conversations.kinds import ModelCall, Span, SpanFormat, ToolRun
 
 MODEL_OPERATIONS = ("chat", "generate_content", "text_completion")
+# These may have messages too, but only the first and the last.
+WRAPPERS = ("invoke_agent", "create_agent", "invoke_workflow")
 
 
 def as_reply(part: Json) -> Json:
@@ -28,10 +30,8 @@ def read(span: Span) -> ModelCall | ToolRun | None:
             arguments=attributes.get("gen_ai.tool.call.arguments"),
             result=attributes.get("gen_ai.tool.call.result"),
         )
-    # An agent's span may have the messages too, but only its first and its last.
-    if operation not in MODEL_OPERATIONS and (
-        operation or "gen_ai.input.messages" not in attributes
-    ):
+    has_messages = "gen_ai.input.messages" in attributes and operation not in WRAPPERS
+    if not (has_messages or operation in MODEL_OPERATIONS):
         return None
     sent = objects(json_at(span, "gen_ai.input.messages"))
     if sent and (instructions := json_at(span, "gen_ai.system_instructions")):
