@@ -48,6 +48,13 @@ class EpisodeGateTest(Gating, EpisodesCase):
         self.gate("passed")
         self.assertIn({"kind": "new_look_ups", "items": ["drop"]}, self.result["notes"])
 
+    def test_a_task_that_keeps_some_of_its_trials_is_judged_by_what_it_lost(self):
+        """From 4 of 4 to 2 of 4 or worse happens in 37 of 256 draws with a coin."""
+        self.with_failures("old", [], 4)
+        self.with_failures("new", [2], 4)
+        self.gate("passed")
+        self.assertEqual(self.result["methods"][0]["collapses"], [])
+
     def test_trials_are_separate_evidence(self):
         self.with_failures("old", [], 10)
         self.with_failures("new", [10], 10)

@@ -74,6 +74,9 @@ class ClaudeCodeTest(AgentCase):
         lines += [{"type": "user", "isMeta": True, "message": said("The skill's text", "user")}]
         self.assertEqual(self.faults_of([*lines, *claude_code(TALK)[1:]]), [])
         self.assertEqual(self.turns("logs"), [("/undo order A", [])])
+        typed = "What does <command-name>/undo</command-name> do?"
+        self.lines("logs/a.jsonl", claude_code(TALK._replace(request=typed)))
+        self.assertEqual(self.turns("logs"), [(typed, [])])
 
     def test_lines_that_are_written_again_count_once(self):
         lines = claude_code(TALK)

@@ -150,6 +150,12 @@ class NotUnderstoodTest(EpisodesCase):
             lines = WRITERS[name](TALK._replace(uses=[CANCEL._replace(result=text)]))
             self.assertEqual(self.outcome(lines), ["missed", "refused"], text)
 
+    def test_plain_messages_among_a_librarys_own(self):
+        mixed = [*writers.langchain(TALK, writers.as_dict)[:1], *writers.anthropic(TALK)[1:]]
+        self.assertEqual(self.outcome([{"messages": mixed}]), [])
+        unknown = {"type": "deed_v9", "data": {"content": "cancel"}}
+        self.assertEqual(self.outcome([{"messages": [*mixed, unknown]}]), ["unjudged"])
+
     def test_a_structured_reply_is_the_end(self):
         talk = TALK._replace(uses=[CANCEL, Use("c2", "final_result", {"ok": 1}, "Processed.")])
         self.assertEqual(self.outcome([writers.pydantic_ai(talk)[:-1]]), [])

@@ -7,6 +7,8 @@ from tests.lab.episodes.logs import EpisodesCase, expects, kinds
 from tests.lab.readers import log_writers as writers
 from tests.lab.readers.log_writers import Talk, Use, otlp, span, spans
 from tests.support import jsonl
+from tool_lab.readers.conversations.kinds import ModelCall
+from tool_lab.readers.conversations.traces import Step, Trace
 
 CANCEL, PAY = Use("c1", "cancel", {"order": "A"}, "ok"), Use("c2", "pay", {"sum": 5}, "ok")
 TALK = Talk("Do it.", [CANCEL], "Done.")
@@ -58,6 +60,14 @@ class TracesTest(EpisodesCase):
         agent = writers.genai_span(steps[0][0], writers.chat(TALK._replace(uses=[PAY]))[1])
         agent["gen_ai.operation.name"] = "invoke_agent"
         self.assertEqual(self.faults_of(list(map(span, [agent, *newer], range(3)))), [[]])
+
+    def test_only_the_last_span_of_each_conversation_is_kept(self):
+        """So memory follows the conversations, and not the file."""
+        trace = Trace()
+        for talk in (TALK._replace(uses=[PAY, CANCEL]), Talk("Other.", [], "No."), TALK):
+            for sent, received in writers.exchanges(talk):
+                trace.add(Step("here", "0", "0", ModelCall(sent, [received]), ""))
+        self.assertEqual([len(step.call.sent) for step in trace.steps], [5, 1, 3])
 
     def test_each_trace_is_a_trial(self):
         other = spans(TALK._replace(uses=[]), trace="t2")
