@@ -82,7 +82,8 @@ class Thread(NamedTuple):
         """Takes what is new in a step whose request was trimmed, rewritten or handed on."""
         known = Counter(map(signature, self.messages))
         for message in messages:
-            known[key := signature(message)] -= 1
+            key = signature(message)
+            known[key] -= 1
             if known[key] < 0 and (message.role != "system" or not self.steps):
                 self.messages.append(message)
         self.steps.append(step)
