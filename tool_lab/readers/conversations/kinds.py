@@ -20,6 +20,14 @@ class MessageFormat(NamedTuple):
     rewrite: Callable[[Sequence[Json]], Iterable[Json]]
 
 
+NOT_APPROVED = "(not approved)"
+
+
+def result_for(call_id: object, content: object, *, is_error: bool) -> Json:
+    """A result as an ordinary message, where a format has it elsewhere or only implies it."""
+    return {"role": "tool", "tool_call_id": call_id, "content": content, "is_error": is_error}
+
+
 class RecordFormat(NamedTuple):
     """A record that holds one conversation, in other places than a model's request and reply."""
 
@@ -68,6 +76,7 @@ COMMAND, NOTICE, NO_TEXT, CONTEXT = "commands", "notices", "turns with no text",
 SUBAGENT, UNSEEN, COPY = "subagents' lines", "unseen calls", "copied lines"
 # After one of these, what the agent does is no longer its reply to the last request.
 ENDS_A_TURN = (INTERRUPTED, COMMAND, NOTICE, NO_TEXT)
+NO_FILE = "the file of its subagent is not beside it"
 PREVIOUS = -2  # for a request that follows the one before it
 
 

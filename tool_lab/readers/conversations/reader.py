@@ -24,7 +24,12 @@ from tool_lab.formats.replies import (
 )
 from tool_lab.formats.sharegpt import as_message, is_turn, tagged_tools
 from tool_lab.formats.values import first_of, objects
-from tool_lab.readers.conversations.kinds import MessageFormat, RecordFormat
+from tool_lab.readers.conversations.kinds import (
+    NOT_APPROVED,
+    MessageFormat,
+    RecordFormat,
+    result_for,
+)
 from tool_lab.readers.conversations.registry import formats_of
 
 THREAD_KEYS = """conversation_id conversationId episode_id session_id sessionId thread_id chat_id
@@ -56,15 +61,6 @@ def is_result(part: Json) -> bool:
     return kind_of_type(type_of(part)) == "result"
 
 
-def result_for(call: Json, text: object, *, is_error: bool) -> Json:
-    return {
-        "role": "tool",
-        "tool_call_id": call.get("id"),
-        "content": str(text),
-        "is_error": is_error,
-    }
-
-
 def unfolded(items: Sequence[Json]) -> Iterator[Json]:
     """The same conversation, with each result that stands inside a reply as an item of its own."""
     approved = {
@@ -75,14 +71,13 @@ def unfolded(items: Sequence[Json]) -> Iterator[Json]:
         content = item.get(key)
         if kind == "mcp_approval_request":
             if str(item.get("id")) not in approved:  # Or else the call itself follows.
-                yield from (item, result_for(item, "(not approved)", is_error=True))
+                yield from (item, result_for(item.get("id"), NOT_APPROVED, is_error=True))
         elif kind == "mcp_call":
             has_failed = bool(item.get("error")) or item.get("status") == "failed"
             yield item
             if has_failed or item.get("output") is not None:
-                yield result_for(
-                    item, item.get("error") or item.get("output") or "", is_error=has_failed
-                )
+                text = str(item.get("error") or item.get("output") or "")
+                yield result_for(item.get("id"), text, is_error=has_failed)
         elif item.get("role") in ("assistant", "model") and any(map(is_result, objects(content))):
             for are_results, group in groupby(objects(content), is_result):
                 parts = list(group)

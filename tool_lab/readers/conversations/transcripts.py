@@ -47,6 +47,14 @@ def holds_transcripts(path: Path) -> bool:
     return any(map(format_of, candidates(path)))
 
 
+def transcripts_and_others(path: Path) -> tuple[list[Path], list[Path]]:
+    transcripts: list[Path] = []
+    others: list[Path] = []
+    for file in candidates(path):
+        (transcripts if format_of(file) else others).append(file)
+    return transcripts, others
+
+
 class Reading:
     """One pass over a transcript, and over the files of its subagents."""
 

@@ -33,12 +33,11 @@ from tool_lab.readers.conversations.transcripts import (
     UUID_LENGTH,
     Reading,
     Stretch,
-    candidates,
     digest_of,
     each_file,
     earlier_messages,
-    format_of,
     messages_in,
+    transcripts_and_others,
 )
 from tool_lab.readers.conversations.typed import request_in
 
@@ -213,11 +212,11 @@ def read_in_two(files: list[Path], path: Path) -> tuple[list[FileTurns], list[st
 
 
 def read_turns(path: Path) -> Table:
-    is_transcript = {file: bool(format_of(file)) for file in candidates(path)}
-    files, faults = read_in_two([file for file, is_one in is_transcript.items() if is_one], path)
+    transcripts, others = transcripts_and_others(path)
+    files, faults = read_in_two(transcripts, path)
     for fault in faults:
         warn(f"{fault}. That file is left out")
-    if others := [file for file, is_one in is_transcript.items() if not is_one]:
+    if others:
         warn(f"{others[0]}: no transcript, and left out ({plural(len(others), 'file')} in all)")
     firsts: dict[Hashable, Record] = {}
     for file in sorted(files, key=lambda file: file.is_fork):

@@ -32,11 +32,10 @@ from tool_lab.readers.conversations.logs import (
 )
 from tool_lab.readers.conversations.reader import Conversation, continuations, gathered
 from tool_lab.readers.conversations.transcripts import (
-    candidates,
     digest_of,
     each_file,
-    format_of,
     holds_transcripts,
+    transcripts_and_others,
     whole_transcript,
     without_copies,
 )
@@ -58,11 +57,10 @@ WHAT_IT_SAID = re.compile(r"(\w+_)?(response|output|result|reply|completion|answ
 
 
 def transcript_log(path: Path) -> Log:
-    is_transcript = {file: bool(format_of(file)) for file in candidates(path)}
-    files = [file for file, is_one in is_transcript.items() if is_one]
+    files, other_files = transcripts_and_others(path)
     transcripts, faults = each_file(whole_transcript, files, is_folder=path.is_dir())
     cautions = [f"{fault}. That file is left out." for fault in faults]
-    if others := [file.name for file, is_one in is_transcript.items() if not is_one]:
+    if others := [file.name for file in other_files]:
         count_of = plural(len(others), "file")
         cautions.append(f"{path} has {count_of} of another kind, left out: {listing(others, 5)}.")
     episodes = []

@@ -23,7 +23,6 @@ from tool_lab.readers.conversations.typed import (
 DELEGATIONS = ("Task", "Agent")
 DECLINED = "The user doesn't want to proceed with this tool use"
 COMMAND_PART = re.compile(r"<command-(name|args)>(.*?)</command-\1>", re.S)
-NO_FILE = "the file of its subagent is not beside it"
 
 
 def claims(line: Json) -> bool:
@@ -122,7 +121,7 @@ class Subagents:
                 if (call_id := str(at(part, "tool_use_id"))) in self.waiting:
                     yield from self.work(call_id, str(at(line, "toolUseResult", "agentId")))
                     if call_id in self.waiting and not part.get("is_error"):
-                        yield Event(kinds.UNSEEN, detail=NO_FILE)
+                        yield Event(kinds.UNSEEN, detail=kinds.NO_FILE)
                     self.waiting.discard(call_id)
         yield event
         if event.kind == kinds.REPLY:
@@ -161,7 +160,7 @@ def events(lines: Iterable[Json], transcript: Transcript) -> Iterator[Event]:
         if uuid:  # A note of the client goes with its parent, which may be in a turn long past.
             turn_of[uuid] = turn if event.item else turn_of.get(parent or "", turn)
     if subagents.waiting and transcript.read:
-        yield Event(kinds.UNSEEN, detail=NO_FILE)
+        yield Event(kinds.UNSEEN, detail=kinds.NO_FILE)
 
 
 FORMAT = TranscriptFormat(claims, events)

@@ -209,7 +209,7 @@ class Thread:
             child = Thread(Transcript(file, read), {*self.inherited, *self.calls})
             yield from subagents_work(child.events(read(file), is_wanted=True))
         else:
-            yield Event(kinds.UNSEEN, detail="the file of its subagent is not beside it")
+            yield Event(kinds.UNSEEN, detail=kinds.NO_FILE)
 
     def end_turn(self) -> Iterator[Event]:
         for event in self.held:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from runfiles import Json
 from tool_lab.formats.values import at, objects
-from tool_lab.readers.conversations.kinds import MessageFormat
+from tool_lab.readers.conversations.kinds import MessageFormat, result_for
 
 ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool", "function": "tool"}
 
@@ -42,12 +42,7 @@ def rewrite(items: Sequence[Json]) -> Iterator[Json]:
         yield message
         for call in invalid:
             error = call.get("error") or "(its arguments could not be read)"
-            yield {
-                "role": "tool",
-                "tool_call_id": call.get("id"),
-                "content": error,
-                "is_error": True,
-            }
+            yield result_for(call.get("id"), error, is_error=True)
 
 
 FORMAT = MessageFormat(claims, rewrite)

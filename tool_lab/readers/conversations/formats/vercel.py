@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from runfiles import Json
 from tool_lab.formats.values import at, first_of, objects
-from tool_lab.readers.conversations.kinds import MessageFormat
+from tool_lab.readers.conversations.kinds import NOT_APPROVED, MessageFormat, result_for
 
 ASKED, ANSWERED, RESULT = "tool-approval-request", "tool-approval-response", "tool-result"
 WENT_THROUGH = ("text", "json", "content")  # the types of output that are no error and no denial
@@ -42,12 +42,7 @@ def rewrite(items: Sequence[Json]) -> Iterator[Json]:
         for asked in (part for part in content if part.get("type") == ASKED):
             call_id = str(asked.get("toolCallId"))
             if call_id not in answered and str(asked.get("approvalId")) not in approved:
-                yield {
-                    "role": "tool",
-                    "tool_call_id": call_id,
-                    "content": "(not approved)",
-                    "is_error": True,
-                }
+                yield result_for(call_id, NOT_APPROVED, is_error=True)
 
 
 FORMAT = MessageFormat(claims, rewrite)
