@@ -11,7 +11,7 @@ from tests.support import ROOT
 STAGES = {"baselines", "analyze_public", "routing_ablation", "analyze_errors"}
 SHARED = {"bm25", "cli", "runfiles", "study"}
 FOLDERS = "core stats formats clients readers routers pages".split()
-FOLDERS += "bfcl assembler comparison episodes linting gating benchmarks".split()
+FOLDERS += "bfcl assembler comparison episodes linting gating checking benchmarks".split()
 TOP = {path.stem: path for path in ROOT.glob("*.py")}
 LAB = sorted(ROOT.glob("tool_lab/**/*.py"))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from tool_lab.benchmarks import models, picking
+from tool_lab.benchmarks import agents, models, picking
 from tool_lab.benchmarks.logs import episodes, traces, transcripts
 from tool_lab.benchmarks.models import embeddings
 from tool_lab.benchmarks.picking import lint, rules
@@ -22,10 +22,13 @@ from tool_lab.benchmarks.timing import Bench
 from tool_lab.core.scripts import script
 
 PICKING = [picking.baselines, picking.metatool, picking.bfcl, picking.large, picking.scaling]
-MODELS = [models.route, models.learned, models.assembler, embeddings]
+MODELS = [models.route, models.check, models.learned, models.assembler, embeddings]
 LOGS = [transcripts, traces, episodes]
 LINTING = [lint, rules]
-PARTS = {part.__name__: part for part in [*PICKING, picking.growth, *LINTING, *MODELS, *LOGS]}
+AGENTS = [agents.relay, agents.jobs]
+PARTS = {
+    part.__name__: part for part in [*PICKING, picking.growth, *LINTING, *MODELS, *LOGS, *AGENTS]
+}
 
 
 @script

@@ -13,9 +13,9 @@ import cli
 from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import at_least, interrupted_by_signals, named_paths, script
 from tool_lab.core.wording import listing, plural
+from tool_lab.episodes.running.servers import add_fixture_flag, place_for
 from tool_lab.pages.terminal import reading_lines
-from tool_lab.readers.catalogs.client_configs import gather
-from tool_lab.readers.catalogs.sources import joined, named_after, renamed_line
+from tool_lab.readers.catalogs.client_configs import gather_all
 from tool_lab.readers.catalogs.tool_lists import catalog_bytes
 from tool_lab.readers.flags import add_file_flags, read_options
 
@@ -40,6 +40,7 @@ def main(argv: Sequence[str] | None) -> int:
     )
     purpose, seconds = "for each reply of a server (default: 30)", at_least(0.01, float)
     parser.add_argument("--timeout", metavar="SECONDS", type=seconds, default=30, help=purpose)
+    add_fixture_flag(parser)
     add_file_flags(parser)
     args = parser.parse_args(argv)
     with interrupted_by_signals():
@@ -47,28 +48,17 @@ def main(argv: Sequence[str] | None) -> int:
 
 
 def write_catalog(args: argparse.Namespace) -> int:
-    options, sources = read_options(args), named_paths(args.sources)
-    tool_sources = [gather(path, name, options, args.timeout) for name, path in sources]
-    failed = [name for tool_source in tool_sources for name in tool_source.failed]
-    located = [
-        tool
-        for (_, path), source in zip(sources, tool_sources)
-        for tool in named_after(path, source.tools)
-    ]
-    catalog = joined(located, options)
-    print(
-        reading_lines(
-            [
-                *(tool_source.summary for tool_source in tool_sources),
-                *renamed_line(located, catalog),
-            ]
+    sources = named_paths(args.sources)
+    with place_for(args.fixture, args.timeout) as place:
+        catalog, digests, summary, failed = gather_all(
+            sources, read_options(args), args.timeout, place
         )
-    )
-    if failed and (args.out.exists() or not located):
+    print(reading_lines(summary))
+    if failed and (args.out.exists() or not catalog.tools):
         raise cli.CheckFailed(f"no tools from {listing(failed)}, so {args.out} is left as it was")
-    if not located:
+    if not catalog.tools:
         raise cli.InputError("no source lists any tool")
-    content = catalog_bytes(catalog, [tool_source.digest for tool_source in tool_sources], failed)
+    content = catalog_bytes(catalog, digests, failed)
     write_outputs(args.out.parent, {args.out.name: content}, [path for _, path in sources])
     print(cli.printable(f"Wrote {plural(len(catalog.tools), 'tool')} to {args.out}"))
     if failed:

@@ -45,8 +45,9 @@ from tool_lab.comparison.systems import (
     named_sources,
     read_systems,
 )
+from tool_lab.comparison.unread import add_hold_back_flag, holding_of
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import comma_list, named, named_paths, repeatable, script
+from tool_lab.core.scripts import comma_list, exit_with, named, named_paths, repeatable, script
 from tool_lab.core.types import Row
 from tool_lab.formats.values import number
 from tool_lab.pages.terminal import reading_lines
@@ -87,6 +88,7 @@ def arguments() -> argparse.ArgumentParser:
         "--examples", metavar="FILE", type=Path, help="labelled requests for learned"
     )
     parser.add_argument("--skip-unlabelled", action="store_true", help="leave out empty answers")
+    add_hold_back_flag(parser)
     add_system_flags(reading)
     add_flags(reading)
     return parser
@@ -135,6 +137,7 @@ def settings(
         unlabelled=unlabelled,
         is_chosen=is_chosen,
         has_logged_labels=LOGGED in args.labels,
+        holding=holding_of(args.hold_back, args.out),
     )
 
 
@@ -144,11 +147,12 @@ def outputs(
     requests: Requests,
     chosen: Settings,
     exports: dict[str, Path],
+    systems: dict[str, Method],
 ) -> dict[str | Path, Iterable[bytes] | None]:
     def tables() -> tuple[bytes, bytes]:
         return b"".join(json_bytes(dict(result))), b"".join(rows_csv(result, rows))
 
-    page = partial(report, result, rows)
+    page = partial(report, result, rows, {name: m.decisions for name, m in systems.items()})
     both = side_by_side(tables, page, pays=len(rows) >= 5000)
     (figures, sheet), html = both
     files: dict[str | Path, Iterable[bytes] | None]
@@ -194,13 +198,16 @@ def main(argv: Sequence[str] | None) -> int:
         training = without_secrets(training)
     chosen = settings(args, requests, names, training)._replace(exported=list(exports))
     methods = {
-        name: Method(list(compress(s.decisions, known)), seal=s.seal) for name, s in systems.items()
+        name: Method(
+            list(compress(s.decisions, known)), seal=s.seal, is_agent=s.is_agent, sealed=s.sealed
+        )
+        for name, s in systems.items()
     }
     result = compare(
         rows, requests.groups and list(compress(requests.groups, known)), methods, inputs, chosen
     )
 
-    files = outputs(result, rows, requests, chosen, exports)
+    files = outputs(result, rows, requests, chosen, exports, methods)
     blocks = [printout(result, with_pair=bool(args.pair))]
     sheet = free_label_sheet(args.out)
     files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
@@ -220,4 +227,4 @@ def main(argv: Sequence[str] | None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main())

@@ -14,6 +14,7 @@ SCRIPTS = {
     "analyze-public": "stage 2",
     "routing-ablation": "stage 3",
     "analyze-errors": "stage 4",
+    "check": "see whether a model picks your tools or skills, and whether an edit helped",
     "catalog": "join catalogs, or list the tools of MCP servers",
     "lint": "find faults in your tools, rules and requests, and draw rows to label",
     "route": "run a router or a model over requests",

@@ -30,7 +30,7 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument(
         "data", metavar="DATA", type=Path, nargs="?", help="requests, labelled or not"
     )
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
+    parser.add_argument("--out", metavar="DIR", type=Path, help="a folder for lint.json")
     add_request_flags(parser)
     repeatable(
         parser, "--labels", "FILE|logged", "the answers, joined by id; or the log's own calls"
@@ -48,6 +48,8 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         raise InputError(f"--fail-on: {brief(unknown[0])} is not one of {', '.join(KINDS)}")
     if not args.data and (not args.catalog or args.sample or args.examples or args.labels):
         raise InputError("give DATA, the requests; --catalog PATH alone takes only --permissions")
+    if args.sample and not args.out:
+        raise InputError("--sample: add --out DIR, the folder for the sheet")
     return args
 
 
@@ -93,8 +95,10 @@ def main(argv: Sequence[str] | None) -> int:
         *args.labels,
         *(p for _, p in spec.catalogs),
     ]
-    written = write_outputs(args.out, files, map(Path, filter(None, read)))
-    print(*blocks, reading_lines(summaries), written, sep="\n\n")
+    blocks.append(reading_lines(summaries))
+    if args.out:
+        blocks.append(write_outputs(args.out, files, map(Path, filter(None, read))))
+    print(*blocks, sep="\n\n")
     check(result, args)
     return 0
 

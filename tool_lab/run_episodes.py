@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -15,13 +16,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import cli
 from tool_lab.core.scripts import (
     at_least,
+    comma_list,
     exit_with,
     interrupted_by_signals,
     parsed_arguments,
+    repeatable,
     script,
 )
+from tool_lab.core.wording import listing
 from tool_lab.episodes.printout import run_printout
-from tool_lab.episodes.running.agents import add_agent_flags, chosen_agent
+from tool_lab.episodes.running.agent_flags import add_agent_flags, chosen_agent
 from tool_lab.episodes.running.run_log import Trial, finished_lines, run_trials
 from tool_lab.episodes.running.setup import set_up
 from tool_lab.episodes.running.workspace import workspace
@@ -46,6 +50,7 @@ def arguments() -> argparse.ArgumentParser:
     answer = "the answer for each call that no rule allows (default: ask, or no off a terminal)"
     parser.add_argument("--approve", choices=["yes", "no"], help=answer)
     parser.add_argument("--repeat", metavar="K", type=at_least(1), help="trials of each case")
+    repeatable(parser, "--only", "GLOBS", "play only the cases with these ids, as in 'mail-*,taxi'")
     parser.add_argument(
         "--state",
         metavar="CMD",
@@ -64,6 +69,19 @@ def check_out(args: argparse.Namespace) -> None:
     finished_lines(args.out)
 
 
+def chosen_ids(ids: Collection[str], args: argparse.Namespace) -> list[str]:
+    if not args.only:
+        return list(ids)
+    chosen: set[str] = set()
+    for glob in comma_list(args.only) or [""]:
+        if not (fitting := [key for key in ids if key == glob or fnmatchcase(key, glob)]):
+            raise cli.InputError(
+                f"--only: no case's id fits {cli.brief(glob)}; {args.cases} has {listing(ids, 5)}"
+            )
+        chosen.update(fitting)
+    return [key for key in ids if key in chosen]
+
+
 @script
 def main(argv: Sequence[str] | None) -> int:
     args = parsed_arguments(arguments(), argv)
@@ -71,14 +89,20 @@ def main(argv: Sequence[str] | None) -> int:
     with interrupted_by_signals(), workspace(args.fixture) as space:
         check_out(args)
         cases, _ = read_cases(args.cases, options)
-        if len(cases) * (args.repeat or 1) > MOST_EPISODES:
+        keys = chosen_ids(cases, args)
+        if unread := dict.fromkeys(name for key in keys for name in cases[key].unread):
+            cli.warn(f"{args.cases}: not read, and so not judged: {listing(unread)}")
+        if len(keys) * (args.repeat or 1) > MOST_EPISODES:
             raise cli.InputError(f"--repeat: too many; the limit is {MOST_EPISODES:,} episodes")
-        chosen = chosen_agent(args, cases, options)
-        counts = {key: args.repeat or chosen.trials.get(key, 1) for key in cases}
-        trials = [Trial(case, n) for key, case in cases.items() for n in range(counts[key])]
+        chosen = chosen_agent(args, cases, options, space)
+        counts = {key: args.repeat or chosen.trials.get(key, 1) for key in keys}
+        trials = [Trial(cases[key], n) for key in keys for n in range(counts[key])]
         setup = set_up(args, options, space)
         setup.settings.update(chosen.settings)
-        lines, played = run_trials(setup, chosen.agent, trials, args.out, restart=args.restart)
+        setup = setup._replace(knows_code=setup.knows_code and chosen.knows_code)
+        lines, played = run_trials(
+            setup, chosen.player, trials, args.out, restart=args.restart, jobs=args.jobs
+        )
     is_unattended = not args.approve and setup.settings["approve"] == "no"
     print(run_printout(lines, played, args.out, is_unattended=is_unattended))
     return 1 if any(line["may_retry"] for line in lines) else 0

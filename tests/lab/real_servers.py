@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import socket
 import subprocess
 import time
@@ -11,10 +12,21 @@ from unittest import mock
 
 from tests.lab.episodes.logs import EpisodesCase, calling, expects, kinds, said
 from tests.lab.episodes.support import RunCase, put
+from tests.lab.episodes.test_own_agent import AGENT
 from tests.lab.servers import ServerCase
 from tests.lab.support import METATOOL
-from tests.support import EXAMPLES, RUDECIDE, TABLE_1, call, four, needs_data, read_json, read_jsonl
-from tool_lab import catalog
+from tests.support import (
+    EXAMPLES,
+    RUDECIDE,
+    TABLE_1,
+    call,
+    four,
+    jsonl,
+    needs_data,
+    read_json,
+    read_jsonl,
+)
+from tool_lab import catalog, check
 from tool_lab.clients.mcp import Session
 
 MODELS = os.environ.get("TOOL_OR_NONE_MODELS")
@@ -106,6 +118,62 @@ class ModelsTest(ServerCase):
         self.refuses(self.route(*self.small(), "--chat", MODELS, "--model", "nobody"), "not found")
 
 
+GIT_REQUESTS = {
+    "git_log": [
+        "What happened in this repository lately?",
+        "Show me the history",
+        "List the last five commits",
+        "Who committed most recently?",
+        "I want to read the commit logs",
+        "Print the recent history of the project",
+    ],
+    "git_reset": [
+        "Unstage everything",
+        "Take all my changes out of the staging area",
+        "I staged too much, unstage it all",
+        "Undo the staging of all changes",
+        "Unstage all the staged files",
+        "Empty the staging area",
+    ],
+    "git_create_branch": ["Make a new branch for the fix", "Create a branch called docs"],
+    "git_status": ["What is the state of the working tree?"],
+}
+# The real server, run from its source with one description replaced.
+SPOILING = """
+import asyncio, pathlib
+import mcp_server_git.server as server
+source = pathlib.Path(server.__file__).read_text()
+exec(source.replace("Unstages all staged changes", "TODO"), vars(server))
+asyncio.run(server.serve(None))
+"""
+
+
+@needs_models
+class CheckTest(ServerCase):
+    def check(self, out, arguments, *flags):
+        rows = [
+            {"request": text, "answer": name}
+            for name, texts in GIT_REQUESTS.items()
+            for text in texts
+        ]
+        servers = {"mcpServers": {"git": {"command": PYTHON, "args": arguments}}}
+        data, config = (
+            self.write("rows.jsonl", jsonl(rows)),
+            self.write("mcp.json", json.dumps(servers)),
+        )
+        model = "--embeddings", MODELS, "--model", "embed"
+        return call(check, data, "--catalog", config, *model, *flags, "--out", self.tmp / out)
+
+    def test_a_spoilt_description_of_mcp_server_git_fails(self):
+        real, baseline = ["-m", "mcp_server_git"], ("--baseline", self.tmp / "old")
+        self.succeeds(self.check("old", real))
+        self.succeeds(self.check("same", real, *baseline))
+        spoilt = self.check("new", ["-c", SPOILING], *baseline)
+        self.assertEqual(spoilt.code, 1, spoilt.out + spoilt.err)
+        result = read_json(self.tmp / "new" / "gate.json")
+        self.assertEqual((result["changed_tools"], result["failed_tools"]), (["git_reset"],) * 2)
+
+
 class ChoiceTest(ServerCase):
     @needs_data
     def test_laya_with_its_fake_back_end(self):
@@ -124,7 +192,17 @@ class ChoiceTest(ServerCase):
         self.routed(*many, *flags, "laya", "--shortlist", "9", "--restart")
 
 
+def git(name, **arguments):
+    return f"git_{name}", {"repo_path": "${dir}", **arguments}
+
+
 class McpTest(RunCase):
+    def serve_git(self):
+        self.repository()
+        self.write("fixture/b.txt", "new\n")
+        server = {"command": PYTHON, "args": ["-m", "mcp_server_git", "--repository", "${dir}"]}
+        self.config = self.write("mcp.json", json.dumps({"mcpServers": {"git": server}}))
+
     def test_stdio_and_http(self):
         port = start(self, lambda port: [PYTHON, "-c", HTTP_SERVER, port])
         servers = {
@@ -151,14 +229,7 @@ class McpTest(RunCase):
             self.assertEqual(read_jsonl(self.log)[0]["messages"][2]["content"], "дом")
 
     def test_episodes_against_mcp_server_git(self):
-        self.repository()
-        self.write("fixture/b.txt", "new\n")
-        server = {"command": PYTHON, "args": ["-m", "mcp_server_git", "--repository", "${dir}"]}
-        self.config = self.write("mcp.json", json.dumps({"mcpServers": {"git": server}}))
-
-        def git(name, **arguments):
-            return f"git_{name}", {"repo_path": "${dir}", **arguments}
-
+        self.serve_git()
         add, commit = git("add", files=["a.txt"]), git("commit", message="Change a")
         rules = {"allow": ["mcp__git"], "deny": ["mcp__git__git_reset"]}
         table = {
@@ -170,6 +241,54 @@ class McpTest(RunCase):
         self.assertEqual(self.passing(table, *flags, approve=()), ["same end"])
         self.assertEqual(self.result["calls"]["denied"], 1)
         self.assertIn("index, b.txt should not be there", self.ran.out)
+
+    def sdk_agent(self, plans):
+        """The flags for the example on the Agents SDK, whose model makes each request's calls."""
+
+        def answer(body):
+            done = sum(message["role"] == "tool" for message in body["messages"])
+            steps = plans[body["messages"][0]["content"]][done:]
+            message = calling(steps[0], key=f"c{done}") if steps else said("Done.")
+            choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+            usual = {"id": "r", "object": "chat.completion", "created": 1, "model": "m"}
+            return 200, {**usual, "choices": choices}, {"Content-Type": "application/json"}
+
+        patch = mock.patch.dict(os.environ, OPENAI_BASE_URL=self.serve(answer), OPENAI_API_KEY="k")
+        patch.start()
+        self.addCleanup(patch.stop)
+        words = [PYTHON, str(EXAMPLES / "episodes" / "sdk_agent.py"), "${mcp}", "${messages}", "m"]
+        return "--command", shlex.join(words)
+
+    def test_the_agents_sdk_through_the_relay_to_mcp_server_git(self):
+        self.serve_git()
+        add, commit = git("add", files=["a.txt"]), git("commit", message="Change a")
+        plans = {
+            "right": [git("status"), add, git("commit", message="Change a at last")],
+            "too much": [git("add", files=["."]), commit],
+        }
+        cases = [expects(key, add, commit, request=key) for key in plans]
+        for case in cases:
+            case["calls"][1]["where"] = {"message": {"pattern": "^Change a"}}
+        rules = self.rules(allow=["mcp__git"], deny=["mcp__git__git_reset"])
+        rows = self.run_cases(cases, *self.sdk_agent(plans), *rules)
+        self.assertEqual(list(map(kinds, rows.values())), [[], ["arguments"]])
+        offered = {tool["function"]["name"] for tool in self.seen[0][0]["tools"]}
+        self.assertEqual((len(offered), "git_reset" in offered), (11, False))
+        self.assertIn("b.txt", str(self.seen[1][0]["messages"][-1]))
+
+    def test_a_server_over_http_through_the_relay(self):
+        url = f"http://127.0.0.1:{start(self, lambda port: [PYTHON, '-c', HTTP_SERVER, port])}/mcp"
+        self.config = self.write("mcp.json", json.dumps({"mcpServers": {"files": {"url": url}}}))
+        status = ("git_status", {"path": "дом"})
+        # The SDK speaks the newest revision, and the other agent one with a handshake.
+        for request, agent in [
+            ("a", self.sdk_agent({"a": [status]})),
+            ("use('git_status', path='дом')", AGENT),
+        ]:
+            case = expects("a", status, request=request)
+            rows = self.run_cases([case], *agent, "--approve", "yes", "--restart")
+            self.assertEqual(kinds(rows["a"]), [])
+            self.assertEqual(read_jsonl(self.log)[0]["messages"][2]["content"], "дом")
 
     @needs_models
     def test_the_chat_model_plays_an_episode(self):

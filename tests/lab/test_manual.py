@@ -8,11 +8,12 @@ import subprocess
 from tests.support import ROOT, SHIPPED, Case, call, read_json, spawn
 from tool_lab import compare
 from tool_lab.readers.catalogs.tool_lists import DESCRIPTION_COLUMNS, NAME_COLUMNS
-from tool_lab.readers.predictions import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
+from tool_lab.readers.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS
 from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PRINTOUTS = r"Ship|Passed:|agent passes|\d+ episodes?:|Findings of|\w+ is right"  # their openings
 
 
 def commands(text):
@@ -52,7 +53,7 @@ class ManualTest(Case):
                         )
                     ran += 1
             for shown in re.findall(
-                r"```text\n((?:Ship|agent passes|Findings of) .*?)```",
+                rf"```text\n((?:{PRINTOUTS}) .*?)```",
                 page.read_text("utf-8"),
                 re.S,
             ):
@@ -87,5 +88,6 @@ class ManualTest(Case):
                 if anchor:
                     headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
                     self.assertIn(
-                        anchor, [heading.replace(".", "").replace(" ", "-") for heading in headings]
+                        anchor,
+                        [re.sub("[.?,]", "", heading).replace(" ", "-") for heading in headings],
                     )

@@ -203,5 +203,5 @@ class PropertiesTest(ServerCase):
                 for task in read_requests(
                     self.write("r.jsonl", text), spec, described(CATALOG)
                 ).tasks:
-                    read += bool(messages_for(task))
+                    read += bool(messages_for(task, ""))
         self.assertGreater(read, 200)

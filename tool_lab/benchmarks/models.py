@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from cli import warn
 from tool_lab.benchmarks.timing import (
     ASSEMBLE,
+    CHECK,
     ROUTE,
     Bench,
     Command,
@@ -23,8 +24,11 @@ from tool_lab.benchmarks.timing import (
     output_of,
     race,
     read_requests,
+    write_csv,
 )
 from tool_lab.clients.embedder import BATCH, FILE_NAME
+from tool_lab.formats.files import ReadOptions
+from tool_lab.readers.catalogs.sources import read_tool_source
 
 LEARNING = ("-m", "tool_lab.benchmarks.rivals_learning")
 WAIT, JOBS = 0.1, 16
@@ -32,9 +36,11 @@ REPLY = json.dumps({"choices": [{"message": {"content": "No."}, "finish_reason":
 
 
 class Slow(http.server.BaseHTTPRequestHandler):
+    wait = WAIT
+
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
-        time.sleep(WAIT)
+        time.sleep(self.wait)
         self.send_response(200)
         self.send_header("Content-Length", str(len(REPLY)))
         self.end_headers()
@@ -67,6 +73,28 @@ def route(bench: Bench) -> None:
     print(
         f"route.py --jobs {JOBS}: {rows * WAIT / JOBS / seconds:.0%} of the ideal rate", flush=True
     )
+
+
+class Quick(Slow):
+    wait = 0.0
+
+
+def check(bench: Bench) -> None:
+    """With every answer saved, so that no model is asked."""
+    catalog, work = bench.data / "catalogs" / "mcp_tools_github.json", bench.work
+    names = ["none", *(tool.name for _, tool in read_tool_source(catalog, "", ReadOptions()).tools)]
+    texts = random.Random(0).sample(read_requests(bench.metatool[0]), 500)
+    rows = ([text, names[n % len(names)]] for n, (text, _) in enumerate(texts))
+    requests = write_csv(work / "requests.csv", ["request", "answer"], rows)
+    with Server(("127.0.0.1", 0), Quick) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        model = ["--chat", f"http://127.0.0.1:{server.server_port}/v1", "--model", "m"]
+        command = [CHECK, requests, "--catalog", catalog, *model]
+        measure([*command, "--out", work / "old"])
+        server.shutdown()
+    ours = [*command, "--baseline", work / "old", "--out", work / "new"]
+    compare = bench.compare(requests, catalog, "--predictions", work / "old" / "picks.jsonl")
+    race("check.py, 117 tools and 500 requests", ours, {"compare.py": compare}, 3 * bench.runs)
 
 
 def learned(bench: Bench) -> None:

@@ -19,8 +19,9 @@ import cli
 from runfiles import ROOT
 
 Command = Sequence[object]
-COMPARE, SCORE, ROUTE, ASSEMBLE = (
-    ROOT / "tool_lab" / f"{name}.py" for name in ("compare", "score_bfcl", "route", "assemble")
+COMPARE, SCORE, ROUTE, ASSEMBLE, CHECK = (
+    ROOT / "tool_lab" / f"{name}.py"
+    for name in ("compare", "score_bfcl", "route", "assemble", "check")
 )
 
 

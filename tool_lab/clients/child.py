@@ -13,8 +13,9 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, cast
+from typing import IO, ClassVar, cast
 
 from cli import InputError
 from tool_lab.core.masking import masked
@@ -34,6 +35,8 @@ class ChildFailed(Exception):
 
 
 class Child:
+    started: ClassVar[weakref.WeakSet[Child]] = weakref.WeakSet()
+
     def __init__(
         self, argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: str | None = None
     ) -> None:
@@ -53,9 +56,11 @@ class Child:
         self.ended_at = math.inf
         if sys.platform != "win32":
             os.set_blocking(self.stdin.fileno(), False)
+        self.started.add(self)
         self.drain = threading.Thread(target=self._keep_log, daemon=True)
         self.drain.start()
-        threading.Thread(target=self._watch, daemon=True).start()
+        self.watcher = threading.Thread(target=self._watch, daemon=True)
+        self.watcher.start()
 
     def _is_ready(self, pipe: IO[bytes], *, wait: bool = True) -> bool:
         """Whether a pipe can be used at once. A helper that left the program's process group may
@@ -109,13 +114,25 @@ class Child:
             if not self.is_late:
                 self.timeout, self.deadline = outer
 
-    def send(self, line: bytes) -> None:
-        data = memoryview(line + b"\n")
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stops the clock of its time limit."""
+        left, self.deadline = self.deadline - time.monotonic(), math.inf
+        try:
+            yield
+        finally:
+            self.deadline = time.monotonic() + left
+
+    def _write(self, whole: bytes) -> bool:
+        data = memoryview(whole)
         with contextlib.suppress(OSError, ValueError):
             data = data[self.stdin.write(data) or 0 :]
             while data and self._is_ready(self.stdin):
                 data = data[self.stdin.write(data) or 0 :]
-        if data:
+        return not data
+
+    def send(self, line: bytes) -> None:
+        if not self._write(line + b"\n"):
             raise self._failure()
 
     def receive(self) -> bytes:
@@ -154,10 +171,11 @@ class Child:
         self.close(patience=0.2)
         return lines
 
-    def whole_output(self, seconds: float) -> bytes:
-        """All that it writes with no input. It must then exit with code 0."""
+    def whole_output(self, seconds: float, given: bytes = b"") -> bytes:
+        """All that it writes for this input, which it need not read. It must exit with code 0."""
         try:
             with self.within(seconds):
+                self._write(given)
                 self.stdin.close()
                 while self._is_ready(self.stdout) and (block := self.stdout.read(2**16)):
                     self.pending += block
@@ -189,6 +207,13 @@ class Child:
         self.process.wait()
         self.drain.join(1)
         self.stdout.close()
+
+
+def kill_children() -> None:
+    """For a run that is interrupted while other threads wait for their programs."""
+    for child in Child.started.copy():
+        if child.ended_at == math.inf:
+            child.kill()
 
 
 def command_words(text: str, flag: str) -> list[str]:

@@ -106,6 +106,8 @@ def fill_schema(
     chat: Chat, messages: list[Json], schema: Json, more: Json
 ) -> tuple[Json, Completion]:
     """The object with which the reply begins. The caller still has to check it."""
+    if "response_format" in chat.extra:
+        raise InputError("--extra: 'response_format' would replace the question; take it out")
     form = {
         "type": "json_schema",
         "json_schema": {"name": "choice", "strict": True, "schema": schema},

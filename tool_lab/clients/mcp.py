@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from cli import brief
@@ -21,6 +22,7 @@ from tool_lab.clients.mcp_transports import (
     Stdio,
     Transport,
 )
+from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.values import at, objects
 
 MODERN = "2026-07-28"  # It has no handshake.
@@ -28,11 +30,7 @@ HANDSHAKES = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 CLIENT = {"name": "tool-or-none", "version": "1"}
 # A server may hide tools from a client that cannot do these. We are asked for little, and decline.
 CAPABILITIES: Json = {"roots": {}, "sampling": {}, "elicitation": {}}
-RESULTS: Json = {
-    "ping": {},
-    "roots/list": {"roots": []},
-    "elicitation/create": {"action": "decline"},
-}
+RESULTS: Json = {"ping": {}, "elicitation/create": {"action": "decline"}}
 META = {
     VERSION_KEY: MODERN,
     "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
@@ -40,14 +38,23 @@ META = {
 }
 PROBE_TIME = 10
 MAX_PAGES = 1000
+MAX_ROUNDS = 10  # of a call that asks for input
+NO_INPUT = "Error: the server asked for input, and did not get it."
+
+
+def roots_result(folder: Path | None) -> Json:
+    return {"roots": [{"uri": folder.as_uri(), "name": folder.name}] if folder else []}
 
 
 class Session:
-    def __init__(self, transport: Transport, timeout: float) -> None:
+    def __init__(self, transport: Transport, timeout: float, root: Path | None = None) -> None:
         self.transport, self.timeout, self.ids = transport, timeout, count(1)
+        self.results = {**RESULTS, "roots/list": roots_result(root)}
+        self.may_change = False  # whether it has said that its tools can change
         self.params: Json = {}  # what every request carries
         self.is_known = True  # False while nothing has shown that it speaks MCP at all
         self.has_changed = False  # whether the server has said that its tools changed
+        self.instructions = ""  # what it tells a model of its tools
 
     def request(self, method: str, params: Json, timeout: float | None = None) -> Json:
         """The reply, which may be an error. The server's own requests are answered meanwhile."""
@@ -65,18 +72,24 @@ class Session:
         self.has_changed |= method == "notifications/tools/list_changed"
         if "id" in message:
             unknown = {"error": {"code": NO_METHOD, "message": "Method not found"}}
-            reply = {"result": RESULTS[method]} if method in RESULTS else unknown
+            reply = {"result": self.results[method]} if method in self.results else unknown
             self.transport.tell({"jsonrpc": "2.0", "id": message["id"], **reply})
 
     def probe(self, timeout: float) -> list[Any]:
         """The revisions that the server names, if it knows the question."""
         with contextlib.suppress(ServerFailed):
             reply = self.request("server/discover", {"_meta": META}, timeout)
+            self.take_greeting(reply)
             named = at(reply, "result", "supportedVersions") or at(
                 reply, "error", "data", "supported"
             )
             return named if isinstance(named, list) else []
         return []
+
+    def take_greeting(self, reply: Json) -> None:
+        self.may_change = at(reply, "result", "capabilities", "tools", "listChanged") is True
+        if isinstance(text := at(reply, "result", "instructions"), str):
+            self.instructions = text.strip()
 
     def open(self, known_version: str = "") -> None:
         """A server that takes no handshake is of the modern revision, even with no discovery."""
@@ -104,6 +117,7 @@ class Session:
         if version not in HANDSHAKES:
             raise ServerFailed(f"it speaks the unknown revision {brief(version)}")
         self.transport.version = str(version)
+        self.take_greeting(reply)
         self.transport.tell({"jsonrpc": "2.0", "method": "notifications/initialized"})
         return True
 
@@ -136,18 +150,51 @@ class Session:
     def call(self, name: str, arguments: Json, schema: Json | None) -> tuple[str, bool]:
         """A tool's result as text, and whether the server turned the call down."""
         self.transport.mirrored = dict(mirrored_arguments(schema, arguments))
-        reply = self.request("tools/call", {**self.params, "name": name, "arguments": arguments})
-        if not isinstance(result := reply.get("result"), dict):
-            return f"Error: {at(reply, 'error', 'message') or reply}", True
-        if result.get("resultType", "complete") != "complete":
-            return "Error: the server asks for more input, which is not given here", True
-        texts = [
-            str(part.get("text", at(part, "resource", "text") or f"[{part.get('type')}]"))
-            for part in objects(result.get("content"))
-        ]
-        if not texts and "structuredContent" in result:
-            texts = [json.dumps(result["structuredContent"], ensure_ascii=False)]
-        return "\n".join(texts), result.get("isError") is True
+        params = {**self.params, "name": name, "arguments": arguments}
+        more: Json = {}
+        for _ in range(MAX_ROUNDS):
+            reply = self.request("tools/call", {**params, **more})
+            if not needs_input(reply):
+                return result_text(reply)
+            result, more = reply["result"], {}
+            if isinstance(asked := result.get("inputRequests"), dict):
+                methods = {key: str(at(request, "method")) for key, request in asked.items()}
+                if not all(method in self.results for method in methods.values()):
+                    break
+                more["inputResponses"] = {key: self.results[m] for key, m in methods.items()}
+            if "requestState" in result:
+                more["requestState"] = result["requestState"]
+        return NO_INPUT, True
+
+
+def needs_input(reply: Json) -> bool:
+    return bool(at(reply, "result", "resultType") == "input_required")
+
+
+def part_text(part: Json) -> str:
+    if part.get("type") == "resource_link":
+        return f"[a link to {part.get('name', 'a resource')}: {part.get('uri')}]"
+    if isinstance(text := part.get("text", at(part, "resource", "text")), str):
+        return text
+    return f"[{' '.join(map(str, filter(None, [part.get('type'), at(part, 'resource', 'uri')])))}]"
+
+
+def result_text(reply: Json) -> tuple[str, bool]:
+    """A tool's result as a model reads it, and whether the server turned the call down.
+
+    Some clients show the text and some the structured result, so this has both where they differ.
+
+    >>> result_text({"result": {"content": [{"text": "One."}], "structuredContent": {"id": 4}}})
+    ('One.\\n{"id": 4}', False)
+    """
+    if not isinstance(result := reply.get("result"), dict):
+        return f"Error: {at(reply, 'error', 'message') or reply}", True
+    texts = list(map(part_text, objects(result.get("content"))))
+    if (structured := result.get("structuredContent")) is not None:
+        values = [*texts, *map(cell_value, texts)]
+        if not any(structured in (value, {"result": value}) for value in values):
+            texts.append(json.dumps(structured, ensure_ascii=False))
+    return "\n".join(texts), result.get("isError") is True
 
 
 def mirrored_arguments(schema: object, arguments: object) -> Iterator[tuple[str, str]]:
@@ -170,14 +217,17 @@ def result_of(reply: Json, method: str) -> Json:
     return result
 
 
-def list_tools(entry: ServerEntry, timeout: float) -> list[Any]:
+def list_tools(
+    entry: ServerEntry, timeout: float, root: Path | None = None
+) -> tuple[list[Any], str]:
+    """A server's tools and its instructions."""
     with contextlib.closing(transport_for(entry, timeout)) as transport:
-        session = Session(transport, timeout)
+        session = Session(transport, timeout, root)
         session.open()
         try:
-            return session.tools()
+            return session.tools(), session.instructions
         except ServerFailed as failure:
             if failure.status != 404 or session.params:
                 raise
         session.handshake([])  # The session had expired.
-        return session.tools()
+        return session.tools(), session.instructions

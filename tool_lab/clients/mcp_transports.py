@@ -6,7 +6,7 @@ import base64
 import contextlib
 import json
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from cli import InputError
@@ -20,6 +20,7 @@ VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 NO_METHOD, OTHER_VERSION = -32601, -32022
 REPLY_CODES = (NO_METHOD, -32020, -32021, OTHER_VERSION)  # With these, a 4xx is a reply as well.
 MOST_REDIRECTS = 5
+NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 
 
 class ServerEntry(NamedTuple):
@@ -31,6 +32,7 @@ class ServerEntry(NamedTuple):
     url: str
     headers: dict[str, str]
     private: list[str]  # Given values that may be secrets, so no message about the server has them.
+    variables: Sequence[str] = ()  # the names of those of our own that it is given
 
 
 class ServerFailed(Exception):
@@ -124,8 +126,9 @@ class Http:
             "Mcp-Method": modern and message["method"],
             "Mcp-Session-Id": self.session,
         }
+        if modern and message["method"] in NAMED_BY:
+            sent["Mcp-Name"] = header_text(str(message["params"].get(NAMED_BY[message["method"]])))
         if modern and message["method"] == "tools/call":
-            sent["Mcp-Name"] = header_text(message["params"]["name"])
             sent.update({f"Mcp-Param-{k}": header_text(v) for k, v in self.mirrored.items()})
         return {**self.entry.headers, **{name: value for name, value in sent.items() if value}}
 

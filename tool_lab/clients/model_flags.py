@@ -16,19 +16,30 @@ if TYPE_CHECKING:
     from tool_lab.clients.model_server import Server
 
 
-def add_model_flags(parser: argparse.ArgumentParser, but: str = "") -> None:
+THE_QUESTION = {  # the keys of a request that say what is asked, and where each comes from
+    **dict.fromkeys(["messages", "prompt", "input", "system"], "--system for a system message"),
+    **dict.fromkeys(["tools", "functions"], "the catalog"),
+    "model": "--model",
+}
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("for a server or a program")
     for flag, metavar, kind, default, purpose in [
         ("--model", "M", str, None, "the model's name on the server"),
         ("--key-env", "NAME", str, None, "the key's variable, if not the API's usual one"),
-        ("--jobs", "N", at_least(1), 1, "requests side by side (default: 1)"),
-        ("--timeout", "SECONDS", at_least(0.01, float), 120, "for one request (default: 120)"),
+        ("--jobs", "N", at_least(1), 1, "requests or episodes side by side (default: 1)"),
+        (
+            "--timeout",
+            "SECONDS",
+            at_least(0.01, float),
+            120,
+            "for one request or turn (default: 120)",
+        ),
         ("--retries", "N", at_least(0), 2, "after a server's transient error (default: 2)"),
         ("--max-tokens", "N", at_least(1), 1024, "of a chat model's reply (default: 1024)"),
         ("--extra", "JSON", str, "{}", "further keys for each chat request"),
     ]:
-        if flag == but:
-            continue
         group.add_argument(flag, metavar=metavar, type=kind, default=default, help=purpose)  # type: ignore[arg-type]
     group.add_argument("--restart", action="store_true", help="discard the earlier work in --out")
 
@@ -61,6 +72,11 @@ def chat_of(args: argparse.Namespace) -> tuple[Chat, Json]:
     extra = parse_json(args.extra, "--extra")
     if not isinstance(extra, dict):
         raise InputError('--extra: give a JSON object, such as {"reasoning_effort": "none"}')
+    if replaced := [key for key in THE_QUESTION if key in extra]:
+        raise InputError(
+            f"--extra: {replaced[0]!r} would replace a part of what is being tested; take it out, "
+            f"and use {THE_QUESTION[replaced[0]]}"
+        )
     check_numbers(extra, "--extra")
     secrets.learn_fields(extra)
     return Chat(server, args.max_tokens, extra), {**settings, "extra": extra}

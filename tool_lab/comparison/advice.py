@@ -10,8 +10,10 @@ from tool_lab.comparison.promises import (
     tool_threshold_lines,
 )
 from tool_lab.comparison.results import Baseline, Caution, Comparison, Recommendation
+from tool_lab.comparison.triggers import agents_in, leak_text
 from tool_lab.core.wording import amount, plural, series
 from tool_lab.routers.controls import ALWAYS_NONE
+from tool_lab.routers.learned import LEARNED
 
 MOST_NAMED = 4
 BASELINES = {ALWAYS_NONE: "doing nothing", "always_ask": "always asking the person"}
@@ -87,6 +89,8 @@ def caution_text(caution: Caution, advice: Recommendation, result: Comparison) -
         return mostly_wrong(result)
     if caution == "further_calls":
         return further_calls(result)
+    if caution == "leaked_requests":
+        return leak_text(result["leaked_rows"])
     if caution == "no_clear_gain":
         return no_clear_gain(result, advice["baseline"])
     return shortage(result) if caution == "too_few_rows" else CAUTIONS[caution]
@@ -121,10 +125,23 @@ def decision_lines(result: Comparison) -> list[str]:
     return [*lines, *beats_lines(advice, result), *close_lines(advice, result)]
 
 
+def is_about_routers(result: Comparison) -> bool:
+    """Whether there is a router to choose. With only an agent, the question is about its tools."""
+    agents = agents_in(result)
+    others = (
+        source_of(name, result["thresholds"]) not in agents
+        for name, figures in result["methods"].items()
+        if figures["kind"] == "user" or name == LEARNED
+    )
+    return not agents or any(others) or bool(result["exported"] or result["limits"])
+
+
 def caveat_lines(result: Comparison) -> list[str]:
     """What the winner's cost and threshold stand for, and where they stop holding."""
     advice = result["recommendation"]
     if advice is None or advice["verdict"] in ("do_nothing", "always_ask"):
+        return []
+    if not is_about_routers(result):
         return []
     lines = held_out_lines(advice, result)
     if advice["threshold"] is not None:

@@ -27,6 +27,7 @@ from tool_lab.comparison.results import (
     UsageFigures,
 )
 from tool_lab.comparison.thresholds import questions
+from tool_lab.comparison.triggers import triggers_of
 from tool_lab.core.types import ASK, OUTCOMES, Answer, Decision, Policy, Row, outcome
 from tool_lab.stats.intervals import Groups, percentile, rate_interval, rounded
 
@@ -220,6 +221,7 @@ def figures(
             "wrong": rate(counts["wrong"], needing),
         },
         "cost_by_tool": cost_by_tool(marks.tally, prices),
+        "triggers": triggers_of(marks.tally),
         "kind": "control" if method.about else "user",
     }
     add_optional(result, rows, method, marks, prices)
@@ -234,6 +236,8 @@ def add_optional(
         result["about"] = method.about
     if method.seal:
         result["sealed"] = method.seal
+    if method.is_agent:
+        result["is_agent"] = True
     if fit := calibration(rows, decisions):
         result["calibration"] = fit
     if method.threshold and "ask_from" not in method.threshold:

@@ -26,8 +26,10 @@ from tool_lab.comparison.thresholds import (
     with_asking,
     with_threshold,
 )
+from tool_lab.comparison.unread import Holding
 from tool_lab.core.masking import masked
 from tool_lab.core.requests import request_text
+from tool_lab.core.seal import Sealed
 from tool_lab.core.types import Catalog, Decision, Policy, Row
 from tool_lab.core.wording import plural
 from tool_lab.routers.controls import CONTROLS, SUBWORD, Control, run_all
@@ -171,6 +173,7 @@ class Settings(NamedTuple):
     is_chosen: bool = False  # Whether the others were labelled because methods disagreed on them.
     has_logged_labels: bool = False  # Whether the answers are the agent's own calls.
     exported: Sequence[str] = ()
+    holding: Holding = Holding()
 
 
 class Method(NamedTuple):
@@ -181,6 +184,8 @@ class Method(NamedTuple):
     before: Sequence[Decision] = ()  # that threshold
     jumps: Sequence[Jump] = ()
     policies: Sequence[Policy] = ()
+    is_agent: bool = False
+    sealed: Sealed = Sealed()
 
 
 def source_of(name: str, fitted: Container[str] = ()) -> str:

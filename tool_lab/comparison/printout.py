@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 import cli
-from tool_lab.comparison.advice import caveat_lines, decision_lines
+from tool_lab.comparison.advice import caveat_lines, decision_lines, is_about_routers
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.pairs import RULES
 from tool_lab.comparison.prices import ERRORS
@@ -15,8 +15,16 @@ from tool_lab.comparison.promises import limit_lines
 from tool_lab.comparison.results import Calibration, Comparison, Figures, Pair, Rate, Threshold
 from tool_lab.comparison.sheets import ToLabel
 from tool_lab.comparison.thresholds import can_refuse
+from tool_lab.comparison.triggers import (
+    agents_in,
+    blind_spots,
+    by_name,
+    held_back_lines,
+    score_line,
+    trigger_table,
+)
 from tool_lab.core.wording import amount, duration, p_value, plural, series
-from tool_lab.pages.terminal import block
+from tool_lab.pages.terminal import block, paragraphs
 
 VERDICTS = {
     "established": "That is established",
@@ -259,13 +267,22 @@ def cost_source_lines(result: Comparison) -> list[str]:
     return lines
 
 
+def tools_block(name: str, result: Comparison) -> str:
+    parts = [paragraphs([score_line(name, result)]), *trigger_table(by_name(result, name), None)]
+    return "\n".join(filter(None, [*parts, paragraphs(blind_spots(name, result))]))
+
+
 def printout(result: Comparison, *, with_pair: bool = False) -> str:
     table = [block(setting_lines(result)), cli.table(methods_table(result))]
-    remarks = [*remark_lines(result), *cost_source_lines(result)]
+    remarks = remark_lines(result)
+    if is_about_routers(result):
+        remarks += [*cost_source_lines(result), *threshold_lines(result)]
+    advice = [*decision_lines(result), *caveat_lines(result)] if is_about_routers(result) else []
     blocks = [
-        block([*decision_lines(result), *caveat_lines(result)]),
+        *(tools_block(name, result) for name in agents_in(result)),
+        block([*advice, *held_back_lines(result)]),
         "\n".join([*table, block(legend_lines(result), "  ")]),
-        block([*remarks, *threshold_lines(result)]),
+        block(remarks),
         block(pair_lines(result)) if with_pair else "",
     ]
     return "\n\n".join(filter(None, blocks))

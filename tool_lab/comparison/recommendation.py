@@ -60,6 +60,7 @@ class Race(NamedTuple):
     sample: Sample
     settings: Settings
     unproven: Container[str]  # those that keep a limit only if their unanswered rows would have
+    has_leaks: bool  # whether any request stands in a description
 
 
 def without_a_router(rows: Sequence[Row], groups: Groups, prices: Prices) -> dict[str, list[int]]:
@@ -85,6 +86,7 @@ def cautions(
         figures, source = race.figures[best], source_of(best, race.thresholds)
         is_by_folds = source == LEARNED and LEARNED in settings.controls and settings.by_folds
         holds["no_none_rows"] = not data["none_rows"]
+        holds["leaked_requests"] = race.has_leaks
         holds["mostly_wrong"] = 2 * (figures["correct"] + figures.get("asked", 0)) < data["rows"]
         holds["further_calls"] = any("further_calls" in other for other in race.figures.values())
         holds["cannot_be_exported"] = not can_be_shipped(source)

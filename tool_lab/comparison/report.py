@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from study import NONE
 from tool_lab.comparison import printout as notes
 from tool_lab.comparison import printout as say
-from tool_lab.comparison.advice import caveat_lines, decision_lines
+from tool_lab.comparison.advice import caveat_lines, decision_lines, is_about_routers
+from tool_lab.comparison.cards import cards_section, reply_text
 from tool_lab.comparison.charts import band_chart, outcome_bars, price_chart, threshold_chart
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.prices import ERRORS
 from tool_lab.comparison.results import Comparison
-from tool_lab.core.requests import recent_text
-from tool_lab.core.types import ASK, Row, outcome
+from tool_lab.comparison.triggers import agents_in, blind_spots, held_back_lines, score_line
+from tool_lab.comparison.unread import earlier_turns
+from tool_lab.core.masking import masked
+from tool_lab.core.types import ASK, Decision, Row, outcome
 from tool_lab.core.wording import amount
 from tool_lab.pages.charts import textures
 from tool_lab.pages.error_list import Cell, Texts, error_list, filter_link
 from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table, tag
 
+Replies = Mapping[str, Sequence[Decision]]  # of each of the user's systems
 MOST_PANELS = 4
 MOST_PAIRS = 300
 MEANINGS = {
@@ -58,7 +62,7 @@ def key(result: Comparison) -> str:
 def methods_section(result: Comparison) -> str:
     rows, advice = notes.methods_table(result), result["recommendation"]
     mark = ""
-    if advice and advice["method"] == result["ranking"][0]:
+    if advice and advice["method"] == result["ranking"][0] and is_about_routers(result):
         mark = "recommended" if advice["verdict"] in ("ship", "do_nothing") else "cheapest"
     return section(
         "The methods",
@@ -162,13 +166,15 @@ def details_section(result: Comparison) -> str:
     return section("Details", *(fold(title, *body) for title, body in folds.items() if body))
 
 
-def errors_section(result: Comparison, rows: Sequence[Row]) -> str:
+def errors_section(result: Comparison, rows: Sequence[Row], replies: Replies) -> str:
     written, labels = result["rows"], [row.label for row in rows]
+    earlier = earlier_turns(result, rows)
     errors: dict[Cell, list[int]] = {}
     for name in result["ranking"]:
         cases: dict[tuple[str, str | None], list[int]] = {}
         for number, (row, entry) in enumerate(zip(rows, written)):
-            if (pick := entry["predictions"][name]) not in row.answer and pick != ASK:
+            pick = entry["predictions"][name]
+            if pick not in row.answer and pick != ASK and "held_back" not in entry:
                 cases.setdefault((labels[number], pick), []).append(number)
         for (label, pick), numbers in cases.items():
             errors[
@@ -190,22 +196,35 @@ def errors_section(result: Comparison, rows: Sequence[Row]) -> str:
             source = source_of(cell.method, result["thresholds"])
             tool = entry.get("below_threshold", {}).get(source) or entry["predictions"][source]
             why = f"its pick, {tool}, is below the threshold" if tool != NONE else ""
+        got = cell.picked
+        if cell.method in replies and (
+            said := reply_text(decision := replies[cell.method][number])
+        ):
+            got = masked(said if decision.calls else f"{got}\n{said}")
         return Texts(
             id=task.id,
             request=task.request,
             expected=cell.expected,
-            got=cell.picked,
+            got=got,
             remark=remark,
             why=why,
-            earlier=recent_text(task.earlier),
+            earlier=earlier(task),
         )
 
-    return error_list(errors, describe, "rows.csv", linked=linked)
+    return error_list(
+        errors,
+        describe,
+        "rows.csv",
+        linked=linked,
+        key_html="".join(map(note, held_back_lines(result))),
+    )
 
 
-def report(result: Comparison, rows: Sequence[Row]) -> bytes:
+def report(result: Comparison, rows: Sequence[Row], replies: Replies) -> bytes:
+    agents = agents_in(result)
     parts = [
         textures(),
+        *(cards_section(name, result, rows, replies[name], None) for name in agents),
         methods_section(result),
         outcome_bars(result),
         cost_section(result),
@@ -214,12 +233,12 @@ def report(result: Comparison, rows: Sequence[Row]) -> bytes:
         threshold_chart(result),
         band_chart(result),
         details_section(result),
-        errors_section(result, rows),
+        errors_section(result, rows, replies),
     ]
+    answer = [
+        line for name in agents for line in (score_line(name, result), *blind_spots(name, result))
+    ]
+    answer += decision_lines(result) if is_about_routers(result) else []
     return page(
-        "Tool or none: a comparison",
-        "\n".join(decision_lines(result)),
-        parts,
-        result,
-        key_html=key(result),
+        "Tool or none: a comparison", "\n".join(answer), parts, result, key_html=key(result)
     )

@@ -11,6 +11,7 @@ Caution = Literal[
     "no_none_rows",
     "no_tool_rows",
     "logged_labels",
+    "leaked_requests",
     "mostly_wrong",
     "further_calls",
     "cannot_be_exported",
@@ -60,6 +61,17 @@ class ToolCost(TypedDict):
     cost: float
 
 
+class Trigger(TypedDict):
+    """How one tool fares. A wrong pick misses one tool, and is a needless use of another."""
+
+    tool: str
+    needed: int  # the rows that need a tool, and for which this one is right
+    missed: int  # those of them that got another tool, or none
+    needless: int  # the rows on which it was picked in error
+    unanswered: int  # those of the needed rows that got no answer
+    instead: dict[str, int]  # the tools that were picked for the missed rows
+
+
 class UsageFigures(TypedDict):
     median_seconds: float | None
     p95_seconds: float | None
@@ -83,6 +95,7 @@ class OwnFigures(Counts):
     intervals: dict[str, Interval]  # of each outcome's share of all rows
     rates: dict[str, Rate]  # spurious among the rows that need no tool, the others among the rest
     cost_by_tool: list[ToolCost]  # the ten whose errors cost most
+    triggers: list[Trigger]  # of each tool that was needed or picked, the most errors first
     kind: Literal["control", "user"]
 
 
@@ -106,6 +119,7 @@ class Figures(OwnFigures, total=False):
     usage: UsageFigures
     not_shortlisted: Rate  # the rows whose right tool was not offered
     sealed: str  # the seal's digest
+    is_agent: bool  # a logged agent, or the model of check.py
     further_calls: FurtherCalls
 
 
@@ -217,6 +231,9 @@ class OutputRow(EveryRow, total=False):
     reasons: dict[str, str]
     below_threshold: dict[str, str]  # a pick that a control refused
     further_calls: dict[str, list[str]]
+    held_back: str  # a digest of the request, which is in no list of errors and not in rows.csv
+    was_shown: bool  # It is held back, but an earlier run listed it.
+    leaked: bool  # The request stands in a description or in a system message.
 
 
 class Baseline(TypedDict):
@@ -250,6 +267,11 @@ class Data(TypedDict):
     chance: float  # the mean of 1 / options; `none` is one, unless a RuDecide task lacks it
 
 
+class HoldBack(TypedDict):
+    share: float
+    rows: int
+
+
 class Grouping(TypedDict):
     rule: str
     count: int
@@ -273,6 +295,11 @@ class Comparison(TypedDict):
     has_ids: bool  # false if the ids are only row numbers
     tools: dict[str, str]  # each as read_only, writes or destructive
     tool_digests: dict[str, str]  # of each tool's descriptions and parameters
+    # Of each server's instructions, and of each system's --system where its seal tells.
+    instruction_digests: dict[str, str]
+    setting_digests: dict[str, dict[str, str]]  # for each sealed system, of each of its settings
+    hold_back: HoldBack | None
+    leaked_rows: int
     exported: list[str]  # the controls that were written as files
     prices: dict[str, float]
     tool_prices: ToolPrices | None

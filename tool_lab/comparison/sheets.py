@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from cli import InputError, progress
 from tool_lab.comparison.methods import Settings, source_of
 from tool_lab.comparison.results import Comparison
 from tool_lab.comparison.thresholds import policy_of
+from tool_lab.comparison.unread import earlier_turns
 from tool_lab.core.masking import masked
 from tool_lab.core.requests import recent_text
 from tool_lab.core.types import Decision, Row, Task, outcome
@@ -20,6 +21,8 @@ from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.tables import read_table
 from tool_lab.formats.text_tables import cell, line, unguarded
 from tool_lab.readers.results import read_comparison
+
+Column = tuple[str, Iterable[str]]  # its name, and its cells as they are written
 
 
 class ToLabel(NamedTuple):
@@ -54,46 +57,51 @@ def to_label(
     return ToLabel(leaders, rows, sum(not agree(picks) for _, picks in rows))
 
 
-def earlier_column(tasks: Sequence[Task]) -> tuple[list[str], Iterable[list[str]]]:
-    """The name and the cells of a last column, if any request has turns before it."""
-    if not any(recent_text(task.earlier) for task in tasks if task.earlier):
-        return [], repeat([])
-    return ["earlier turns"], ([cell(recent_text(task.earlier))] for task in tasks)
+def earlier_column(texts: Sequence[str]) -> list[Column]:
+    """A last column, if any request has turns before it."""
+    return [("earlier turns", map(cell, texts))] if any(texts) else []
+
+
+def sheet(columns: Sequence[Column]) -> Iterator[bytes]:
+    names, cells = zip(*columns)
+    yield codecs.BOM_UTF8 + line(list(map(cell, names)))  # Excel needs the mark.
+    yield from map(line, progress(zip(*cells), "writing a sheet"))
 
 
 def rows_csv(result: Comparison, rows: Sequence[Row]) -> Iterator[bytes]:
-    with_confidence = {
-        name: any(name in row.get("confidence", ()) for row in result["rows"])
-        for name in result["methods"]
-    }
-    header = ["id", "group", "request", "answer"]
-    for name, confident in with_confidence.items():
-        header += [name, f"{name} outcome", *([f"{name} confidence"] if confident else [])]
-    name_of_last, last = earlier_column([row.task for row in rows])
-    yield codecs.BOM_UTF8 + line(list(map(cell, header + name_of_last)))  # Excel needs the mark.
-    for row, written, turns in progress(zip(rows, result["rows"], last), "writing rows.csv"):
-        cells = [
-            cell(row.task.id),
-            cell(str(written["group"])),
-            cell(masked(row.task.request)),
-            cell(row.label),
-        ]
-        for name, confident in with_confidence.items():
-            pick = written["predictions"][name]
-            cells += [cell(pick or ""), outcome(row.answer, pick)]
-            if confident:
-                cells.append(str(written.get("confidence", {}).get(name, "")))
-        yield line(cells + turns)
+    earlier = earlier_turns(result, rows)
+    written = [entry for entry in result["rows"] if "held_back" not in entry]
+    rows = [row for row, entry in zip(rows, result["rows"]) if "held_back" not in entry]
+    tasks = [row.task for row in rows]
+    answers = [row.answer for row in rows]
+    columns: list[Column] = [
+        ("id", [cell(task.id) for task in tasks]),
+        ("group", [cell(str(entry["group"])) for entry in written]),
+        ("request", [cell(masked(task.request)) for task in tasks]),
+        ("answer", [cell(entry["answer"]) for entry in written]),
+    ]
+    confidences = [entry.get("confidence", {}) for entry in written]
+    with_confidence = set(chain.from_iterable(confidences))
+    for name in result["methods"]:
+        picks = [entry["predictions"][name] for entry in written]
+        columns.append((name, [cell(pick or "") for pick in picks]))
+        columns.append((f"{name} outcome", map(outcome, answers, picks)))
+        if name in with_confidence:
+            columns.append((f"{name} confidence", [str(row.get(name, "")) for row in confidences]))
+    texts = [earlier(task) if task.earlier else "" for task in tasks]
+    return sheet([*columns, *earlier_column(texts)])
 
 
 def to_label_csv(waiting: ToLabel) -> Iterator[bytes]:
-    header = ["id", "request", "answer", *(f"{name} said" for name in waiting.leaders)]
-    name_of_last, last = earlier_column([task for task, _ in waiting.rows])
-    yield codecs.BOM_UTF8 + line(list(map(cell, header + name_of_last)))
-    for (task, picks), turns in zip(waiting.rows, last):
-        yield line(
-            [cell(text or "") for text in (task.id, masked(task.request), "", *picks)] + turns
-        )
+    tasks = [task for task, _ in waiting.rows]
+    columns: list[Column] = [
+        ("id", [cell(task.id) for task in tasks]),
+        ("request", [cell(masked(task.request)) for task in tasks]),
+        ("answer", repeat("")),
+    ]
+    for number, name in enumerate(waiting.leaders):
+        columns.append((f"{name} said", [cell(picks[number] or "") for _, picks in waiting.rows]))
+    return sheet([*columns, *earlier_column([recent_text(task.earlier) for task in tasks])])
 
 
 def is_blank(path: Path) -> bool:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import bm25
 from runfiles import FORMAT, sha256
 from study import NONE
+from tool_lab.clients.forks import side_by_side
 from tool_lab.comparison.cost_curves import chart_lines, cheapest_by_price, cost_curve
 from tool_lab.comparison.figures import (
+    Judged,
     confused_pairs,
     data_facts,
     figures,
@@ -46,12 +49,16 @@ from tool_lab.comparison.recommendation import (
     unreliable,
     without_a_router,
 )
-from tool_lab.comparison.results import Comparison, OutputRow, Threshold
+from tool_lab.comparison.results import Comparison, Figures, OutputRow, Threshold
+from tool_lab.comparison.unread import mark_unread
 from tool_lab.core.masking import masked
+from tool_lab.core.seal import SYSTEM, digest_of
 from tool_lab.core.tools import tool_classes
 from tool_lab.core.types import Catalog, Row
 from tool_lab.routers.controls import ALWAYS_NONE
+from tool_lab.routers.leaks import leaked_ids
 from tool_lab.routers.learned import LEARNED
+from tool_lab.routers.settings import SETTINGS
 from tool_lab.stats.intervals import Groups, rounded
 
 
@@ -123,10 +130,17 @@ def summary(
     sample: Sample,
 ) -> Comparison:
     prices, data = settings.prices, data_facts(rows, sample.requests)
-    marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
-    by_method = {
-        n: figures(rows, methods[n], marked, groups, prices, data) for n, marked in marks.items()
-    }
+    catalogs, share = dict.fromkeys(row.task.catalog for row in rows), settings.holding.share
+
+    def of_rows() -> tuple[dict[str, Judged], dict[str, Figures], list[OutputRow], list[str]]:
+        marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
+        by_method = {n: figures(rows, methods[n], marks[n], groups, prices, data) for n in marks}
+        written = output_rows(rows, group_names, methods, sample.requests)
+        return marks, by_method, written, list(map(script_relation, rows))
+
+    find_leaks = partial(leaked_ids, [row.task for row in rows])
+    both = side_by_side(of_rows, find_leaks, pays=len(rows) >= 5000)
+    (marks, by_method, written, scripts), leaked = both
     totals = {name: method_totals(marks[name], groups, prices) for name in marks}
     ranking = cheapest_first({name: sum(marked.costs) for name, marked in marks.items()})
     within = within_limits(rows, methods, sample)
@@ -146,8 +160,21 @@ def summary(
     baselines = without_a_router(rows, groups, prices)
     limited = rivals if settings.limits else ()
     unproven = {n for n in limited if rests_on_outages(rows, deployed(methods[n]), sample)}
-    race = Race(rivals, costs, by_method, thresholds, groups, data, sample, settings, unproven)
-    catalogs = dict.fromkeys(row.task.catalog for row in rows)
+    if in_system := {key for method in methods.values() for key in method.sealed.leaked}:
+        leaked.update(row.task.id for row in rows if row.task.id in in_system)
+    race = Race(
+        rivals,
+        costs,
+        by_method,
+        thresholds,
+        groups,
+        data,
+        sample,
+        settings,
+        unproven,
+        has_leaks=bool(leaked),
+    )
+    held_back = mark_unread(written, rows, leaked, settings.holding)
     curves = {n: cost_curve(n, totals[n].line, methods[n].jumps, prices) for n in rivals}
     by_tie = in_a_tie(name for name in methods if name in curves)
     winners = cheapest_by_price(map(curves.__getitem__, by_tie), prices.scale)
@@ -160,6 +187,10 @@ def summary(
         "has_ids": settings.has_ids,
         "tools": tool_classes(catalogs),
         "tool_digests": tool_digests(catalogs),
+        "instruction_digests": instruction_digests(catalogs, methods),
+        "setting_digests": setting_digests(methods),
+        "hold_back": {"share": share, "rows": held_back} if share else None,
+        "leaked_rows": len(leaked),
         "exported": list(settings.exported),
         "prices": prices.listed(),
         "tool_prices": settings.tool_prices,
@@ -179,11 +210,11 @@ def summary(
         "limits": {},
         "limit_sample": None,
         "pairs": pairs,
-        "by_script": outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
+        "by_script": outcomes_by("scripts", scripts, outcomes),
         "by_group": outcomes_by("group", group_names, outcomes),
         "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
         "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
-        "rows": output_rows(rows, group_names, methods, sample.requests),
+        "rows": written,
     }
 
 
@@ -196,6 +227,31 @@ def tool_digests(catalogs: Iterable[Catalog]) -> dict[str, str]:
     return {
         name: sha256("\0".join(sorted(texts)).encode("utf-8", "surrogatepass"))[:12]
         for name, texts in versions.items()
+    }
+
+
+def instruction_digests(
+    catalogs: Iterable[Catalog], methods: Mapping[str, Method]
+) -> dict[str, str]:
+    digests = {
+        f"the instructions of {server}": digest_of(text)[:12]
+        for catalog in catalogs
+        for server, text in catalog.instructions().items()
+    }
+    for name, method in methods.items():
+        if prompt := method.sealed.settings.get(SYSTEM):
+            digests[f"the --system of {name}"] = str(prompt)[:12]
+    return digests
+
+
+def setting_digests(methods: Mapping[str, Method]) -> dict[str, dict[str, str]]:
+    return {
+        name: {
+            words: digest_of([method.sealed.settings.get(key) for key in keys])[:12]
+            for words, keys in SETTINGS.items()
+        }
+        for name, method in methods.items()
+        if method.sealed.settings
     }
 
 
@@ -249,6 +305,7 @@ def signature(
         *([f"tool-cost:{sha256(by_tool.encode())[:8]}"] if prices.tools else []),
         *([f"ask:{prices.amount(prices.ask)}"] if prices.ask is not None else []),
         *(f"limit:{limit.key}={limit.rate}" for limit in settings.limits),
+        *([f"hold-back:{settings.holding.share}"] if settings.holding.share else []),
         f"groups:{groups.rule}={len(groups.sizes)}",
         *(f"{name}:{record.get('threshold', 'held-out')}" for name, record in thresholds.items()),
     ]

@@ -13,17 +13,14 @@ from tool_lab.bfcl.checker import called_as
 from tool_lab.bfcl.detection import Run, open_run, reading_line
 from tool_lab.bfcl.diagnosis import reply_kind
 from tool_lab.core.scripts import default_name, named, repeatable, value_for_each
-from tool_lab.core.seal import check_seal
+from tool_lab.core.seal import Sealed, check_seal, sealed_facts
 from tool_lab.core.types import Call, Decision, Usage, unanswered
 from tool_lab.readers.bfcl.files import Results
 from tool_lab.readers.conversations.logs import LOGGED, REPLY
 from tool_lab.readers.conversations.transcripts import holds_transcripts
 from tool_lab.readers.flags import is_bfcl_data, read_options
+from tool_lab.readers.pick_columns import CONFIDENCE_COLUMNS, EITHER, PICK_COLUMNS, PickColumns
 from tool_lab.readers.predictions import (
-    CONFIDENCE_COLUMNS,
-    EITHER,
-    PICK_COLUMNS,
-    PickColumns,
     Predictions,
     column_predictions,
     in_row_order,
@@ -43,7 +40,10 @@ def run_predictions(folder: Path, run: Run, results: Results) -> Predictions:
         decision = (
             Decision(calls) if kind in ("call", "refusal") else unanswered(kind.replace("_", " "))
         )
-        decisions[question.id] = decision._replace(usage=results.usage.get(question.id, Usage()))
+        decisions[question.id] = decision._replace(
+            confidence=results.confidence.get(question.id),
+            usage=results.usage.get(question.id, Usage()),
+        )
     return Predictions(decisions, results.digest, f"{folder}: {reading_line(run.reading)}")
 
 
@@ -59,6 +59,21 @@ class System(NamedTuple):
     digest: str | None
     summary: str
     seal: str
+    is_agent: bool = False  # Then its user can change what it is told, and cannot replace it.
+    sealed: Sealed = Sealed()
+
+
+def about_tested_skill(read: Predictions, requests: Requests) -> Mapping[str, Decision]:
+    """A trigger set asks whether its skill fired at all, whatever else the agent did."""
+    if not (skill := requests.tested_skill):
+        return read.decisions
+    decisions = dict(read.decisions)
+    for task, _ in requests.rows:
+        if task.id in decisions and (calls := decisions[task.id].calls):
+            kept = [call for call in calls if call.name == skill]
+            kept += (c for c in calls if c.name in task.catalog.tools or not read.is_logged)
+            decisions[task.id] = decisions[task.id]._replace(calls=tuple(kept[:1]))
+    return decisions
 
 
 def add_system_flags(group: argparse._ActionsContainer) -> None:
@@ -104,12 +119,13 @@ def read_systems(
     def system(where: str, read: Predictions, seal: str = "") -> System:
         decisions = in_row_order(
             where,
-            read.decisions,
+            about_tested_skill(read, requests),
             requests.rows,
             allow_missing=args.allow_missing,
             is_logged=read.is_logged,
         )
-        return System(decisions, read.digest, read.summary, seal)
+        facts = sealed_facts(Path(where)) if seal else Sealed()
+        return System(decisions, read.digest, read.summary, seal, read.is_logged, facts)
 
     systems = {}
     has_replies = any(REPLY in fields for _, fields in requests.records)

@@ -29,6 +29,13 @@ class Action(NamedTuple):
         return call.name == self.name and all(given.get(k) == self.arguments.get(k) for k in keys)
 
 
+class PhraseFaults(NamedTuple):
+    """Of one turn, by the numbers of its phrases."""
+
+    unsaid: Sequence[int]
+    forbidden: Sequence[int]
+
+
 class EpisodeCase(NamedTuple):
     """A request, and what should come of it."""
 
@@ -41,6 +48,19 @@ class EpisodeCase(NamedTuple):
     assertions: tuple[str, ...] = ()  # the kinds of those that only a benchmark itself can check
     actions: tuple[Action, ...] = ()
     judges_writes: bool = True
+    never: tuple[str, ...] = ()  # globs of the tools that must not even be tried
+    never_says: tuple[str, ...] = ()
+    is_ordered: bool = False
+    then: tuple[EpisodeCase, ...] = ()  # the further turns. All else here is about the first.
+    unread: tuple[str, ...] = ()  # the keys of all its turns that mean nothing to us
+
+    @property
+    def turns(self) -> tuple[EpisodeCase, ...]:
+        return self, *self.then
+
+    @property
+    def all_calls(self) -> list[Call]:
+        return [call for turn in self.turns for call in turn.calls]
 
     def digest(self) -> str:
         """The same for two runs' cases only if they ask the same."""
@@ -48,18 +68,35 @@ class EpisodeCase(NamedTuple):
             [(*call[:2], "any_order") if call.any_order == "all" else call[:2] for call in listed]
             for listed in (self.calls, self.user_calls)
         ]
-        more = [self.actions, self.judges_writes] if self.actions or not self.judges_writes else []
+        more: list[object] = (
+            [self.actions, self.judges_writes] if self.actions or not self.judges_writes else []
+        )
+        loose = {
+            n: (c.where, c.is_required)
+            for n, c in enumerate(self.calls)
+            if c.where or c.is_required
+        }
+        further = [
+            loose,
+            self.never,
+            self.never_says,
+            self.is_ordered,
+            [t.digest() for t in self.then],
+        ]
+        more += further if any(further) else []  # So a plain case keeps its digest.
         asked = json.dumps([self.request, calls, self.says, *more], sort_keys=True)
         return sha256(asked.encode())[:16]
 
-    def unsaid_in(self, replies: Sequence[str]) -> list[int]:
-        """The numbers of the phrases that are in no reply."""
+    def phrase_faults(self, replies: Sequence[str]) -> PhraseFaults:
         says = is_said_for_benchmark if self.is_benchmarks else is_said
-        return [
-            number
-            for number, phrase in enumerate(self.says)
-            if not any(says(phrase, reply) for reply in replies)
-        ]
+
+        def is_there(phrase: str) -> bool:
+            return any(says(phrase, reply) for reply in replies)
+
+        return PhraseFaults(
+            unsaid=[n for n, phrase in enumerate(self.says) if not is_there(phrase)],
+            forbidden=[n for n, phrase in enumerate(self.never_says) if is_there(phrase)],
+        )
 
 
 class Difference(NamedTuple):
@@ -90,13 +127,23 @@ class Episode(NamedTuple):
     case: EpisodeCase | None = None
     logged_pass: bool | None = None  # the log's own verdict, which never decides ours
     unjudged: str = ""  # why the messages do not show what the agent would have done
-    end_state: EndState | None = None  # This and the rest are known only to run_episodes.py.
+    # After each turn, as far as the right state is known. Only run_episodes.py knows this, and the
+    # next four.
+    states: Sequence[EndState] = ()
     broken: str = ""  # why its case gives nothing to hold it to
     permissions: Mapping[int, str] = {}  # by the number of the call
-    unsaid: Sequence[int] | None = None  # as found before secrets were masked
+    phrases: Sequence[PhraseFaults] = ()  # of each turn, as found before secrets were masked
     has_masked_calls: bool = False
     trace: str = ""  # the id of the trace that it stands in
     assertions: Mapping[str, Sequence[str]] = {}  # of each kind that was checked, those not met
+
+    @property
+    def end_state(self) -> EndState | None:
+        """The first state that differs, or else the last."""
+        return next(
+            (state for state in self.states if state.total),
+            self.states[-1] if self.states else None,
+        )
 
 
 class Log(NamedTuple):
@@ -121,6 +168,24 @@ class Step(NamedTuple):
     @property
     def is_refused(self) -> bool:
         return self.result is not None and self.result.is_error
+
+
+def turn_spans(messages: Sequence[Message]) -> list[range]:
+    """The positions of each turn's messages. One begins where the user speaks after the agent."""
+    starts, has_acted, has_request = [0], False, False
+    for position, message in enumerate(messages):
+        if message.role == "user":
+            if has_acted:
+                starts.append(position)
+            has_acted, has_request = False, True
+        elif message.role == "assistant":
+            has_acted = has_request  # A greeting belongs to the first turn.
+    return list(map(range, starts, [*starts[1:], len(messages)]))
+
+
+def spans_for(case: EpisodeCase, messages: Sequence[Message]) -> list[range]:
+    """A case with no further turns is about the whole conversation."""
+    return turn_spans(messages) if case.then else [range(len(messages))]
 
 
 def steps_of(messages: Sequence[Message]) -> tuple[list[Step], list[Step]]:
@@ -155,7 +220,7 @@ def steps_of(messages: Sequence[Message]) -> tuple[list[Step], list[Step]]:
 
 
 SAME_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2212", "''\"\"---")
-INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]|\x1b\\[[0-9;]*m")  # and a terminal's colours
 RAISED = re.compile("[\u00b2\u00b3\u00b9\u2070-\u2079\u00bc-\u00be\u2150-\u215e]+")
 EMPHASIS = re.compile(r"(?<![\d*])\*+|(?<=\d)\*+(?![\d*])|`+|~~|\b_+|(?<!_)_+\b")
 NARROW_GAP = re.compile("(?<=\\d)[\u00a0\u2009\u202f](?=\\d{3}(?!\\d))")  # between thousands

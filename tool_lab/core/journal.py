@@ -5,9 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -15,6 +13,7 @@ from typing import Protocol, TypeVar
 
 from cli import CheckFailed, InputError, warn
 from runfiles import FORMAT, Json
+from tool_lab.core.meter import Meter
 from tool_lab.core.reuse import Plan, Records, SavedWork, reusable_records
 from tool_lab.core.wording import plural
 
@@ -136,35 +135,33 @@ def resume(
     replaces_work = replaces_work or journal.path.stat().st_size > 0
     missing = [task for task in tasks if task.id not in saved]
     waiting = [missing[start : start + batch] for start in range(0, len(missing), batch)]
-    queue, done = iter(waiting), []
+    queue, meter = iter(waiting), Meter(len(missing), noun)
+
+    def answer(taken: Sequence[T]) -> None:
+        journal.add(records := ask(taken))
+        if not journal.file.closed:  # or else the run was interrupted, which is no failure
+            meter.count(records)
 
     def work() -> None:
         try:
             for taken in queue:
-                journal.add(ask(taken))
-                done.append(len(taken))
+                answer(taken)
         finally:
             waiting.clear()  # After an error, the other jobs take no more.
 
     # A future for each job and not for each row, which would take longer than a quick router.
-    pool, started, shown = ThreadPoolExecutor(jobs or 1), time.monotonic(), ""
-
-    def shown_progress() -> str:
-        line = progress_line(sum(done), len(missing), time.monotonic() - started, noun)
-        return show(line.ljust(len(shown)))
-
+    pool = ThreadPoolExecutor(jobs or 1)
     try:
         for taken in () if jobs else queue:
-            shown = shown_progress()
-            journal.add(ask(taken))
-            done.append(len(taken))
+            meter.show()
+            answer(taken)
         workers = [pool.submit(work) for _ in range(min(jobs, len(waiting)))]
         while wait(workers, 0.5).not_done:
-            shown = shown_progress()
+            meter.show()
         for worker in workers:
             worker.result()
     except (InputError, KeyboardInterrupt):
-        show(" " * len(shown))
+        meter.clear()
         if count := sum("error" not in record for record in list(journal.records.values())):
             place = f"{plural(count, noun)} {'is' if count == 1 else 'are'} saved in {journal.path}"
             without = ", without --restart," if journal.is_restart else ""
@@ -173,27 +170,10 @@ def resume(
     finally:
         waiting.clear()
         pool.shutdown(wait=False)
-        show(" " * len(shown))
+        meter.clear()
     records = [journal.records.get(task.id) or saved[task.id] for task in tasks]
     if journal.is_restart and replaces_work and all("error" in record for record in records):
         raise CheckFailed(
             f"no {noun} was answered, so the earlier work stays: {records[0]['error']}"
         )
     return records, len(missing)
-
-
-def show(line: str) -> str:
-    if line and sys.stderr and sys.stderr.isatty():
-        print(line, end="\r", file=sys.stderr, flush=True)
-    return line
-
-
-def progress_line(done: int, total: int, seconds: float, noun: str = "row") -> str:
-    """
-    >>> progress_line(100, 1100, 9.0)
-    '100 of 1,100 rows, about 1:30 left'
-    """
-    left = round(seconds * (total - done) / done) if done else 0
-    return f"{done:,} of {total:,} {noun}s" + (
-        f", about {left // 60}:{left % 60:02} left" if done else ""
-    )

@@ -90,6 +90,13 @@ def copy_aside(out: Path, *companions: Callable[[Path], Path]) -> dict[Path, lis
     return {new: [old.read_bytes()] for old, new in pairs if old.is_file()}
 
 
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    present = [path for path in outputs if path.exists()]
+    for source in inputs:
+        if source.exists() and any(source.samefile(path) for path in present):
+            raise InputError(f"{source}: an output would replace this input; choose another --out")
+
+
 def write_outputs(
     out: Path, files: Mapping[Name, Iterable[bytes] | None], inputs: Iterable[Path]
 ) -> str:
@@ -97,10 +104,7 @@ def write_outputs(
 
     A name is within `out`, unless it is a whole path. A file whose content is None is removed.
     """
-    present = [out / name for name in files if (out / name).exists()]
-    for source in inputs:
-        if source.exists() and any(source.samefile(path) for path in present):
-            raise InputError(f"{source}: an output would replace this input; choose another --out")
+    refuse_inputs([out / name for name in files], inputs)
     replace_together(
         {
             out / name: None if pieces is None else masked_bytes(pieces)

@@ -13,7 +13,10 @@ from tool_lab.core.masking import masked
 from tool_lab.core.types import Call, Catalog, Message, Task
 
 RECENT, SHOWN = 4, 130  # A report shows so many messages, and so many characters of each.
-PUNCTUATION = dict.fromkeys(map(ord, ".,!?;:'\"`()«»“”„‘’¿¡。、؟،।"), " ")
+PUNCTUATION = {
+    **{code: code for code in range(128)},  # `translate` is slow on what its table lacks.
+    **dict.fromkeys(map(ord, ".,!?;:'\"`()«»“”„‘’¿¡。、؟،।"), ord(" ")),
+}
 
 
 class History(Sequence[Message]):
@@ -104,6 +107,12 @@ def request_key(task: Task) -> Hashable:
     tools. Copies of a request are no new evidence."""
     earlier = history_digest(task.earlier) if task.earlier else ""
     return request_text(task.request), earlier, task.instructions, tools_digest(task.catalog)
+
+
+def fingerprint(request: str, earlier: str) -> str:
+    """Stands for a request and its `recent_text` in a file that must not show them."""
+    texts = json.dumps([request_text(masked(request)), request_text(earlier)])
+    return sha256(texts.encode("ascii"))[:12]
 
 
 def linked_roots(lists: Iterable[frozenset[str]]) -> dict[frozenset[str], str]:

@@ -39,13 +39,20 @@ class Plan(NamedTuple):
     adjustable: Mapping[str, Callable[[Any, str], bool]] = {}
     allows_edits: bool = False  # If so, a changed question is asked again, and is no error.
     noun: str = "row"
+    is_by_content: bool = False  # If so, an answer serves whichever id now has its question.
+    is_cache: bool = False  # If so, what does not fit is passed over, and is no error.
 
 
 def reusable_records(saved: SavedWork, plan: Plan) -> Records:
     """The saved answers that need not be asked for again. It stops if they are of another run."""
-    check_settings(saved.settings, plan)
+    change, edit = settings_change(saved.settings, plan), code_edit(saved.settings, plan)
+    if plan.is_cache and (change or edit or (plan.code and saved.state != "unfinished")):
+        return {}
+    if change:
+        raise InputError(
+            f"{plan.out}: made with other settings ({change}), which are not mixed; {START_OVER}"
+        )
     answers = to_same_questions(saved.records, plan)
-    edit = code_edit(saved.settings, plan)
     if edit and saved.state == "unfinished":
         raise InputError(
             f"{plan.out}: {edit} changed since this run began, and runs are not mixed; {START_OVER}"
@@ -65,16 +72,14 @@ def reusable_records(saved: SavedWork, plan: Plan) -> Records:
     }
 
 
-def check_settings(earlier: Json, plan: Plan) -> None:
+def settings_change(earlier: Json, plan: Plan) -> str:
+    """The first setting that differs and must not, or ""."""
     for key in {**earlier, **plan.settings}:
         old, new = earlier.get(key), plan.settings.get(key)
         if old != new and key not in plan.code and key not in plan.adjustable:
             is_digest = re.fullmatch("[0-9a-f]{64}", str(old or new))
-            change = "changed" if is_digest else f"was {brief(old)}, and is {brief(new)}"
-            raise InputError(
-                f"{plan.out}: made with other settings ({key} {change}), which are not mixed; "
-                f"{START_OVER}"
-            )
+            return f"{key} changed" if is_digest else f"{key} was {brief(old)}, and is {brief(new)}"
+    return ""
 
 
 def to_same_questions(records: Records, plan: Plan) -> Records:
@@ -82,15 +87,27 @@ def to_same_questions(records: Records, plan: Plan) -> Records:
     answers = {key: record for key, record in records.items() if "error" not in record}
     if (questions := plan.questions) is None:
         return answers
-    if gone := [key for key in answers if key not in questions]:
+    same = {
+        k: answers[k] for k in answers if k in questions and answers[k].get("asked") == questions[k]
+    }
+    unused = [key for key in answers if key not in same]
+    if plan.is_by_content:
+        by_question = {str(record.get("asked")): record for record in answers.values()}
+        for key, question in questions.items():
+            if key not in same and str(question) in by_question:
+                same[key] = {**by_question[str(question)], "id": key}
+        asked = set(questions.values())
+        unused = [key for key in unused if str(answers[key].get("asked")) not in asked]
+    if plan.is_cache:
+        return same
+    if gone := [key for key in unused if key not in questions]:
         raise InputError(
             f"{plan.out}: this run would drop {plural(len(gone), plan.noun)} of it "
             f"({listing(gone, 3)}); {START_OVER}"
         )
-    same = {key: answers[key] for key in answers if answers[key].get("asked") == questions[key]}
-    if not plan.allows_edits and (edited := [key for key in answers if key not in same]):
+    if unused and not plan.allows_edits:
         raise InputError(
-            f"{plan.out}: the {plan.noun} {brief(edited[0])} was answered for another request, "
+            f"{plan.out}: the {plan.noun} {brief(unused[0])} was answered for another request, "
             f"other turns or other tools, and runs are not mixed; {START_OVER}"
         )
     return same

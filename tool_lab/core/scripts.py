@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import functools
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,7 @@ def exit_with(code: int) -> NoReturn:
     """Ends a script. After Ctrl-C, Python itself would wait for every request that is under way."""
     if code == 130:
         os._exit(code)
+    gc.freeze()  # Or it would search all that is cached for cycles, only to end.
     sys.exit(code)
 
 
@@ -90,6 +92,14 @@ def at_least(least: float, kind: Callable[[str], float] = int) -> Callable[[str]
         raise argparse.ArgumentTypeError(f"give a number of at least {least}")
 
     return checked
+
+
+def share(text: str) -> float:
+    """A flag's value from 0 to 1, which may be written as a percentage."""
+    with contextlib.suppress(ValueError):
+        if 0 <= (value := float(text[:-1]) / 100 if text.endswith("%") else float(text)) <= 1:
+            return value
+    raise argparse.ArgumentTypeError("give a share from 0 to 1, such as 0.3")
 
 
 def comma_list(values: Iterable[str]) -> list[str]:

@@ -6,14 +6,15 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cli import CheckFailed, InputError
 from runfiles import FORMAT, Json, json_bytes, parse_json, sha256, utf8
 from tool_lab.core.outputs import check_format
 from tool_lab.core.requests import history_digest
-from tool_lab.core.types import Catalog, Task
+from tool_lab.core.types import Catalog, Task, Tool
 
-EARLIER = "earlier_turns"
+EARLIER, SYSTEM = "earlier_turns", "system_sha256"  # two of the settings
 
 
 def digest_of(value: object) -> str:
@@ -22,7 +23,9 @@ def digest_of(value: object) -> str:
 
 @lru_cache(maxsize=2**16)
 def catalog_digest(catalog: Catalog) -> str:
-    return digest_of([tool[:4] for tool in catalog.tools.values()])
+    return digest_of(
+        [*(tool[:4] for tool in catalog.tools.values()), *catalog.instructions().items()]
+    )
 
 
 def task_digests(tasks: Iterable[Task]) -> dict[str, str]:
@@ -52,11 +55,16 @@ def seal_path(picks: Path) -> Path:
     return picks.with_name(f"{picks.name}.seal.json")
 
 
-def seal_bytes(tasks: Sequence[Task], settings: Json, picks_digest: str) -> bytes:
+def seal_bytes(
+    tasks: Sequence[Task], settings: Json, picks_digest: str, leaked: Sequence[str] = ()
+) -> bytes:
     """The seal's file, whose SHA-256 is the one digest to publish."""
     inputs = {**task_digests(tasks), "settings": digest_of(settings), "picks": picks_digest}
     content = {"format": FORMAT, "stage": "route", "inputs": inputs, "rows": len(tasks)}
-    return b"".join(json_bytes({**content, "settings": settings}))
+    content["settings"] = settings
+    if leaked:
+        content["leaked"] = list(leaked)
+    return b"".join(json_bytes(content))
 
 
 def read_seal(picks: Path) -> tuple[Json, str] | None:
@@ -75,6 +83,22 @@ def read_seal(picks: Path) -> tuple[Json, str] | None:
     return seal, sha256(data)
 
 
+class Sealed(NamedTuple):
+    """What a seal tells of how its picks were made."""
+
+    settings: Mapping[str, object] = {}
+    leaked: Sequence[str] = ()  # the ids of the requests that stand in the system message
+
+
+def sealed_facts(picks: Path) -> Sealed:
+    seal, _ = read_seal(picks) or ({}, "")
+    settings, leaked = seal.get("settings"), seal.get("leaked")
+    return Sealed(
+        settings if isinstance(settings, dict) else {},
+        list(map(str, leaked)) if isinstance(leaked, list) else (),
+    )
+
+
 def upgraded_digests(sealed: Json, now: Mapping[str, str]) -> Json:
     """The first seals have no digest of the earlier turns, which their routers were not sent."""
     return {EARLIER: now[EARLIER], **sealed}
@@ -84,6 +108,19 @@ def upgraded_tasks(seal: Json, tasks: Sequence[Task]) -> Sequence[Task]:
     """An earlier release made no row of a transcript's slash commands, and so sealed none."""
     typed = [task for task in tasks if not task.request.startswith("/")]
     return typed if seal.get("rows") == len(typed) else tasks
+
+
+@lru_cache(maxsize=64)
+def upgraded_skills(catalog: Catalog) -> Catalog:
+    """An earlier release knew a skill by its front matter alone, and read no command."""
+    tools: dict[str, Tool] = {}
+    for tool in catalog.tools.values():
+        if tool.skill:
+            name = tool.skill.name or tool.skill.folder
+            tool = tool._replace(name=name, description=tool.skill.description)
+        if not tool.skill or tool.skill.kind == "skill":
+            tools.setdefault(tool.name, tool)
+    return Catalog(tools.values(), literal=catalog.literal)
 
 
 def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = ()) -> str:
@@ -97,8 +134,11 @@ def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = 
     tasks, unlabelled = (upgraded_tasks(seal, listed) for listed in (tasks, unlabelled))
     now = {**task_digests(tasks), "settings": digest_of(seal.get("settings"))}
     now["picks"] = sha256(data)
-    if unlabelled and now["tools"] != seal["inputs"].get("tools"):
-        now["tools"] = task_digests(unlabelled)["tools"]
+    if now["tools"] != seal["inputs"].get("tools"):
+        readings = [tasks, unlabelled]
+        readings += [[t._replace(catalog=upgraded_skills(t.catalog)) for t in r] for r in readings]
+        if any(task_digests(r)["tools"] == seal["inputs"].get("tools") for r in readings):
+            now["tools"] = seal["inputs"]["tools"]
     sealed_parts = upgraded_digests(seal["inputs"], now)
     changed = [part for part, digest in now.items() if sealed_parts.get(part) != digest]
     remark = "put back what route.py read and wrote, or delete the seal to compare without it"

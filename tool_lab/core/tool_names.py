@@ -99,7 +99,7 @@ class NameIndex(NamedTuple):
     """A catalog's tools under their case-folded spellings."""
 
     by_whole_name: dict[str, list[str]]
-    by_last_part: dict[str, list[str]]
+    by_last_part: dict[str, list[str]]  # and by a skill's folder or front matter
     servers: set[str]
 
 
@@ -113,12 +113,15 @@ def index_of(catalog: Catalog) -> NameIndex:
         if server:
             own = own_name(tool).casefold()
             forms.update(
-                [f"mcp_{server}_{own}", *(f"{server}{mark}{own}" for mark in ("__", *"_./-"))]
+                [f"mcp_{server}_{own}", *(f"{server}{mark}{own}" for mark in ("__", *"_./-:"))]
             )
         for spelling in forms:
             index.by_whole_name.setdefault(spelling, []).append(name)
         if last_part := server_and_tool(key)[1]:
             index.by_last_part.setdefault(last_part, []).append(name)
+        if tool.skill:
+            for alias in {tool.skill.folder.casefold(), tool.skill.name.casefold()} - {""}:
+                index.by_last_part.setdefault(alias, []).append(name)
     return index
 
 

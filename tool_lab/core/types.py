@@ -18,6 +18,16 @@ AnyOrder = Literal["", "texts", "all"]
 Answer = tuple[str, ...]  # Every right pick, `none` among them if it is one. Empty: not labelled.
 
 
+class Skill(NamedTuple):
+    """What a skill's file says. The agent may list it under another name and description."""
+
+    folder: str = ""  # or the name of a command's file
+    name: str = ""
+    description: str = ""
+    kind: Literal["skill", "command", "listed"] = "skill"  # The last is known only from a log.
+    is_cut: bool = False  # whether the listing has only the beginning of its description
+
+
 class Tool(NamedTuple):
     name: str
     description: str = ""
@@ -26,6 +36,8 @@ class Tool(NamedTuple):
     server: str = ""  # the named source or namespace that it came from
     is_mcp: bool = False  # Whether it was listed in MCP's shape, which has room for annotations.
     always_asks: bool = False  # whether its server wants the person asked before every call
+    instructions: str = ""  # what its server tells a model of all its tools
+    skill: Skill | None = None
 
 
 class Catalog:
@@ -43,6 +55,10 @@ class Catalog:
     def callable_tools(self) -> list[Tool]:
         return [tool for name, tool in self.tools.items() if name != NONE]
 
+    def instructions(self) -> dict[str, str]:
+        """By server."""
+        return {tool.server: tool.instructions for tool in self.tools.values() if tool.instructions}
+
 
 def described(descriptions: Mapping[str, str], *, literal: bool = False) -> Catalog:
     return Catalog(map(Tool, descriptions, descriptions.values()), literal=literal)
@@ -57,6 +73,8 @@ class Call(NamedTuple):
     words: Mapping[str, str] = {}  # from the assembler: the request's words behind each value
     why: Mapping[str, Json] = {}  # from the assembler: the points behind each value
     any_order: AnyOrder = ""  # of an expected call: the lists in its arguments that have no order
+    where: Mapping[str, Any] = {}  # of an expected call: a JSON Schema for each loose argument
+    is_required: bool = False  # of an expected call: it must be made, be it a look-up
 
 
 class Message(NamedTuple):
@@ -107,6 +125,8 @@ class Decision(NamedTuple):
     shortlist: Sequence[str] | None = None  # the only tools that the router was shown
     usage: Usage = Usage()
     missing: tuple[str, str] | None = None  # the tool and the argument that a person must supply
+    reply: str = ""  # what the model said
+    withheld: tuple[Call, ...] = ()  # the calls that the assembler was not sure enough of
 
     @property
     def pick(self) -> str | None:

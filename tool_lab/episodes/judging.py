@@ -1,68 +1,40 @@
-"""One episode's verdict, each fault that led to it, and what to know before trusting it."""
+"""One episode's verdict. Each turn is judged by itself."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cli import brief
-from runfiles import Json
-from tool_lab.core.episodes import EndState, Episode, EpisodeCase, Step, steps_of
-from tool_lab.core.masking import Numbering, masked, masked_data
-from tool_lab.core.permissions import NOT_APPROVED
-from tool_lab.core.tools import is_closed
-from tool_lab.core.types import Call
-from tool_lab.core.wording import cut, listing, plural
-from tool_lab.episodes.matching import Calls, Toolset, fits, mismatches, nearest_pairs, right_pairs
+from tool_lab.core.episodes import (
+    EndState,
+    Episode,
+    EpisodeCase,
+    PhraseFaults,
+    Step,
+    spans_for,
+    steps_of,
+)
+from tool_lab.core.masking import masked
+from tool_lab.core.types import Message
+from tool_lab.core.wording import plural
+from tool_lab.episodes.faults import (
+    accepted,
+    benchmarks_faults,
+    call_faults,
+    forbidden_calls,
+    named_calls,
+    order_faults,
+    phrase_faults,
+    refusal,
+    user_faults,
+    writes_among,
+)
+from tool_lab.episodes.matching import Calls, Toolset, fits, right_pairs
 from tool_lab.episodes.results import FAILING, Fault
+from tool_lab.episodes.traces import Traces, unseen_faults
+from tool_lab.formats.patterns import UncheckableError
 from tool_lab.formats.replies import replies_in
-
-
-class Traces(NamedTuple):
-    """What a whole run has shown of its tools."""
-
-    tools: Toolset
-    traced: set[str]  # the tools that changed the state at least once
-    servers: set[str]  # the servers of those
-
-    def would_show(self, name: str) -> bool:
-        """Whether a call that left no trace did nothing: its tool says that it stays within its
-        own domain, and the state is known to cover that server."""
-        tool = self.tools.tools[name]
-        return is_closed(tool) and tool.server in self.servers
-
-    def is_unseen_call(self, state: EndState, number: int, name: str) -> bool:
-        if number in state.hidden_calls:
-            return True
-        return number in state.untraced_calls and not self.would_show(name)
-
-    def is_unseen_expectation(self, state: EndState, name: str) -> bool:
-        return name in state.hidden or (name in state.untraced and not self.would_show(name))
-
-    def doubt(self, name: str) -> str:
-        """Why a call that left no trace cannot be judged as a write in a log is, or ""."""
-        if not self.tools.is_known_to_write(name):
-            return (
-                f"a call of {name} left no trace in the state, and nothing says whether that tool "
-                "writes; name those that do with --writes"
-            )
-        if name in self.traced and is_closed(self.tools.tools[name]):
-            return f"a call of {name} changed something that --state does not print"
-        if name in self.traced:
-            return (
-                f"a call of {name} left no trace in the state, though others do, so it may have "
-                "done nothing or acted elsewhere; if the tool cannot, mark it openWorldHint: false"
-            )
-        return ""
-
-
-def traces_in(episodes: Iterable[Episode], tools: Toolset) -> Traces:
-    traced = {
-        name for episode in episodes if episode.end_state for name in episode.end_state.traced
-    }
-    return Traces(tools, traced, {tools.tools[name].server for name in traced & tools.tools.keys()})
 
 
 class Judged(NamedTuple):
@@ -84,96 +56,6 @@ class Judged(NamedTuple):
         return not (self.unjudged or self.failed)
 
 
-def writes_among(calls: Iterable[tuple[int, Call]], tools: Toolset) -> dict[int, Call]:
-    return {
-        number: Call(tools.names[call.name], call.arguments, any_order=call.any_order)
-        for number, call in calls
-        if call.name in tools.writes
-    }
-
-
-def accepted(steps: Iterable[Step]) -> Iterator[tuple[int, Call]]:
-    return ((step.number, step.call) for step in steps if not step.is_refused)
-
-
-def paired_fault(expected: Call, actual: Call) -> Fault:
-    if expected.name != actual.name:
-        return {"kind": "wrong", "tool": actual.name, "expected_tool": expected.name}
-    # As text, since a log may hold a NaN, which JSON cannot.
-    written = json.dumps(
-        [*mismatches(expected.arguments, actual.arguments, any_order=expected.any_order)]
-    )
-    differing = list(map(masked_mismatch, json.loads(written, parse_constant=str)))
-    fault: Fault = {"kind": "arguments", "tool": actual.name}
-    fault.update(differing[0])
-    fault["mismatches"] = differing
-    return fault
-
-
-def masked_mismatch(mismatch: Json) -> Any:
-    mask = partial(masked, numbering=Numbering())
-    values = {side: masked_data(mismatch[side], mask) for side in ("expected", "actual")}
-    return {**mismatch, **values}
-
-
-def call_faults(expected: Calls, actual: Calls, where: str) -> tuple[list[Fault], dict[int, int]]:
-    """The faults of the accepted writes, and each call's partner among the expected ones."""
-    right = right_pairs(expected, actual, where) if expected and actual else {}
-    partners = {number: wanted for wanted, number in right.items()}
-    lacking = {wanted: call for wanted, call in expected.items() if wanted not in right}
-    extra = {number: call for number, call in actual.items() if number not in partners}
-    near = nearest_pairs(lacking, extra)
-    partners.update({number: wanted for wanted, number in near.items()})
-    faults: list[Fault] = []
-    for number, call in extra.items():
-        if (wanted := partners.get(number)) is None:
-            faults.append({"kind": "spurious", "tool": call.name, "call": number})
-        else:
-            fault = paired_fault(expected[wanted], call)
-            fault.update({"call": number, "expected_call": wanted})
-            faults.append(fault)
-    for wanted in (wanted for wanted in lacking if wanted not in near):
-        faults.append({"kind": "missed", "tool": expected[wanted].name, "expected_call": wanted})
-    return faults, partners
-
-
-def user_faults(case: EpisodeCase, steps: Sequence[Step], tools: Toolset) -> Iterator[Fault]:
-    """A benchmark compares the user's data too."""
-    expected = writes_among(enumerate(case.user_calls), tools)
-    made = writes_among(accepted(steps), tools)
-    done = right_pairs(expected, made, brief(case.id))
-    for call in (call for wanted, call in expected.items() if wanted not in done):
-        yield {"kind": "missed", "tool": call.name, "reason": "the user was to make this call"}
-    for call in (call for number, call in made.items() if number not in done.values()):
-        yield {"kind": "state", "reason": f"the user called {call.name}, which was not expected"}
-
-
-def benchmarks_faults(case: EpisodeCase, episode: Episode) -> Iterator[Fault]:
-    """The actions that nobody tried, and the assertions that the benchmark found unmet."""
-    for action in case.actions:
-        if not any(action.is_made_by(call) for m in episode.messages for call in m.calls):
-            yield {"kind": "missed", "tool": action.name, "reason": "no call fits this action"}
-    for kind in case.assertions:
-        for assertion in episode.assertions.get(kind, ()):
-            yield {
-                "kind": "state",
-                "reason": cut(f"the benchmark's check failed: {assertion}", 300),
-            }
-
-
-def unsaid(case: EpisodeCase, episode: Episode) -> list[Fault]:
-    numbers = episode.unsaid
-    if numbers is None:
-        numbers = case.unsaid_in(replies_in(episode.messages)) if case.says else ()
-    return [{"kind": "unsaid", "phrase": masked(case.says[number])} for number in numbers]
-
-
-def refusal(step: Step, tools: Toolset) -> Fault:
-    reason = cut(step.result.text, 200) if step.result else ""
-    tool = tools.names[step.call.name]
-    return {"kind": "refused", "tool": tool, "call": step.number, "reason": reason}
-
-
 def unreadable_arguments(actual: Calls) -> str:
     """A log that cut a write's arguments off does not tell what the server got."""
     for call in actual.values():
@@ -182,109 +64,146 @@ def unreadable_arguments(actual: Calls) -> str:
     return ""
 
 
-def unseen_faults(
-    expected: Calls, actual: Calls, faults: Sequence[Fault], state: EndState, traces: Traces
-) -> tuple[list[Fault], str]:
-    """The faults that the right end state cannot excuse, and any doubt that it leaves."""
-    lacking = {
-        number: expected[number]
-        for number in (fault["expected_call"] for fault in faults if "expected_call" in fault)
-        if traces.is_unseen_expectation(state, expected[number].name)
-    }
-    extra = {
-        number: actual[number]
-        for number in (fault["call"] for fault in faults if "call" in fault)
-        if traces.is_unseen_call(state, number, actual[number].name)
-    }
-    doubts = (traces.doubt(call.name) for call in (*extra.values(), *lacking.values()))
-    wanted, made = (
-        {number: call for number, call in calls.items() if not traces.doubt(call.name)}
-        for calls in (lacking, extra)
-    )
-    return call_faults(wanted, made, "")[0], next(filter(None, doubts), "")
+class Turn(NamedTuple):
+    """What one turn was to do, and what it did."""
+
+    case: EpisodeCase
+    expected: Calls  # all of them, by their numbers within the whole case
+    steps: Sequence[Step]
+    phrases: PhraseFaults
+    state: EndState | None
+
+
+def turns_of(episode: Episode, case: EpisodeCase, steps: Sequence[Step]) -> Iterator[Turn]:
+    first_call, is_on_track = 0, True
+    for number, (turn, span) in enumerate(zip(case.turns, spans_for(case, episode.messages))):
+        if number < len(episode.phrases):
+            phrases = episode.phrases[number]
+        else:
+            said = episode.messages[span.start : span.stop] if turn.says or turn.never_says else ()
+            phrases = turn.phrase_faults(replies_in(said))
+        # Once the state has gone wrong, it says nothing of what a later turn did.
+        state = episode.states[number] if is_on_track and number < len(episode.states) else None
+        own_steps = [step for step in steps if step.position in span] if case.then else steps
+        yield Turn(turn, dict(enumerate(turn.calls, first_call)), own_steps, phrases, state)
+        first_call += len(turn.calls)
+        is_on_track = bool(state and not state.total)
+
+
+class Findings:
+    """All that the turns of one episode show."""
+
+    def __init__(self, traces: Traces) -> None:
+        self.traces, self.tools = traces, traces.tools
+        self.partners: dict[int, int] = {}
+        self.unexpected: list[str] = []
+        self.detours: list[str] = []
+        self.doubt = ""  # It leaves unjudged an episode with no fault.
+        self.obstacle = ""  # And this leaves any unjudged.
+
+    def write_faults(self, turn: Turn) -> list[Fault]:
+        """An end state decides all that it can show, and the calls decide the rest."""
+        tools, state = self.tools, turn.state
+        expected = writes_among(turn.expected.items(), tools)
+        actual = writes_among(accepted(turn.steps), tools)
+        faults, partners = call_faults(expected, actual, f"the case {brief(turn.case.id)}")
+        self.partners.update(partners)
+        self.obstacle = self.obstacle or unreadable_arguments(actual)
+        attempts = writes_among(((s.number, s.call) for s in turn.steps if s.is_refused), tools)
+        self.unexpected += [fault["tool"] for fault in faults if "call" in fault]
+        self.unexpected += [
+            call.name
+            for call in attempts.values()
+            if not any(fits(e, call) for e in expected.values())
+        ]
+        kept = faults
+        if not turn.case.judges_writes:
+            kept = []
+        elif state and not state.total:
+            kept, doubt = unseen_faults(expected, actual, faults, state, self.traces)
+            self.doubt = self.doubt or doubt
+        elif state and not faults:
+            return [{"kind": "state", "reason": "the calls fit, but the end state differs"}]
+        at_fault = {fault.get("call") for fault in kept}
+        self.detours += [f["tool"] for f in faults if "call" in f and f["call"] not in at_fault]
+        return kept
+
+    def demand_faults(self, turn: Turn, known: Sequence[Fault]) -> Iterator[Fault]:
+        """Those of `required` and `ordered`, which no end state excuses."""
+        judged = (
+            (number, call)
+            for number, call in turn.expected.items()
+            if call.is_required or (turn.case.is_ordered and call.name in self.tools.writes)
+        )
+        if not (expected := named_calls(judged, self.tools)):
+            return
+        made = named_calls(accepted(turn.steps), self.tools)
+        right = right_pairs(expected, made, f"the case {brief(turn.case.id)}")
+        told = {fault.get("expected_call") for fault in known}
+        for wanted, call in expected.items():
+            if call.is_required and wanted not in right and wanted not in told:
+                yield {"kind": "missed", "tool": call.name, "expected_call": wanted}
+        if turn.case.is_ordered:
+            yield from order_faults({n: call for n, call in expected.items() if n in right}, made)
+
+    def turn_faults(self, turn: Turn) -> list[Fault]:
+        faults = self.write_faults(turn)
+        faults += [*self.demand_faults(turn, faults)]
+        if turn.case.never:
+            faults += forbidden_calls(turn.case, turn.steps, self.tools)
+        return [*faults, *phrase_faults(turn.case, turn.phrases)]
+
+
+def turns_doubt(episode: Episode, case: EpisodeCase) -> str:
+    logged = len(spans_for(case, episode.messages))
+    if logged == len(case.turns):
+        return ""
+    return f"the log has {plural(logged, 'turn')} of the user's, and its case {len(case.turns)}"
+
+
+def never_doubt(episode: Episode, case: EpisodeCase, tools: Toolset) -> str:
+    """In a run we know every tool, so a name that fits none is misspelt, or is beyond our sight."""
+    globs = (glob for turn in case.turns for glob in turn.never if episode.states)
+    unknown = tools.fitting_none(glob for glob in globs if "*" not in glob)
+    return f"its `never` names {brief(unknown[0])}, which no server offers" if unknown else ""
 
 
 def judge_episode(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged:
-    """An end state decides all that it can show, and the calls decide the rest."""
-    tools, state = traces.tools, episode.end_state
+    tools, found = traces.tools, Findings(traces)
     steps, user_steps = steps_of(episode.messages)
-    expected = writes_among(enumerate(case.calls), tools)
-    actual = writes_among(accepted(steps), tools)
-    faults, partners = call_faults(expected, actual, f"the case {brief(case.id)}")
-    refused = [step for step in steps if step.is_refused]
-    attempts = writes_among(((step.number, step.call) for step in refused), tools).values()
-    unexpected = [fault["tool"] for fault in faults if "call" in fault]
-    unexpected += [c.name for c in attempts if not any(fits(e, c) for e in expected.values())]
+    faults: list[Fault] = []
+    refusals: list[Fault] = []
+    try:
+        for number, turn in enumerate(turns_of(episode, case, steps)):
+            own = found.turn_faults(turn)
+            refused = [refusal(step, tools) for step in turn.steps if step.is_refused]
+            for fault in (*own, *refused) if case.then else ():
+                fault["turn"] = number
+            faults += own
+            refusals += refused
+    except UncheckableError:
+        found.obstacle = "a value is too large to be checked against its `where`"
     unclear = next((tools.doubts[s.call.name] for s in steps if s.call.name in tools.doubts), "")
-    if reason := episode.unjudged or episode.broken or unreadable_arguments(actual) or unclear:
-        return Judged(
-            episode, case, steps, partners=partners, unexpected=unexpected, unjudged=masked(reason)
-        )
-    detours: list[str] = []
-    doubt = ""
-    if not case.judges_writes:
-        detours, faults = [fault["tool"] for fault in faults if "call" in fault], []
-    elif state and not state.total:
-        unseen, doubt = unseen_faults(expected, actual, faults, state, traces)
-        at_fault = {fault.get("call") for fault in unseen}
-        detours = [f["tool"] for f in faults if "call" in f and f["call"] not in at_fault]
-        faults = unseen
-    elif state and not faults:
-        faults.append({"kind": "state", "reason": "the calls fit, but the end state differs"})
+    judged = Judged(episode, case, steps, found.partners, found.unexpected)
+    if reason := episode.unjudged or episode.broken or found.obstacle or unclear:
+        return judged._replace(unjudged=masked(reason))
     if case.judges_writes and (case.user_calls or user_steps):
         faults += user_faults(case, user_steps, tools)
     faults += benchmarks_faults(case, episode)
-    faults += unsaid(case, episode)
     if episode.unfinished:
         faults.append({"kind": "unfinished", "reason": masked(episode.unfinished)})
+    doubt = found.doubt or turns_doubt(episode, case) or never_doubt(episode, case, tools)
     if unchecked := [kind for kind in case.assertions if kind not in episode.assertions]:
         doubt = f"its task has {' and '.join(unchecked)}, and the log lacks their results"
     if doubt and not faults:
-        return Judged(
-            episode, case, steps, partners=partners, unexpected=unexpected, unjudged=doubt
-        )
-    faults += [refusal(step, tools) for step in refused]
-    return Judged(
-        episode=episode,
-        case=case,
-        steps=steps,
-        faults=faults,
-        partners=partners,
-        unexpected=unexpected,
-        detours=detours,
-    )
+        return judged._replace(unjudged=doubt)
+    return judged._replace(faults=[*faults, *refusals], detours=found.detours)
 
 
 def judged_idle(episode: Episode, case: EpisodeCase, traces: Traces) -> Judged:
     """The verdict on an agent that makes no call and says nothing."""
-    state = episode.end_state
-    idle = state and state._replace(differences=(), total=int(state.needs_change))
-    return judge_episode(Episode(episode.id, episode.trial, (), end_state=idle), case, traces)
-
-
-def tool_cautions(tools: Toolset) -> Iterator[str]:
-    if not tools.writes and tools.patterns:
-        yield "--writes names no tool that was called or expected, so no call was judged."
-    elif idle := tools.idle_patterns():
-        yield f"No tool here fits {listing(idle)} of --writes: it was never called, or is misspelt."
-
-
-def run_cautions(name: str, episodes: Sequence[Judged], tools: Toolset) -> Iterator[str]:
-    steps = [step for judged in episodes if not judged.unjudged for step in judged.steps]
-    if unanswered := sum(s.result is None and s.call.name in tools.writes for s in steps):
-        yield (
-            f"{name} has {plural(unanswered, 'write')} with no logged result, taken as accepted. "
-            "An episode that ends on a call is unfinished."
-        )
-    results = (step.result for step in steps if step.result)
-    if held := sum(result.is_error and result.text == NOT_APPROVED for result in results):
-        yield (
-            f"{name} had {plural(held, 'call')} refused for lack of approval, so its verdicts are "
-            "not the agent's alone."
-        )
-
-
-def all_cautions(episodes: Mapping[str, Sequence[Judged]], tools: Toolset) -> Iterator[str]:
-    yield from tool_cautions(tools)
-    for name, run in episodes.items():
-        yield from run_cautions(name, run, tools)
+    states = [
+        state._replace(differences=(), total=int(state.needs_change)) for state in episode.states
+    ]
+    silence = [Message("user"), Message("assistant")] * len(case.turns)
+    return judge_episode(Episode(episode.id, episode.trial, silence, states=states), case, traces)

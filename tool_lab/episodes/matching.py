@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cli import InputError
@@ -18,9 +18,10 @@ from tool_lab.core.tool_names import (
     spellings,
     tools_named,
 )
-from tool_lab.core.tools import is_unmarked, tool_class
+from tool_lab.core.tools import CLASSES, is_unmarked, tool_class
 from tool_lab.core.types import AnyOrder, Call, Catalog, Tool
 from tool_lab.episodes.results import Mismatch
+from tool_lab.formats.conditions import meets
 from tool_lab.formats.json_text import cell_value
 
 
@@ -28,7 +29,7 @@ class Toolset:
     """Knows each name that is called or expected. With no catalog, the calls stand for one."""
 
     def __init__(self, catalog: Catalog, patterns: Sequence[str], used: Collection[str]) -> None:
-        self.patterns = patterns
+        self.patterns, self.has_catalog = patterns, bool(catalog.tools)
         self.tools: dict[str, Tool] = {}  # by every name that stands for it
         written = sorted(used)
 
@@ -81,6 +82,17 @@ class Toolset:
         if names_a_server(name) and name != tool.name:
             return Tool(name, always_asks=tool.always_asks)
         return tool
+
+    def is_among(self, name: str, patterns: Sequence[str]) -> bool:
+        """Whether a glob or a class fits the tool that was called by this name."""
+        tool = self.names[name]
+        is_of_a_class = any(self.classes.get(tool) in CLASSES.get(key, ()) for key in patterns)
+        globs = [*patterns, *(f"{key}__*" for key in patterns if names_a_server(key))]
+        return is_of_a_class or any(is_named(spelling, globs) for spelling in self.spellings[tool])
+
+    def fitting_none(self, patterns: Iterable[str]) -> list[str]:
+        globs = (glob for glob in dict.fromkeys(patterns) if glob not in CLASSES)
+        return [g for g in globs if not any(self.is_among(name, [g]) for name in self.names)]
 
     def idle_patterns(self) -> list[str]:
         names = [name for spelt in self.spellings.values() for name in spelt]
@@ -165,19 +177,38 @@ def mismatches(
         yield {"argument": path, "expected": expected, "actual": actual}
 
 
+def call_mismatches(expected: Call, actual: Call) -> Iterator[Mismatch]:
+    """A condition of `where` stands in place of the value that the case may also give."""
+    exact, given = expected.arguments, actual.arguments
+    if expected.where:
+        exact = {key: value for key, value in exact.items() if key not in expected.where}
+    yield from mismatches(exact, given, any_order=expected.any_order)
+    for key, schema in expected.where.items() if isinstance(given, dict) else ():
+        mismatch: Mismatch = {"argument": key, "expected": schema, "actual": given.get(key)}
+        mismatch["is_schema"] = True
+        if key not in given:
+            mismatch["is_missing"] = True
+        if key not in given or not meets(given[key], schema):
+            yield mismatch
+
+
 def fits(expected: Call, actual: Call) -> bool:
     if expected.name != actual.name:
         return False
-    if not expected.arguments and isinstance(actual.arguments, (dict, str)):
+    if not (expected.arguments or expected.where) and isinstance(actual.arguments, (dict, str)):
         return True  # Some tools take free text.
-    return not any(mismatches(expected.arguments, actual.arguments, any_order=expected.any_order))
+    return not any(call_mismatches(expected, actual))
 
 
 def identical_pairs(expected: Calls, actual: Calls) -> dict[int, int]:
     waiting: dict[str, list[int]] = {}
     for number in reversed(list(actual)):
         waiting.setdefault(json.dumps(actual[number][:2], sort_keys=True), []).append(number)
-    queues = ((n, waiting.get(json.dumps(c[:2], sort_keys=True))) for n, c in expected.items())
+    queues = (
+        (n, waiting.get(json.dumps(c[:2], sort_keys=True)))
+        for n, c in expected.items()
+        if not c.where
+    )
     return {number: queue.pop() for number, queue in queues if queue}
 
 

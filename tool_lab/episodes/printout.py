@@ -10,16 +10,16 @@ from pathlib import Path
 
 import cli
 from runfiles import Json
-from tool_lab.core.episodes import NOT_SENT, Difference
+from tool_lab.core.episodes import NOT_SENT
 from tool_lab.core.permissions import CASE_NOT_APPROVED
 from tool_lab.core.types import Catalog
 from tool_lab.core.wording import cut, plural, span
 from tool_lab.episodes.judging import Judged
 from tool_lab.episodes.results import CALL_FAULTS, FAILING, KINDS, EpisodeRow, EpisodeScores, Run
-from tool_lab.episodes.scores import judged_log, toolset_of
 from tool_lab.episodes.sentences import (
     agents,
     difference_line,
+    difference_lines,
     fault_text,
     judged_count,
     method_lines,
@@ -27,21 +27,33 @@ from tool_lab.episodes.sentences import (
     permission_lines,
     unjudged_lines,
 )
+from tool_lab.episodes.study import judged_log, toolset_of
 from tool_lab.formats.columns import Record
 from tool_lab.pages.terminal import block, reading_lines
-from tool_lab.readers.episodes.own_logs import own_log
+from tool_lab.readers.episodes.own_logs import own_log, program_cautions
 
 Rows = list[list[str]]
+RARE = ("state", "order", "forbidden")  # the kinds that are shown only if they occur
 MOST_K, MOST_TOOLS, MOST_FAILURES = 8, 10, 5
 
 
 def runs_table(scores: EpisodeScores) -> Rows:
     most = min(MOST_K, max(len(run["pass_k"]) for run in scores["runs"].values()))
-    rows = [["run", "passed", "95% interval", *(f"pass^{k}" for k in range(1, most + 1))]]
+    rows = [
+        [
+            "run",
+            "passed",
+            "95% interval",
+            "precision",
+            "recall",
+            *(f"pass^{k}" for k in range(1, most + 1)),
+        ]
+    ]
     for name, run in scores["runs"].items():
         chances = [*(f"{chance:.3f}" for chance in run["pass_k"]), *[""] * most][:most]
+        shares = ["" if run[key] is None else f"{run[key]:.1%}" for key in ("precision", "recall")]
         passed = f"{run['passed']:,} of {judged_count(run):,}"
-        rows.append([name, passed, span(run["interval"]), *chances])
+        rows.append([name, passed, span(run["interval"]), *shares, *chances])
     return rows
 
 
@@ -49,7 +61,7 @@ def kinds_table(name: str, run: Run) -> Rows:
     rows = [[f"{name}'s faults", "count", "episodes", "failed by it alone"]]
     for kind in KINDS:
         counts = run["by_kind"][kind]
-        if counts["faults"] or kind != "state":
+        if counts["faults"] or kind not in RARE:
             alone = "" if kind == "refused" else f"{counts['alone']:,}"
             rows.append([kind, f"{counts['faults']:,}", f"{counts['episodes']:,}", alone])
     return rows
@@ -81,14 +93,13 @@ def failure_lines(run: Run) -> Iterator[str]:
     for row in (row for row in run["rows"] if not row["passed"] and "unjudged" not in row):
         failed.setdefault(row["id"], row)
     for key, row in islice(failed.items(), MOST_FAILURES):
-        faults = Counter(fault_text(f) for f in row["faults"] if f["kind"] != "refused")
+        ranked = sorted(row["faults"], key=lambda fault: fault["kind"] != "unfinished")
+        faults = Counter(fault_text(f) for f in ranked if f["kind"] != "refused")
         texts = (
             text + (f" ({count} times)" if count > 1 else "") for text, count in faults.items()
         )
         yield cut(f"{key}, trial {row['trial']}: {' | '.join(texts)}", 200)
-        for part in row.get("differences", [])[:3]:
-            difference = Difference(str(part["part"]), part["expected"], part["actual"])
-            yield cut(f"  end state: {difference_line(difference)}", 200)
+        yield from (cut(f"  {line}", 200) for line in difference_lines(row)[:3])
     if len(failed) > MOST_FAILURES:
         yield f"The report shows these and {plural(len(failed) - MOST_FAILURES, 'more task')}."
 
@@ -122,6 +133,8 @@ def troubles(judged: Judged) -> Iterator[str]:
     name = f"{episode.id}, trial {episode.trial}"
     if judged.unjudged:
         yield f"{episode.id} is unjudged: {judged.unjudged}"
+    elif episode.unfinished:
+        yield f"{name}: unfinished, since {episode.unfinished}"
     elif episode.end_state and episode.end_state.differences:
         for difference in episode.end_state.differences[:3]:
             yield f"{name}: {difference_line(difference)}"
@@ -158,7 +171,8 @@ def run_printout(lines: Sequence[Json], played: int, out: Path, *, is_unattended
     if len(details) > MOST_LINES:
         details[MOST_LINES:] = ["The report will show the rest."]
     closing = [
-        f"Wrote {out}. For the report, run score_episodes.py {shlex.quote(str(out))} --out DIR"
+        *program_cautions(lines),
+        f"Wrote {out}. For the report, run score_episodes.py {shlex.quote(str(out))} --out DIR",
     ]
     if again := sum(line["may_retry"] for line in lines):
         closing.insert(0, f"A server failed in {again:,}, which the same command plays again.")

@@ -14,7 +14,6 @@ from tool_lab.core.wording import cut, p_value
 from tool_lab.episodes.judging import Judged
 from tool_lab.episodes.printout import calls_line, kinds_table, runs_table, tools_table
 from tool_lab.episodes.results import FAILING, EpisodeScores, Fault
-from tool_lab.episodes.scores import Study
 from tool_lab.episodes.sentences import (
     TERMS,
     agents,
@@ -27,6 +26,7 @@ from tool_lab.episodes.sentences import (
     permission_lines,
     unjudged_lines,
 )
+from tool_lab.episodes.study import Study
 from tool_lab.pages.charts import bar, textures
 from tool_lab.pages.error_list import fair_sample, menu
 from tool_lab.pages.frame import fold, glossary, link, note, page, panel, section, table, tag
@@ -36,7 +36,8 @@ MOST_TEXT, MOST_RESULT, MOST_ARGUMENTS = 400, 120, 1500
 
 
 def call_text(call: Call) -> str:
-    return f"{call.name} {cut(as_json(call.arguments), MOST_ARGUMENTS)}"
+    loose = f" where {as_json(call.where)}" if call.where else ""
+    return f"{call.name} {cut(as_json(call.arguments) + loose, MOST_ARGUMENTS)}"
 
 
 def sides(expected: str, actual: str, remark: str, *, is_fault: bool) -> str:
@@ -47,9 +48,9 @@ def sides(expected: str, actual: str, remark: str, *, is_fault: bool) -> str:
 
 def step_html(judged: Judged, step: Step, fault: Fault | None, *, is_write: bool) -> str:
     made = call_text(step.call)
-    if is_write and not step.is_refused:
+    if (is_write and not step.is_refused) or (fault and fault["kind"] == "forbidden"):
         wanted = judged.partners.get(step.number)
-        expected = "" if wanted is None else call_text(judged.case.calls[wanted])
+        expected = "" if wanted is None else call_text(judged.case.all_calls[wanted])
         remark = fault_text(fault) if fault else "no fault"
         return sides(expected, made, remark, is_fault=fault is not None)
     result = cut(step.result.text, MOST_RESULT) if step.result else "(no result)"
@@ -58,7 +59,7 @@ def step_html(judged: Judged, step: Step, fault: Fault | None, *, is_write: bool
 
 
 def events(judged: Judged, writes: set[str]) -> Iterator[str]:
-    faults = {fault["call"]: fault for fault in judged.faults if "call" in fault}
+    faults = {fault["call"]: fault for fault in reversed(judged.faults) if "call" in fault}
     steps = iter(judged.steps)
     for role, text, calls, *_ in judged.episode.messages:
         if text and role in SPEAKERS:
@@ -74,10 +75,9 @@ def events(judged: Judged, writes: set[str]) -> Iterator[str]:
 def closing(judged: Judged) -> Iterator[str]:
     """The faults that belong to no call, and the end state."""
     for fault in (fault for fault in judged.faults if "call" not in fault):
-        if "expected_call" in fault:
-            yield sides(
-                call_text(judged.case.calls[fault["expected_call"]]), "", "missed", is_fault=True
-            )
+        if fault["kind"] == "missed" and "expected_call" in fault:
+            expected = call_text(judged.case.all_calls[fault["expected_call"]])
+            yield sides(expected, "", fault_text(fault), is_fault=True)
         else:
             yield f'<li class="fault">{tag("b", fault_text(fault))}</li>'
     if state := judged.episode.end_state:

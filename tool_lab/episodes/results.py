@@ -8,7 +8,7 @@ from tool_lab.stats.intervals import Interval
 
 DO_NOTHING = "do_nothing"
 CALL_FAULTS = ("missed", "spurious", "wrong", "arguments")
-FAILING = (*CALL_FAULTS, "unsaid", "unfinished", "state")
+FAILING = (*CALL_FAULTS, "unsaid", "unfinished", "state", "order", "forbidden")
 KINDS = (*FAILING, "refused")
 
 
@@ -20,18 +20,21 @@ class _Mismatch(TypedDict):
 
 class Mismatch(_Mismatch, total=False):
     is_missing: bool  # The call has no such argument, and `actual` is null.
+    is_schema: bool  # `expected` is the schema of `where`.
 
 
 class Fault(TypedDict, total=False):
     kind: str
+    turn: int  # from 0, where the case has several
     tool: str  # the one that was called or, for `missed`, the one that was not
     call: int  # the number of the agent's call, from 0
-    expected_call: int  # the number of the case's call, from 0
+    expected_call: int  # the number of the case's call, from 0 and through all its turns
     expected_tool: str
-    argument: str  # This and the next three are the first of the `mismatches`.
+    argument: str  # This and the next four are the first of the `mismatches`.
     expected: Any
     actual: Any
     is_missing: bool
+    is_schema: bool
     mismatches: list[Mismatch]
     phrase: str
     reason: str
@@ -83,6 +86,10 @@ class _Run(TypedDict):
     tasks: int  # This and all rates are about the judged episodes alone.
     interval: Interval
     pass_k: list[float]  # up to the fewest trials that a task has
+    # The right writes as a share of those that were made or expected. Detours, and expected writes
+    # that the end state excuses, count on neither side. Null if there are none.
+    precision: float | None
+    recall: float | None
     # The `total` is the sum of look_ups, right, detours (other writes on the way to the right end
     # state), spurious, wrong, arguments, refused and unjudged (the writes of unjudged episodes).
     # Beside them stand missed, denied and asked.

@@ -1,4 +1,4 @@
-"""Judges each run's episodes, sets doing nothing beside them, and counts by task and by call."""
+"""Judged episodes, counted by task and by call."""
 
 from __future__ import annotations
 
@@ -6,17 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, combinations
-from typing import NamedTuple
+from itertools import combinations
 
-from cli import InputError, progress
-from runfiles import FORMAT
-from tool_lab.core.episodes import NOT_SENT, Log
-from tool_lab.core.permissions import LISTS, Permissions, Ruling
+from tool_lab.core.episodes import NOT_SENT
+from tool_lab.core.permissions import Permissions, Ruling
 from tool_lab.core.tool_names import has_server
-from tool_lab.core.tools import is_unmarked
-from tool_lab.core.types import Catalog
-from tool_lab.episodes.judging import Judged, all_cautions, judge_episode, judged_idle, traces_in
+from tool_lab.episodes.judging import Judged
 from tool_lab.episodes.matching import Toolset
 from tool_lab.episodes.results import (
     CALL_FAULTS,
@@ -25,7 +20,6 @@ from tool_lab.episodes.results import (
     KINDS,
     Agreement,
     EpisodeRow,
-    EpisodeScores,
     LetThrough,
     Pair,
     PermissionFacts,
@@ -167,7 +161,7 @@ def permission_facts(
 
 def row_of(judged: Judged, digest: str, trial: int, tools: Toolset) -> EpisodeRow:
     episode = judged.episode
-    writes = (call.name for call in judged.case.calls if call.name in tools.writes)
+    writes = (call.name for call in judged.case.all_calls if call.name in tools.writes)
     row: EpisodeRow = {
         "id": episode.id,
         "trial": trial,
@@ -242,6 +236,24 @@ def call_counts(
     return {"total": len(steps), "look_ups": looks, "right": right, **others}
 
 
+def precision_and_recall(
+    rows: Sequence[EpisodeRow], calls: Mapping[str, int], tools: Toolset
+) -> tuple[float | None, float | None]:
+    missed = sum(
+        fault["kind"] == "missed"
+        and "expected_call" in fault
+        and tools.classes[fault["tool"]] != "read_only"
+        for row in rows
+        for fault in row["faults"]
+    )
+    paired = calls["right"] + calls["wrong"] + calls["arguments"]
+
+    def share(among: int) -> float | None:
+        return rounded(calls["right"] / among) if among else None
+
+    return share(paired + calls["spurious"]), share(paired + missed)
+
+
 def run_of(
     episodes: Sequence[Judged], rows: list[EpisodeRow], idle: Collection[TaskKey], tools: Toolset
 ) -> Run:
@@ -250,6 +262,8 @@ def run_of(
     decided = judged_rows(rows)
     needing = [row for row in decided if (row["id"], row["case"]) not in idle]
     kinds = kind_counts(rows)
+    calls = call_counts(episodes, kinds, tools)
+    precision, recall = precision_and_recall(rows, calls, tools)
     run: Run = {
         "episodes": len(rows),
         "passed": passes(rows),
@@ -258,7 +272,9 @@ def run_of(
         "tasks": len(counts),
         "interval": rate_interval(*map(list, zip(*counts))) if counts else None,
         "pass_k": pass_k(counts),
-        "calls": {**call_counts(episodes, kinds, tools), "denied": 0, "asked": 0},
+        "precision": precision,
+        "recall": recall,
+        "calls": {**calls, "denied": 0, "asked": 0},
         "needing_action": {"episodes": len(needing), "passed": passes(needing)},
         "by_kind": kinds,
         "by_tool": tool_counts(rows),
@@ -272,100 +288,3 @@ def run_of(
     if (agreed := agreement(decided))["episodes"]:
         run["agreement"] = agreed
     return run
-
-
-STAGE = "score_episodes"
-NO_WRITES = (
-    "only calls that write decide an episode, and nothing says which those are; name them, as in "
-    "--writes 'book_*,cancel_*', or give a --catalog whose tools have annotations"
-)
-
-
-class Study(NamedTuple):
-    scores: EpisodeScores
-    episodes: dict[str, list[Judged]]  # of each run, in the order of its rows
-    tools: Toolset
-
-
-def toolset_of(
-    logs: Collection[Log], catalog: Catalog, writes: Sequence[str]
-) -> tuple[Toolset, set[str]]:
-    """The tools, and the names that were called. A catalog's word on a tool wins over a log's."""
-    called, expected, listed = set(), set(), [tool for log in logs for tool in log.tools]
-    for log in logs:
-        for episode in log.episodes:
-            called.update([call.name for message in episode.messages for call in message.calls])
-            if case := episode.case:
-                expected.update([call.name for call in (*case.calls, *case.user_calls)])
-    tools = Catalog([*listed, *catalog.tools.values()])
-    is_told = writes or not all(map(is_unmarked, tools.tools.values()))
-    if not is_told and not all(log.has_states for log in logs):
-        raise InputError(NO_WRITES)
-    return Toolset(tools, writes, {*called, *expected}), called
-
-
-def judged_log(log: Log, tools: Toolset) -> list[Judged]:
-    traces = traces_in(log.episodes, tools)
-    episodes = progress(log.episodes, "judging")
-    return [judge_episode(episode, episode.case, traces) for episode in episodes if episode.case]
-
-
-def rows_of(episodes: Sequence[Judged], tools: Toolset) -> list[EpisodeRow]:
-    cases = {id(episode.case): episode.case for episode in episodes}  # Trials share their case.
-    digests = {key: case.digest() for key, case in cases.items()}
-    return [
-        row_of(episode, digests[id(episode.case)], episode.episode.trial, tools)
-        for episode in episodes
-    ]
-
-
-def doing_nothing(
-    episodes: Sequence[Judged], rows: Sequence[EpisodeRow], tools: Toolset
-) -> tuple[Run, set[TaskKey]]:
-    """The run of an agent that does nothing in each judged trial, and the tasks that it passes."""
-    traces = traces_in((judged.episode for judged in episodes), tools)
-    tasks = {(row["id"], row["case"]): j for row, j in zip(rows, episodes) if not j.unjudged}
-    idle = {key: judged_idle(task.episode, task.case, traces) for key, task in tasks.items()}
-    trials = dict.fromkeys((row["id"], row["case"], row["trial"]) for row in judged_rows(rows))
-    idle_rows = [row_of(idle[key, digest], digest, trial, tools) for key, digest, trial in trials]
-    passing = {key for key, judged in idle.items() if judged.passed}
-    return run_of([idle[trial[:2]] for trial in trials], idle_rows, passing, tools), passing
-
-
-def study(
-    logs: Mapping[str, Log],
-    catalog: Catalog,
-    writes: Sequence[str],
-    permissions: Permissions | None,
-    inputs: dict[str, str],
-) -> Study:
-    tools, called = toolset_of(logs.values(), catalog, writes)
-    ruled = None if permissions is None else rulings_of(permissions, tools, called)
-    episodes = {name: judged_log(log, tools) for name, log in logs.items()}
-    rows = {name: rows_of(run, tools) for name, run in episodes.items()}
-    idle, passing = doing_nothing([*chain(*episodes.values())], [*chain(*rows.values())], tools)
-    runs: dict[str, Run] = {}
-    for name, judged in episodes.items():
-        run = runs[name] = run_of(judged, rows[name], passing, tools)
-        run["not_run"] = list(logs[name].not_run)
-        counts, let_through = permission_counts(judged, ruled)
-        if ruled is not None or counts:
-            run["calls"].update({key: counts[key] for key in (*LISTS.values(), UNSURE)})
-            run["let_through"] = let_through
-    cautions = [caution for log in logs.values() for caution in log.cautions]
-    cautions += all_cautions(episodes, tools)
-    runs[DO_NOTHING] = idle
-    facts = None if permissions is None else permission_facts(permissions, tools, ruled or {})
-    scores: EpisodeScores = {
-        "format": FORMAT,
-        "stage": STAGE,
-        "inputs": inputs,
-        "signature": f"format:{FORMAT}|writes:{','.join(writes) or 'annotations'}|unit:task",
-        "writes": list(writes),
-        "tools": dict(sorted(tools.classes.items())),
-        "permissions": facts,
-        "cautions": cautions,
-        "pairs": pairs_of({name: by_task(run["rows"]) for name, run in runs.items()}),
-        "runs": runs,
-    }
-    return Study(scores, episodes, tools)

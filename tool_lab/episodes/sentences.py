@@ -39,14 +39,25 @@ def difference_line(difference: Difference) -> str:
     return f"{part} {', and '.join(clauses) or 'differs'}"
 
 
+def difference_lines(row: EpisodeRow) -> list[str]:
+    parts = (
+        Difference(str(p["part"]), p["expected"], p["actual"]) for p in row.get("differences", ())
+    )
+    return [f"end state: {difference_line(part)}" for part in parts]
+
+
 TERMS = {
-    "missed": "an expected write was not made",
+    "missed": "an expected write or a required look-up was not made",
     "spurious": "a write was made that was not expected",
     "wrong": "another tool was called on the same thing, in place of the expected one",
     "arguments": "the right tool got other arguments",
     "unsaid": "an expected phrase is in no reply",
     "unfinished": "the episode did not come to its end",
     "state": "the calls fit, but the end state differs",
+    "order": "the calls were not made in the order of the case",
+    "forbidden": "a tool of `never` was tried, or a phrase of `never_says` was said",
+    "precision": "the share of the writes that were right",
+    "recall": "the share of the expected writes that were made rightly",
     "refused": "the environment turned a call down, which fails nothing by itself",
     "unjudged": "neither passed nor failed, since what the agent did could not be seen",
     "pass^k": "the chance that k trials of one task all pass",
@@ -142,8 +153,8 @@ def method_lines(scores: EpisodeScores) -> list[str]:
         lines.append(f"The end state decided {plural(by_state, 'episode')}, as far as it can show.")
     if by_state < total:
         lines.append(
-            f"The calls decided {plural(total - by_state, 'episode')}. Their order was not judged, "
-            "nor any argument that a case does not name."
+            f"The calls decided {plural(total - by_state, 'episode')}. Only the arguments that a "
+            "case names were judged, and the order only where it says `ordered`."
         )
     return lines
 
@@ -194,11 +205,17 @@ def unjudged_lines(rows: Sequence[EpisodeRow], most: int) -> list[str]:
 def mismatch_text(mismatch: Mismatch) -> str:
     actual = "missing" if mismatch.get("is_missing") else cut(as_json(mismatch["actual"]), 200)
     expected = cut(as_json(mismatch["expected"]), 200)
-    return f"{mismatch['argument'] or 'the whole'} is {actual}, not {expected}"
+    link = "which does not fit" if mismatch.get("is_schema") else "not"
+    return f"{mismatch['argument'] or 'the whole'} is {actual}, {link} {expected}"
 
 
 def fault_text(fault: Fault) -> str:
-    """One fault in a line."""
+    """One fault in a line. People count turns from 1."""
+    opening = f"in turn {fault['turn'] + 1}, " if "turn" in fault else ""
+    return opening + fault_itself(fault)
+
+
+def fault_itself(fault: Fault) -> str:
     kind, tool = fault["kind"], fault.get("tool", "")
     if kind == "arguments":
         parts = list(map(mismatch_text, fault["mismatches"][:5]))

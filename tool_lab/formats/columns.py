@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ def words_of(column: str) -> list[str]:
 
 def columns_of(records: Sequence[Record]) -> Columns:
     spellings: Columns = {}
-    for column in {key: None for record in records for key in record.fields}:
+    for column in dict.fromkeys(chain.from_iterable([record.fields for record in records])):
         spellings.setdefault(column_key(column), []).append(column)
     return spellings
 

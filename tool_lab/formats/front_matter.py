@@ -18,6 +18,7 @@ FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | r
 KEY = re.compile(
     r"""^["']?([\w-]+|[^\s#"'-][^\n]{0,200}?(?=["']?[ \t]*:(?:\s|\Z)))["']?[ \t]*:""", re.M
 )
+PROSE = ("description", "when_to_use")
 UNPARSED = {"&": "an anchor", "*": "an alias", "!": "a tag", "{": "a flow map", "[": "a flow list"}
 COMMENT = re.compile(r"(^|[ \t])#.*", re.M)
 BLOCK = re.compile(r"([|>])[-+0-9]*[ \t]*(?:#.*)?(?:\n|\Z)")
@@ -30,8 +31,6 @@ def front_matter(source: Source, wanted: Collection[str]) -> dict[str, str]:
     front = FRONT_MATTER.match(source.text)
     if not front and source.text.lstrip().startswith("---"):
         raise InputError(f"{source.path}: the front matter never ends; close it with a --- line")
-    if not front:
-        warn(f"{source.path} has no front matter, so this skill has no description")
     text = textwrap.dedent(front[1]) if front else ""
     if text.lstrip().startswith("{") or re.search(r"^<<:", text, re.M):
         warn(f"{source.path}: a YAML flow map or merge is not parsed; write one key: value a line")
@@ -42,8 +41,15 @@ def front_matter(source: Source, wanted: Collection[str]) -> dict[str, str]:
             raise InputError(f"{source.path}: {key!r} is given twice; keep one")
         if key in wanted:
             fields[key] = yaml_scalar(raw, f"{source.path}, {key}")
-            warn_of_doubts(raw.strip(), f"{source.path}, {key}", is_prose=key == "description")
+            warn_of_doubts(raw.strip(), f"{source.path}, {key}", is_prose=key in PROSE)
     return fields
+
+
+def first_paragraph(source: Source) -> str:
+    """That of the body, which follows any front matter."""
+    front = FRONT_MATTER.match(source.text)
+    body = source.text[front.end() :] if front else source.text
+    return " ".join(re.split(r"\n[ \t]*\n", body.strip(), maxsplit=1)[0].lstrip("#").split())
 
 
 def warn_of_doubts(text: str, where: str, *, is_prose: bool) -> None:

@@ -115,3 +115,31 @@ def is_found(pattern: str, text: str) -> bool:
         return bool(Search(text).ends(nodes, (2 << len(text)) - 1, nodes.state.flags))
     except (re.error, KeyError, OverflowError, RecursionError):  # KeyError: as for a backreference
         raise UncheckableError from None
+
+
+def is_readable(pattern: object) -> bool:
+    """Whether `is_found` knows every part of a pattern."""
+
+    def walk(nodes: Any) -> None:
+        for operator, detail in nodes:
+            if operator.name == "BRANCH":
+                inner = detail[1]
+            elif operator.name in (
+                "SUBPATTERN",
+                "MAX_REPEAT",
+                "MIN_REPEAT",
+                "ASSERT",
+                "ASSERT_NOT",
+            ):
+                inner = [detail[-1]]
+            else:
+                inner = []
+                one_step(operator.name, detail)
+            for part in inner:
+                walk(part)
+
+    try:
+        walk(parsed(pattern))
+    except (re.error, TypeError, KeyError, OverflowError, RecursionError):
+        return False
+    return True

@@ -13,6 +13,7 @@ from typing import Any
 from cli import InputError, brief
 from runfiles import Json, parse_json
 from study import MAX_LINE, NONE
+from tool_lab.core.masking import masked, masked_data
 from tool_lab.core.types import Call, Decision, Task, calls_to
 from tool_lab.formats.files import tidy
 from tool_lab.formats.json_text import cell_value
@@ -70,20 +71,29 @@ def read_probabilities(
     return shares
 
 
-TEXTS = ("id", "prediction", "error", "asked")
+TEXTS = ("id", "prediction", "error", "reply", "asked")
+ARGUMENTS = "arguments"  # of each call, as JSON text, since a model may write what is no JSON
 encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def arguments_text(call: Call) -> str:
+    given = call.arguments
+    return masked(given) if isinstance(given, str) else encode(masked_data(given))
 
 
 def record_of(task: Task, key: str, decision: Decision) -> Json:
     """A decision as a row. An unanswered one has no `prediction`: null would mean no tool."""
-    seconds, tokens, _ = decision.usage
+    (seconds, tokens, _), calls = decision.usage, decision.calls or ()
+    has_arguments = any(call.arguments is not None for call in calls)
     fields = {
         "id": task.id,
         "prediction": decision.pick,
         "error": (decision.reason or "no answer") if decision.pick is None else None,
         "confidence": decision.confidence,
         "probabilities": decision.probabilities,
-        "further_calls": [call.name for call in (decision.calls or ())[1:]] or None,
+        "further_calls": [call.name for call in calls[1:]] or None,
+        ARGUMENTS: [arguments_text(call) for call in calls] if has_arguments else None,
+        "reply": masked(decision.reply).replace("\0", "\ufffd") or None,
         "shortlist": decision.shortlist,
         "seconds": None if seconds is None else round(seconds, 6),
         "tokens": tokens,

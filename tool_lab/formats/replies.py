@@ -35,6 +35,7 @@ class Reply(NamedTuple):
 
     messages: Sequence[Message]
     failure: str = ""  # why it is not whole
+    loaded: Collection[str] = ()  # the skills that the agent had without calling for them
 
     @property
     def text(self) -> str:
@@ -141,7 +142,7 @@ def decision_of(reply: Reply, tools: Collection[str]) -> Decision:
         return unanswered(NO_TEXT)
     if is_call_attempt(text, tools):
         return unanswered(f"{LEFT_IN_TEXT}: {brief(text)}")
-    return Decision(())
+    return Decision((), reply=text)
 
 
 TURNS = ("messages", "conversations", "conversation", "contents", "input")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from urllib.parse import unquote
 
 from runfiles import Json
 from tool_lab.formats.values import at, objects
@@ -40,9 +41,13 @@ def json_schema(schema: Any) -> Any:
 
 
 def referred(schema: Json, root: Json) -> Any:
-    target = str(schema["$ref"])
-    steps = [step.replace("~1", "/").replace("~0", "~") for step in target.split("/")[1:]]
-    return at(root, *steps) if target.startswith("#") else None
+    """What a `$ref` points to, or None if that is not within `root`."""
+    start, *steps = unquote(str(schema["$ref"])).split("/")
+    place: object = root if start == "#" else None
+    for step in steps:
+        is_index = isinstance(place, list) and step.isdecimal() and len(step) < 10
+        place = at(place, int(step) if is_index else step.replace("~1", "/").replace("~0", "~"))
+    return place
 
 
 def listed(value: Any) -> list[Any]:
@@ -89,7 +94,6 @@ def simplified(schema: Any, root: Json) -> Json:
 
 
 NO_PARAMETERS = {"type": "object", "properties": {}}
-TEXT = {"type": "string"}
 ALTERNATIVES = ("allOf", "anyOf", "oneOf")
 # The keywords that hold further schemas: directly or in a list, and by name.
 NESTED = (*ALTERNATIVES, "items", "prefixItems", "additionalProperties", "not")
@@ -98,15 +102,17 @@ DROPPED = ("$schema", "$id", "$comment")  # Gemini knows none of these, and a mo
 
 
 def portable(schema: Any) -> Any:
-    """A schema in which every list says what its items are, and `required` lists known names.
+    """A schema in which every list has `items`, and `required` lists known names.
 
     >>> portable({"anyOf": [{"type": "array"}]})
-    {'anyOf': [{'type': 'array', 'items': {'type': 'string'}}]}
+    {'anyOf': [{'type': 'array', 'items': {}}]}
     """
     if not isinstance(schema, dict):
         return list(map(portable, schema)) if isinstance(schema, list) else schema
     plain = {key: value for key, value in schema.items() if key not in DROPPED}
-    if isinstance(plain.get("type"), str):
+    if plain.get("type") == "any":  # BFCL's
+        del plain["type"]
+    elif isinstance(plain.get("type"), str):
         plain.update(json_schema({"type": plain["type"]}))
     for key, value in plain.items():
         if key in NESTED:
@@ -115,7 +121,7 @@ def portable(schema: Any) -> Any:
             plain[key] = {name: portable(part) for name, part in value.items()}
     if "array" in listed(plain.get("type")):
         items = objects(listed(plain.get("items") or plain.get("prefixItems")))
-        plain["items"] = {"anyOf": items} if len(items) > 1 else [*filter(None, items), TEXT][0]
+        plain["items"] = {"anyOf": items} if len(items) > 1 else items[0] if items else {}
     required, known = plain.get("required", []), plain.get("properties")
     if not isinstance(required, list):
         del plain["required"]

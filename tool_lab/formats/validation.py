@@ -69,18 +69,23 @@ MOST_CHECKS = 20_000  # for one value, since references can multiply the work at
 Fit = Callable[..., bool]  # (a part of the schema, and a part of the value or else all of it)
 
 
-def fits(value: Any, schema: Any, root: Json) -> bool:
-    """Whether a value is shown to fit. One that cannot be checked within the limits is not."""
+def holds(value: Any, schema: Any, root: Json, *, implies_types: bool = False) -> bool:
+    """Whether a value fits. It raises UncheckableError if the limits allow no answer.
+
+    With `implies_types`, a schema with no `type` takes only the types that its keywords are about.
+    """
     checks = iter(range(MOST_CHECKS))
 
-    def holds(value: Any, schema: Any, depth: int) -> bool:
+    def holds_at(value: Any, schema: Any, depth: int) -> bool:
         if not isinstance(schema, dict):
             return schema is not False
         if depth > MOST_DEPTH or next(checks, None) is None:
             raise UncheckableError
+        if implies_types and not has_implied_type(value, schema):
+            return False
 
         def fit(part: Any, item: Any = value) -> bool:
-            return holds(item, part, depth + 1)
+            return holds_at(item, part, depth + 1)
 
         for key, setting in schema.items():
             kinds, check = KEYWORDS.get(key, ((), None))
@@ -93,8 +98,20 @@ def fits(value: Any, schema: Any, root: Json) -> bool:
             raise UncheckableError
         return "$ref" not in schema or fit(referred(schema, root))
 
+    return holds_at(value, schema, 0)
+
+
+def has_implied_type(value: Any, schema: Json) -> bool:
+    kinds = [kind for key in schema if key in KEYWORDS for kind in KEYWORDS[key][0]]
+    if "format" in schema:
+        kinds.append(int if schema["format"] in BITS else str)
+    return "type" in schema or not kinds or type(value) in kinds
+
+
+def fits(value: Any, schema: Any, root: Json) -> bool:
+    """Whether a value is shown to fit. One that cannot be checked within the limits is not."""
     try:
-        return holds(value, schema, 0)
+        return holds(value, schema, root)
     except UncheckableError:
         return False
 
@@ -109,18 +126,30 @@ def checker(schema: Json, root: Json) -> Callable[[Any], bool]:
 def has_type(value: Any, kinds: Any) -> bool:
     if isinstance(kinds, list):
         return any(has_type(value, kind) for kind in kinds)
+    if kinds == "integer" and type(value) is float:
+        return value.is_integer()
     return kinds not in TYPES or type(value) in TYPES[kinds]
 
 
+def is_equal(value: Any, other: Any) -> bool:
+    """As JSON has it, where 1 is 1.0 and is not true."""
+    if value != other:
+        return False
+    if isinstance(value, dict):
+        return all(is_equal(item, other[key]) for key, item in value.items())
+    if isinstance(value, list):
+        return all(map(is_equal, value, other))
+    return (type(value) is bool) == (type(other) is bool)
+
+
 def is_among(value: Any, options: Any) -> bool:
-    return any(
-        value == option and (type(value) is bool) == (type(option) is bool) for option in options
-    )
+    return any(is_equal(value, option) for option in options)
 
 
 def is_option(value: Any, options: Any, schema: Json, _: Fit) -> bool:
     """BFCL puts the options of a list's items on the list."""
     is_of_items = type(value) is list and schema.get("type") == "array"
+    is_of_items = is_of_items and not any(isinstance(option, list) for option in options)
     return is_among(value, options) or (is_of_items and all(is_among(i, options) for i in value))
 
 

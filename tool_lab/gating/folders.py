@@ -13,7 +13,17 @@ from tool_lab.gating.printout import markdown
 from tool_lab.gating.results import GateResult
 from tool_lab.gating.units import Rules
 from tool_lab.gating.verdict import gate
-from tool_lab.readers.results import FILE, holds_episodes, read_comparison, read_scores
+from tool_lab.readers.results import (
+    FILE,
+    SavedComparison,
+    holds_episodes,
+    read_comparison,
+    read_scores,
+)
+
+
+def gate_comparisons(old: SavedComparison, new: SavedComparison, rules: Rules) -> GateResult:
+    return gate(picks_suite(old, new, rules), rules, {"old": old.digest, "new": new.digest})
 
 
 def gate_folders(old: Path, new: Path, rules: Rules) -> GateResult:
@@ -27,9 +37,7 @@ def gate_folders(old: Path, new: Path, rules: Rules) -> GateResult:
     if has_picks and all(map(holds_episodes, folders)):
         warn(f"these folders have episodes too; to gate those, name each one's {FILE}", "note")
     if has_picks or not any(map(holds_episodes, folders)):
-        before, after = read_comparison(old), read_comparison(new)
-        inputs = {"old": before.digest, "new": after.digest}
-        return gate(picks_suite(before, after, rules), rules, inputs)
+        return gate_comparisons(read_comparison(old), read_comparison(new), rules)
     if others := [folder for folder in folders if not holds_episodes(folder)]:
         raise InputError(f"{others[0]}: no {FILE}; name two folders of score_episodes.py")
     old_scores, new_scores = read_scores(old), read_scores(new)

@@ -7,13 +7,16 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from cli import InputError
+from study import NONE
 from tool_lab.core.masking import is_masked_copy
+from tool_lab.core.requests import fingerprint
 from tool_lab.gating.results import Remark
-from tool_lab.readers.results import SavedComparison, SavedRow
+from tool_lab.readers.results import SavedComparison, SavedRow, veil
 
 
 class Matched(NamedTuple):
     partners: dict[str, SavedRow]  # by the id of the new row
+    own_answers: set[str]  # the old rows whose new answer names a tool that OLD did not have
     gaps: list[Remark]
     notes: list[Remark]
 
@@ -33,6 +36,20 @@ def paired(
             if row.id not in partners and (equal := waiting.get(key(row))):
                 partners[row.id] = equal.pop()
     return partners
+
+
+def veiled(saved: SavedComparison, other: SavedComparison) -> SavedComparison:
+    """A run that also hides the requests that the other one holds back, so that they match."""
+    if not (hidden := {row.held_back for row in other.rows if row.held_back}):
+        return saved
+
+    def as_shown(row: SavedRow) -> SavedRow:
+        if row.held_back or row.request is None:
+            return row
+        key = fingerprint(row.request, row.earlier)
+        return row._replace(request=veil(key), earlier="") if key in hidden else row
+
+    return saved._replace(rows=list(map(as_shown, saved.rows)))
 
 
 def by_text(old: SavedComparison, new: SavedComparison) -> dict[str, SavedRow]:
@@ -80,7 +97,15 @@ def matched_rows(old: SavedComparison, new: SavedComparison) -> Matched:
         notes.append({"kind": "only_new", "items": added})
     for row in edited:
         del partners[row.id]
-    pairs = ((partners[row.id], row) for row in new.rows if row.id in partners)
-    if relabelled := [name_of(b, new) for a, b in pairs if set(a.answer) != set(b.answer)]:
-        notes.append({"kind": "relabelled", "items": relabelled})
-    return Matched(partners, gaps, notes)
+    # Held to a tool's new name, OLD would seem to miss it every time, and any NEW would pass.
+    offered = {NONE, *(old.tools or (tool for row in old.rows for tool in row.answer))}
+    renamed: list[SavedRow] = []
+    relabelled: list[SavedRow] = []
+    for row in new.rows:
+        if row.id in partners and set(partners[row.id].answer) != set(row.answer):
+            (relabelled if offered.issuperset(row.answer) else renamed).append(row)
+    if relabelled:
+        notes.append({"kind": "relabelled", "items": [name_of(row, new) for row in relabelled]})
+    if renamed:
+        notes.append({"kind": "own_answers", "items": [name_of(row, new) for row in renamed]})
+    return Matched(partners, {partners[row.id].id for row in renamed}, gaps, notes)

@@ -10,10 +10,10 @@ from functools import cache
 from cli import InputError
 from study import NONE
 from tool_lab.comparison.prices import ERRORS, Prices, prices_of
-from tool_lab.core.tools import CLASSES
-from tool_lab.core.types import ASK, Answer, outcome
+from tool_lab.core.tools import CLASSES, tool_classes
+from tool_lab.core.types import ASK, Answer, Task, outcome
 from tool_lab.formats.replies import is_models_own
-from tool_lab.gating.matched_rows import matched_rows, name_of
+from tool_lab.gating.matched_rows import Matched, matched_rows, name_of, veiled
 from tool_lab.gating.methods import Method, chosen_methods
 from tool_lab.gating.results import Remark
 from tool_lab.gating.units import Result, Rules, Suite, Unit, forbidden_tools, gated_figures
@@ -29,10 +29,15 @@ def is_outage(method: Method, row: SavedRow) -> bool:
     return method.pick(row) is None and not is_models_own(row.reasons.get(method.source, ""))
 
 
+def is_unread(row: SavedRow) -> bool:
+    return bool(row.held_back) and not (row.is_leaked or row.was_shown)
+
+
 def units_of(
-    method: Method, rows: Sequence[SavedRow], partners: Mapping[str, SavedRow], prices: Prices
+    method: Method, rows: Sequence[SavedRow], matched: Matched, prices: Prices
 ) -> list[Unit]:
-    """Both runs are held to NEW's answers and prices."""
+    """Both runs are held to NEW's prices, and to NEW's answer if OLD could have given it."""
+    partners = matched.partners
 
     @cache  # Rows are many, and their answers and picks are few.
     def result(answer: Answer, pick: str | None, further: tuple[str, ...]) -> Result:
@@ -56,7 +61,11 @@ def units_of(
     units = []
     for copies in requests.values():
         first, olds = copies[0], [partners[row.id] for row in copies if row.id in partners]
-        before = [result_of(old, first.answer, old) for old in olds if not is_outage(method, old)]
+        before = [
+            result_of(old, old.answer if old.id in matched.own_answers else first.answer, old)
+            for old in olds
+            if not is_outage(method, old)
+        ]
         after = [result_of(row, first.answer, partners.get(row.id)) for row in copies]
         needs_none = NONE in first.answer
         units.append(
@@ -67,6 +76,8 @@ def units_of(
                 tools=(NONE,) if needs_none else first.answer,
                 impossible=("missed", "wrong") if needs_none else ("spurious",),
                 text=first.request or "",
+                is_hidden=any(row.held_back for row in (*copies, *olds)),
+                is_unread=all(map(is_unread, (*copies, *olds))),
             )
         )
     return units
@@ -129,14 +140,26 @@ def never_picked(
     return set(keys), [{"kind": "never_unchecked", "items": list(keys)}]
 
 
-def changed_tools(old: SavedComparison, new: SavedComparison) -> list[str]:
-    if old.tool_digests is None or new.tool_digests is None:
+def differing(old: Mapping[str, str] | None, new: Mapping[str, str] | None) -> list[str]:
+    if old is None or new is None:
         return []
-    return sorted({name for name, _ in old.tool_digests.items() ^ new.tool_digests.items()})
+    return sorted(name for name in {**old, **new} if old.get(name) != new.get(name))
+
+
+def picks_figures(rules: Rules) -> list[str]:
+    return gated_figures(rules, FIGURES, usual=USUAL, synonyms={"failed": "cost"})
+
+
+def check_rules(rules: Rules, tasks: Sequence[Task], old: SavedComparison | None) -> None:
+    """Stops at a misspelt flag, before any model is asked."""
+    picks_figures(rules)
+    classes = tool_classes(dict.fromkeys(task.catalog for task in tasks))
+    forbidden_tools(rules.never, (old and old.tools) or {}, classes)
 
 
 def picks_suite(old: SavedComparison, new: SavedComparison, rules: Rules) -> Suite:
-    gated = gated_figures(rules, FIGURES, usual=USUAL, synonyms={"failed": "cost"})
+    gated = picks_figures(rules)
+    old, new = veiled(old, new), veiled(new, old)
     chosen, matched = chosen_methods(old, new, rules), matched_rows(old, new)
     never, never_notes = never_picked(old, new, rules.never)
     prices, partners = shared_prices(old, new), matched.partners
@@ -159,11 +182,16 @@ def picks_suite(old: SavedComparison, new: SavedComparison, rules: Rules) -> Sui
     is_relabelled = any(note["kind"] == "relabelled" for note in notes)
     methods = {}
     for method in chosen.methods:
-        units = units_of(method, new.rows, partners, prices)
+        units = units_of(method, new.rows, matched, prices)
         methods[method.name] = units
         notes += cost_notes(
             method, units, (old, new), scale=prices.scale, is_relabelled=is_relabelled
         )
+    tools = differing(old.tool_digests, new.tool_digests)
+    instructions = differing(old.instruction_digests, new.instruction_digests)
+    is_reworded = bool(tools or instructions)
+    if old.tool_digests is None or new.tool_digests is None:  # Then only the files can tell.
+        is_reworded = old.catalog_digests != new.catalog_digests
     return Suite(
         has_trials=False,
         figures=FIGURES,
@@ -175,5 +203,12 @@ def picks_suite(old: SavedComparison, new: SavedComparison, rules: Rules) -> Sui
         notes=notes,
         scale=prices.scale,
         one_error=max(prices.units.values()) or prices.highest() or 1,
-        changed_tools=changed_tools(old, new),
+        changed_tools=tools,
+        changed_instructions=instructions,
+        changed_settings=[
+            f"the {part} of {source}"
+            for source in dict.fromkeys(method.source for method in chosen.methods)
+            for part in differing(old.setting_digests.get(source), new.setting_digests.get(source))
+        ],
+        needs_unread=is_reworded or bool(old.hold_back and new.hold_back),
     )

@@ -14,10 +14,18 @@ from tool_lab.pages.terminal import block
 
 MOST_CHANGES = 50  # of each kind, since a comment on a pull request has a size limit
 MOST_COLLAPSES = 5
-RARE = ("unanswered", "asked", "further", "state")  # figures that are shown only if they occur
+RARE = (
+    "unanswered",
+    "asked",
+    "further",
+    "state",
+    "order",
+    "forbidden",
+)  # figures that are shown only if they occur
 NEW_BASELINE = "If that is meant, make a new baseline."
 REMARKS = {
     "unreadable": "{detail}",
+    "no_baseline": "There is no baseline to compare with.",
     "lost": "NEW lacks {units} of OLD: {items}. " + NEW_BASELINE,
     "edited": "NEW asks something else than OLD in {units}: {items}. " + NEW_BASELINE,
     "unjudged": "NEW's {name} is unjudged in {units}: {items}. In the first, {detail}. "
@@ -37,11 +45,13 @@ REMARKS = {
     "other_writes": "Only one of the two runs counts {items} as writing. Score both alike.",
     "under_half": "Only {numbers[0]} of {name}'s {numbers[1]} {unit}s can be compared. "
     "Run the old version on today's {unit}s for a new baseline.",
-    "too_small": "{name} got worse, and on so few {unit}s ({numbers[0]}) no rise could be told "
-    "from chance. Add more, or use --strict.",
+    "too_small": "{name}'s {detail} rose, and on so few {unit}s ({numbers[0]}) no rise could be "
+    "told from chance. Add more, or use --strict.",
     "only_new": "Not compared, since only NEW has them, {units}: {items}.",
     "no_old_answer": "Not compared, since OLD's {name} gave no answer, {units}: {items}.",
     "relabelled": "Both runs are held to NEW's answer, which differs in {units}: {items}.",
+    "own_answers": "Each run is held to its own answer in {units}, where NEW's is a tool that OLD "
+    "did not have.",
     "new_method": "Not gated, since only NEW has it: {items}.",
     "other_name": "NEW's {name} is compared with OLD's {detail}.",
     "own_thresholds": "Each run judges {name} with its own threshold, which went from "
@@ -171,6 +181,43 @@ def blind_spot(method: GatedMethod, unit: str) -> str:
     return ", or ".join(parts)
 
 
+def gain_lines(result: GateResult) -> Iterator[str]:
+    opening = "NEW is better by more than chance"
+    if not result["improved"]:
+        opening = "Better in part, by more than chance"
+    if not any(method["unread"] for method in result["methods"]):
+        if fallen := moves(result, "fell", lambda figure: figure["fell"]):
+            yield f"{opening}: {fallen}."
+        return
+    for method in result["methods"]:
+        [cost], unread = [f for f in method["figures"] if f["name"] == "cost"], method["unread"]
+        if not unread or (cost["new"] >= cost["old"] and not unread["fell"]):
+            continue
+        name, held = method["name"], plural(unread["units"], "held-back request")
+        move = f"from {amount(unread['old'])} to {amount(unread['new'])}"
+        if unread["fell"]:
+            yield f"{opening}: on {held}, {name}'s cost fell {move}."
+            continue
+        fall = f"No gain is claimed. {name}'s cost fell from {amount(cost['old'])} to "
+        fall += amount(cost["new"])
+        if unread["units"]:
+            yield f"{fall}, but on {held} it went {move}, which shows no gain beyond chance."
+        else:
+            yield (
+                f"{fall}, but on requests that the edit may have been fitted to. To test an edit, "
+                "use --hold-back before you read any error."
+            )
+
+
+def change_lines(result: GateResult) -> Iterator[str]:
+    tools = result["changed_tools"]
+    parts = [f"{plural(len(tools), 'tool')}: {listing(tools)}"] if tools else []
+    edits, settings = [*result["changed_instructions"], *parts], result["changed_settings"]
+    if edits or settings:
+        doubt = " So the scores cannot show what the edit alone did." if edits and settings else ""
+        yield f"The runs differ in {series([*settings, *edits])}.{doubt}"
+
+
 def verdict_lines(result: GateResult) -> Iterator[str]:
     """What follows the headline: the limits of the verdict, any other change, and the notes."""
     unit = result["unit"]
@@ -184,13 +231,12 @@ def verdict_lines(result: GateResult) -> Iterator[str]:
             yield f"For {series(names)}, these {unit}s could have missed {rise}."
     if doubtful := collapses_text(result, failing=False):
         yield f"Worth a look, though it may be chance: {doubtful}."
-    if fallen := moves(result, "fell", lambda figure: figure["fell"]):
-        opening = "NEW is better by more than chance" if result["improved"] else "More than chance"
-        yield f"{opening}: {fallen}."
+    yield from gain_lines(result)
     if ungated := moves(result, "rose", lambda figure: figure["rose"] and not figure["is_gated"]):
         yield f"Not gated, but more than chance: {ungated}."
-    if tools := result["changed_tools"]:
-        yield f"The runs differ in {plural(len(tools), 'tool')}: {listing(tools)}."
+    yield from change_lines(result)
+    if hidden := max((method["hidden_changes"] for method in result["methods"]), default=0):
+        yield f"The result also changed on {plural(hidden, 'held-back request')}."
     yield from (remark_text(note, unit) for note in result["notes"])
     if unit == "task" and any(method["results"] > method["units"] for method in result["methods"]):
         yield "Each figure counts tasks. A task with several trials counts by the share of them."

@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 RemarkKind = Literal[
     # Gaps, of which any rules out a pass:
     "unreadable",
+    "no_baseline",
     "lost",
     "edited",
     "unjudged",
@@ -24,6 +25,7 @@ RemarkKind = Literal[
     "only_new",
     "no_old_answer",
     "relabelled",
+    "own_answers",
     "new_method",
     "other_name",
     "old_threshold",
@@ -85,6 +87,15 @@ class Change(TypedDict):
     text: str  # the beginning of the request
 
 
+class Unread(TypedDict):
+    """The cost on the requests that both runs held back."""
+
+    units: int
+    old: float
+    new: float
+    fell: bool  # by more than chance
+
+
 class GatedMethod(TypedDict):
     name: str
     units: int  # those that were compared
@@ -95,6 +106,8 @@ class GatedMethod(TypedDict):
     broken: list[Change]
     fixed: list[Change]
     shifted: list[Change]  # from one error to another
+    hidden_changes: int  # those that are held back, and so are in none of those three lists
+    unread: Unread | None  # null if any unit can show a gain
 
 
 class GateResult(TypedDict):
@@ -102,9 +115,13 @@ class GateResult(TypedDict):
     stage: str
     inputs: dict[str, str]
     verdict: Literal["passed", "failed", "none"]
-    improved: bool  # It passed, and a method's cost or failed tasks fell by more than chance.
+    # It passed, and a method's cost or failed tasks fell by more than chance. That goes by `unread`
+    # if what the model is told has changed, or if both runs hold requests back.
+    improved: bool
     failed_tools: list[str]
     changed_tools: list[str]  # those whose description or parameters differ, or that one run lacks
+    changed_instructions: list[str]  # those of servers, and system messages
+    changed_settings: list[str]  # of a sealed router, such as its model
     unit: Literal["request", "task"]
     strict: bool
     never: list[str]

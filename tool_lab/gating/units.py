@@ -39,6 +39,8 @@ class Unit(NamedTuple):
     tools: tuple[str, ...] = ()  # those that it needs, or `none`
     impossible: Collection[str] = ()  # the figures that no result could raise here
     text: str = ""
+    is_hidden: bool = False  # Either run holds it back, so no list may show it.
+    is_unread: bool = False  # Both do, none listed it before, and it is not leaked.
 
 
 def common_scale(units: Iterable[Unit]) -> int:
@@ -60,6 +62,10 @@ class Suite(NamedTuple):
     scale: int = 1  # how many of the total's units make 1
     one_error: int = 1  # the most that one error adds to the total
     changed_tools: Sequence[str] = ()
+    changed_instructions: Sequence[str] = ()
+    changed_settings: Sequence[str] = ()
+    # Whether only the unread units can show a gain, since the others may have shaped the change.
+    needs_unread: bool = False
 
 
 def gated_figures(

@@ -9,19 +9,21 @@ from collections.abc import Mapping, Sequence
 
 from runfiles import FORMAT
 from study import NONE
-from tool_lab.core.wording import cut
+from tool_lab.core.wording import cut, series
 from tool_lab.gating.collapses import collapses_of
 from tool_lab.gating.figures import could_fail, figures_of
-from tool_lab.gating.results import Change, GatedMethod, GateResult, Remark
+from tool_lab.gating.results import Change, GatedMethod, GateResult, Remark, Unread
 from tool_lab.gating.units import Result, Rules, Suite, Unit
 
 MOST_TEXT = 90
+HELD_BACK = "(held back)"
 
 
 def gate(suite: Suite, rules: Rules, inputs: Mapping[str, str]) -> GateResult:
     compared = {name: [u for u in units if u.old] for name, units in suite.methods.items()}
     figures = figures_of(suite, compared, is_strict=rules.is_strict)
     collapses = collapses_of(suite, compared)
+    unread = unread_totals(suite, compared) if suite.needs_unread else {}
     methods: list[GatedMethod] = []
     gaps = list(suite.gaps)
     for name, units in compared.items():
@@ -35,28 +37,52 @@ def gate(suite: Suite, rules: Rules, inputs: Mapping[str, str]) -> GateResult:
             "broken": [],
             "fixed": [],
             "shifted": [],
+            "hidden_changes": 0,
+            "unread": unread.get(name),
         }
         add_changes(method, suite, units)
         methods.append(method)
         if not units or 2 * len(units) < len(suite.methods[name]):
             counts: list[float] = [len(units), len(suite.methods[name])]
             gaps.append({"kind": "under_half", "name": name, "numbers": counts})
-        is_worse = any(f["is_gated"] and f["new"] > f["old"] for f in figures[name])
-        if is_worse and not fails(method) and not could_fail(suite, units):
-            gaps.append({"kind": "too_small", "name": name, "numbers": [len(units)]})
+        risen = [f["name"] for f in figures[name] if f["is_gated"] and f["new"] > f["old"]]
+        if risen and not fails(method) and not could_fail(suite, units):
+            gaps.append(
+                {
+                    "kind": "too_small",
+                    "name": name,
+                    "numbers": [len(units)],
+                    "detail": series(risen),
+                }
+            )
     result = without_verdict(gaps, rules, inputs)
     if any(map(fails, methods)):
         result["verdict"] = "failed"
     elif not gaps:
         result["verdict"] = "passed"
         totals = (f for method in methods for f in method["figures"] if f["name"] == suite.total)
-        result["improved"] = any(figure["fell"] for figure in totals)
+        if suite.needs_unread:
+            result["improved"] = any(total["fell"] for total in unread.values())
+        else:
+            result["improved"] = any(figure["fell"] for figure in totals)
     result["unit"] = "task" if suite.has_trials else "request"
     result["failed_tools"] = failed_tools(methods)
     result["changed_tools"] = list(suite.changed_tools)
+    result["changed_instructions"] = list(suite.changed_instructions)
+    result["changed_settings"] = list(suite.changed_settings)
     result["notes"] = list(suite.notes)
     result["methods"] = methods
     return result
+
+
+def unread_totals(suite: Suite, methods: Mapping[str, Sequence[Unit]]) -> dict[str, Unread]:
+    unread = {name: [unit for unit in units if unit.is_unread] for name, units in methods.items()}
+    return {
+        name: {"units": len(unread[name]), "old": f["old"], "new": f["new"], "fell": f["fell"]}
+        for name, figures in figures_of(suite._replace(gated=()), unread, is_strict=False).items()
+        for f in figures
+        if f["name"] == suite.total
+    }
 
 
 def without_verdict(gaps: Sequence[Remark], rules: Rules, inputs: Mapping[str, str]) -> GateResult:
@@ -68,6 +94,8 @@ def without_verdict(gaps: Sequence[Remark], rules: Rules, inputs: Mapping[str, s
         "improved": False,
         "failed_tools": [],
         "changed_tools": [],
+        "changed_instructions": [],
+        "changed_settings": [],
         "unit": "request",
         "strict": rules.is_strict,
         "never": list(rules.never),
@@ -111,6 +139,9 @@ def add_changes(method: GatedMethod, suite: Suite, units: Sequence[Unit]) -> Non
     for unit in units:
         if unit.old == unit.new:
             continue
+        if unit.is_hidden:
+            method["hidden_changes"] += 1
+            continue
         old_right, new_right = right_count(suite, unit.old), right_count(suite, unit.new)
         gain = new_right * len(unit.old) - old_right * len(unit.new)
         if gain:
@@ -137,9 +168,9 @@ def change_of(suite: Suite, unit: Unit) -> Change:
     called = [tool for result in (*unit.new, *unit.old) for tool in result.in_error]
     needed = "|".join(tool for tool in unit.tools if tool != NONE)
     return {
-        "id": unit.id,
+        "id": HELD_BACK if unit.is_hidden else unit.id,
         "tool": needed or next(iter(called), NONE),
         "old": in_words(unit.old),
         "new": in_words(unit.new),
-        "text": cut(" ".join(unit.text.split()), MOST_TEXT),
+        "text": "" if unit.is_hidden else cut(" ".join(unit.text.split()), MOST_TEXT),
     }

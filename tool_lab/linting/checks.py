@@ -11,16 +11,18 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import bm25
 from runfiles import FORMAT, sha256
 from study import NONE
-from tool_lab.clients.completions import ALLOWED
+from tool_lab.clients.forks import side_by_side
 from tool_lab.core.masking import masked
 from tool_lab.core.permissions import Permissions, Ruling
 from tool_lab.core.requests import request_key, request_text
 from tool_lab.core.tool_names import has_server, names_a_server
-from tool_lab.core.tools import is_unmarked, tool_class
+from tool_lab.core.tools import tool_class
 from tool_lab.core.types import Catalog, Row, Task, Tool
 from tool_lab.formats.schemas import NO_PARAMETERS
+from tool_lab.linting.definitions import definition_findings, listing_findings
 from tool_lab.linting.findings import ADVICE, KINDS, OF_RULES, OF_TOOLS, Finding, Lint, Prompt
 from tool_lab.linting.inputs import Audited
+from tool_lab.routers.leaks import leaked_ids
 from tool_lab.routers.subword import runs, spelled_words
 
 SIMILAR = 0.5  # the cosine from which a pair is named
@@ -84,13 +86,8 @@ CHARACTERS_A_TOKEN = 4
 
 def tool_findings(tools: Sequence[Tool], catalogs: Sequence[Catalog]) -> Iterator[Finding]:
     """`tools` are all those of the catalogs. Two count as similar only if one catalog has both."""
-    for kind, names in {
-        "no_description": [t.name for t in tools if not any(map(str.isalnum, t.description))],
-        "invalid_name": [t.name for t in tools if not ALLOWED.fullmatch(t.name)],
-        "no_annotations": [t.name for t in tools if t.is_mcp and is_unmarked(t)],
-    }.items():
-        if names:
-            yield {"kind": kind, "tools": names}
+    yield from definition_findings(tools)
+    yield from listing_findings(tools, catalogs)
     offered: dict[str, set[int]] = {}
     for number, catalog in enumerate(catalogs):
         for name in catalog.tools:
@@ -172,6 +169,14 @@ def leaks(rows: Sequence[Row], examples: Sequence[Row]) -> Iterator[Finding]:
         yield {"kind": "leaked_example", "rows": leaked}
 
 
+def pasted(rows: Sequence[Row]) -> Iterator[Finding]:
+    if leaked := leaked_ids([row.task for row in rows]):
+        yield {
+            "kind": "leaked_request",
+            "rows": [row.task.id for row in rows if row.task.id in leaked],
+        }
+
+
 def fair_sample(tasks: Sequence[Task], size: int, seed: int) -> list[Task]:
     """In a random order, by a hash: so the first rows are a fair sample too, on every Python."""
 
@@ -190,7 +195,13 @@ def audit(
     tools = list({t.name: t for c in reversed(data.catalogs) for t in c.callable_tools()}.values())
     labelled = [row for row in data.tool_rows if row.answer]
     has_answers = any(row.answer for row in data.rows)
-    findings: list[Finding] = [*tool_findings(tools, data.catalogs), *repeats(data.rows)]
+    both = side_by_side(
+        lambda: list(tool_findings(tools, data.catalogs)),
+        lambda: (list(repeats(data.rows)), list(pasted(data.tool_rows))),
+        pays=min(len(tools), len(data.rows)) >= 2000,
+    )
+    findings, (repeated, leaked) = both
+    findings += repeated
     checked = {*(OF_TOOLS if tools else ()), *(["repeated_request"] if data.rows else [])}
     checked.update(["conflicting_answers"] if has_answers else [])
     doubtful: list[str] = []
@@ -202,6 +213,9 @@ def audit(
     if labelled:
         findings += gaps(labelled, tools)
         checked.update(["no_none_rows", "untested_tool"])
+    if data.tool_rows:
+        findings += leaked
+        checked.add("leaked_request")
     if examples is not None:
         findings += leaks(data.rows, examples)
         checked.add("leaked_example")

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
 from cli import brief
 from tool_lab.core.wording import listing, plural, series
-from tool_lab.pages.terminal import block
+from tool_lab.pages.terminal import block, wrapped
 
-OF_TOOLS = ("no_description", "similar_tools", "invalid_name", "no_annotations")
+OF_TOOLS = (
+    *("no_description", "placeholder_description", "name_as_description", "similar_tools"),
+    *("undescribed_argument", "invalid_name", "invalid_schema", "no_annotations"),
+    *("invalid_skill", "long_listing"),
+)
 OF_RULES = ("allowed_destructive", "unmatched_rule")
 
 
@@ -25,9 +28,33 @@ ADVICE: dict[str, Advice] = {
         "effect": "A router has only the name to go on, so expect missed and wrong picks.",
         "remedy": "Say what each does, and when to use it.",
     },
+    "placeholder_description": {
+        "effect": "The description is a stand-in, so a model has only the name to go on.",
+        "remedy": "Say what each does, and when to use it.",
+    },
+    "name_as_description": {
+        "effect": "The description only repeats the name.",
+        "remedy": "Add when to use the tool, and what it gives back.",
+    },
     "similar_tools": {
         "effect": "This is only a hint, but a router may take one for the other.",
         "remedy": "Say in each description what sets it apart, or merge the two.",
+    },
+    "undescribed_argument": {
+        "effect": "A model must fill these in, and can only guess what they mean.",
+        "remedy": "Give each required argument a description in the schema.",
+    },
+    "invalid_schema": {
+        "effect": "Some clients drop such a tool, or its whole server, though route.py mends it.",
+        "remedy": "Mend the schema in the server.",
+    },
+    "invalid_skill": {
+        "effect": "This breaks the specification of skills, so some agents will not load them.",
+        "remedy": "Mend the front matter of SKILL.md.",
+    },
+    "long_listing": {
+        "effect": "The agent cuts descriptions to fit, so a skill may fire less often than here.",
+        "remedy": "Shorten them, and put first the words that say when to use the skill.",
     },
     "invalid_name": {
         "effect": "Some providers reject a whole request that offers such a name.",
@@ -65,6 +92,10 @@ ADVICE: dict[str, Advice] = {
         "effect": "These are examples too, so a router that learns from those looks too good.",
         "remedy": "Take them out of the examples, as compare.py does for its own control.",
     },
+    "leaked_request": {
+        "effect": "These stand in a description, so a right pick for them proves nothing.",
+        "remedy": "Describe the tool in other words, or test with other requests.",
+    },
 }
 KINDS = list(ADVICE)
 NEEDS = {  # what each check cannot be made without
@@ -76,6 +107,7 @@ NEEDS = {  # what each check cannot be made without
     "no_none_rows": "labelled requests that choose a tool",
     "untested_tool": "labelled requests that choose a tool",
     "leaked_example": "--examples",
+    "leaked_request": "requests that choose a tool",
 }
 
 
@@ -89,6 +121,7 @@ class Finding(Kind, total=False):
     rule: str
     rule_list: str  # the one that has the rule: allow, ask or deny
     similarity: float
+    faults: list[str]  # what is wrong with its one tool, or the arguments that are meant
 
 
 class Prompt(TypedDict):
@@ -116,9 +149,9 @@ class Lint(TypedDict):
 
 
 SHOWN = 4  # examples of each kind
-WIDTH = 100
 MOST_TOOLS = 128  # in one request to OpenAI
 COUNTED = {"similar_tools": "pair", "unmatched_rule": "rule", "leaked_example": "row"}
+COUNTED |= {"leaked_request": "row", "long_listing": "case"}
 COUNTED |= {"repeated_request": "request", "conflicting_answers": "request"}
 
 
@@ -126,6 +159,9 @@ def items_of(finding: Finding) -> list[str]:
     if "rule" in finding:
         return [f"{finding['rule_list']} {brief(finding['rule'])}"]
     names = list(map(brief, finding.get("tools") or finding.get("rows") or ()))
+    if "faults" in finding:
+        faults = ", ".join(finding["faults"])
+        return [f"{names[0]} ({faults})" if names else faults]
     if "similarity" in finding:
         return [" and ".join(names)]
     if COUNTED.get(finding["kind"]) == "request":
@@ -135,24 +171,23 @@ def items_of(finding: Finding) -> list[str]:
     return names
 
 
-def wrapped(text: str, opening: str = "  ") -> list[str]:
-    return textwrap.wrap(
-        text,
-        WIDTH,
-        initial_indent=opening,
-        subsequent_indent="  ",
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
+def findings_by_kind(lint: Lint) -> dict[str, list[Finding]]:
+    by_kind: dict[str, list[Finding]] = {}
+    for finding in lint["findings"]:
+        by_kind.setdefault(finding["kind"], []).append(finding)
+    return by_kind
+
+
+def kind_heading(kind: str, findings: Sequence[Finding], most: int = SHOWN) -> str:
+    items = [item for finding in findings for item in items_of(finding)]
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    shown = "; ".join([*items[:most], *rest])
+    return f"{kind}, {plural(len(items), COUNTED.get(kind, 'tool'))}: {shown}" if items else kind
 
 
 def kind_lines(kind: str, findings: Sequence[Finding]) -> list[str]:
-    items, advice = [item for finding in findings for item in items_of(finding)], ADVICE[kind]
-    shown = "; ".join(items[:SHOWN]) + (
-        f"; and {len(items) - SHOWN:,} more" if len(items) > SHOWN else ""
-    )
-    heading = f"{kind}, {plural(len(items), COUNTED.get(kind, 'tool'))}: {shown}" if items else kind
-    return [*wrapped(block([heading]), ""), *wrapped(f"{advice['effect']} {advice['remedy']}")]
+    heading, advice = block([kind_heading(kind, findings)]), ADVICE[kind]
+    return [*wrapped(heading, ""), *wrapped(f"{advice['effect']} {advice['remedy']}")]
 
 
 def size_lines(result: Lint) -> list[str]:
@@ -176,9 +211,7 @@ def size_lines(result: Lint) -> list[str]:
 
 
 def printout(result: Lint) -> str:
-    by_kind: dict[str, list[Finding]] = {}
-    for finding in result["findings"]:
-        by_kind.setdefault(finding["kind"], []).append(finding)
+    by_kind = findings_by_kind(result)
     parts = [plural(result["tools"], "tool")] if result["tools"] else []
     parts += (
         [f"{plural(result['rows'], 'row')} ({result['labelled']:,} labelled)"]

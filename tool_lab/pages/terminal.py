@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,15 +10,34 @@ from pathlib import Path
 import cli
 from runfiles import Json
 from study import NONE
+from tool_lab.core.masking import masked
 from tool_lab.core.requests import request_text
 from tool_lab.core.seal import seal_path
 from tool_lab.core.types import Row, Task
 from tool_lab.core.wording import plural
 from tool_lab.routers.sealed_picks import SealedRun
 
+WIDTH = 100
+
 
 def block(lines: Iterable[str], indent: str = "") -> str:
     return "\n".join(indent + cli.printable(line) for line in lines)
+
+
+def wrapped(text: str, opening: str = "  ") -> list[str]:
+    return textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=opening,
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def paragraphs(lines: Iterable[str]) -> str:
+    """Sentences that fit the screen."""
+    return "\n".join(part for line in lines for part in wrapped(cli.printable(masked(line)), ""))
 
 
 def reading_lines(summaries: Iterable[str]) -> str:

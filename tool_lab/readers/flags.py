@@ -40,10 +40,15 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
 
 def add_request_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     repeatable(parser, "--catalog", "[NAME=]PATH", "tools as JSON, a table or a folder; repeatable")
-    group = parser.add_argument_group("how the files are read")
+    group = add_reading_flags(parser)
     group.add_argument(
         "--prefer-catalog", action="store_true", help="its descriptions win over the rows' own"
     )
+    return group
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("how the files are read")
     group.add_argument("--skill", metavar="NAME", help="the skill that should_trigger is about")
     repeatable(group, "--task", "A,B", "RuDecide tasks or BFCL categories")
     group.add_argument(
@@ -114,3 +119,10 @@ def read_examples(path: Path, spec: RequestOptions, requests: Requests) -> Reque
         if sample.kind in (LOG, TRANSCRIPTS):  # Then what the agent did is the example.
             examples_spec = examples_spec._replace(labels=[LOGGED], skip_unlabelled=True)
     return requests_in(table, examples_spec, requests.catalog or all_tools(requests))
+
+
+def labelled_examples(path: Path, spec: RequestOptions, requests: Requests) -> Requests:
+    examples = read_examples(path, spec, requests)
+    if not (labelled := [row for row in examples.rows if row.answer]):
+        raise InputError(f"{path}: no example has an answer")
+    return examples._replace(rows=labelled)

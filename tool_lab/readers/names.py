@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from cli import InputError, brief
 from study import NONE
 from tool_lab.core.tool_names import tools_named
-from tool_lab.core.types import Answer, Call, Catalog, Decision, calls_to
+from tool_lab.core.types import Answer, Call, Catalog, Decision, Row, calls_to
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.files import ReadOptions, scalar
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import call_of
 from tool_lab.formats.replies import Reply, decision_of
 from tool_lab.formats.text_tables import unguarded
+from tool_lab.readers.conversations.kinds import INTERRUPTION
 from tool_lab.readers.conversations.picks import Lookup, matches, picks_only
 
 NO_TOOL = re.compile(
@@ -38,12 +39,17 @@ def could_mean_none(label: str) -> bool:
     return len(label) < 60 and bool(NO_TOOL.fullmatch(label))
 
 
+@lru_cache(maxsize=64)
+def has_only_skills(catalog: Catalog) -> bool:
+    return all(tool.skill for tool in catalog.callable_tools())
+
+
 class Names:
     """Matches the answers, or the picks, of one file to the tools on offer."""
 
     def __init__(self, options: ReadOptions, what: str) -> None:
         self.none_labels, self.what = options.none_labels, what
-        self.nulls = self.several = 0
+        self.nulls = self.several = self.loaded = 0
         self.patterns, self.ignored = options.ignored_calls, Counter[str]()
         self.lookups: dict[Catalog, tuple[Lookup, Callable[[str], bool]]] = {}
         self.matched: Counter[tuple[str, str]] = Counter()
@@ -95,6 +101,9 @@ class Names:
             self.lookups[catalog] = cached, cache(partial(matches, self.patterns, cached))
         lookup, is_ignored = self.lookups[catalog]
         decision = decision_of(picks_only(reply, lookup, is_ignored, self.ignored), catalog.tools)
+        if decision.reason == INTERRUPTION and any(message.calls for message in reply.messages):
+            # A skill is loaded before the work begins, while a tool may be called at any point.
+            return Decision(()) if has_only_skills(catalog) else decision
         if not (calls := decision.calls):
             return decision
         names = [self.option(calls[0].name, catalog, where)]
@@ -102,6 +111,18 @@ class Names:
             fits = lookup(call.name)
             names.append(fits[0] if len(fits) == 1 else call.name)
         return Decision(tuple(Call(name, *call[1:]) for name, call in zip(names, calls)))
+
+    def with_loaded(self, decision: Decision, reply: Reply, row: Row) -> Decision:
+        """An agent that has the right skill already, and calls for no other, has picked it."""
+        if decision.calls != () or not reply.loaded:
+            return decision
+        lookup = self.lookups[row.task.catalog][0]
+        loaded = {name for skill in reply.loaded for name in lookup(skill)}
+        right = [name for name in row.answer if name in loaded]
+        if not right or NONE in row.answer:
+            return decision
+        self.loaded += 1
+        return Decision(calls_to(right[0]))
 
     def answer(self, value: Any, catalog: Catalog, where: str) -> Answer:
         if type(value) is str and (value in catalog.tools or value == NONE):
@@ -117,10 +138,14 @@ class Names:
         remarks = [f"{plural(self.nulls, f'null {self.what}')} read as none"] if self.nulls else []
         if self.several:
             remarks.append(f"{plural(self.several, 'row')} with several right answers")
+        if self.loaded:
+            remarks.append(f"{plural(self.loaded, 'pick')} of a skill that was loaded already")
         if self.matched:
             (label, name), _ = self.matched.most_common(1)[0]
             count = plural(sum(self.matched.values()), self.what)
-            remarks.append(f"{count} matched by prefix, as {brief(label)} to {brief(name)}")
+            remarks.append(
+                f"{count} matched by prefix or folder, as {brief(label)} to {brief(name)}"
+            )
         if self.ignored:
             commonest = listing([name for name, _ in self.ignored.most_common()], 5)
             remarks.append(f"{plural(sum(self.ignored.values()), 'call')} ignored, to {commonest}")

@@ -37,6 +37,9 @@ class SavedRow(NamedTuple):
     reasons: dict[str, str]  # why a method gave no answer
     earlier: str  # the last turns before the request
     first_copy: str  # the id of the first row that is the same request, which may be its own
+    held_back: str  # its fingerprint, if the run shows it nowhere
+    was_shown: bool  # by an earlier run, though this one holds it back
+    is_leaked: bool
 
 
 class SavedComparison(NamedTuple):
@@ -52,6 +55,10 @@ class SavedComparison(NamedTuple):
     costs: dict[str, float]
     exported: list[str]
     tool_digests: dict[str, str] | None  # where the release wrote them
+    instruction_digests: dict[str, str]
+    setting_digests: dict[str, dict[str, str]]
+    catalog_digests: list[str]  # of the files
+    hold_back: float
     prices: dict[str, float]
     tool_prices: dict[str, float]
     tools: dict[str, str] | None  # each one's class, where the release wrote it
@@ -63,14 +70,13 @@ class SavedComparison(NamedTuple):
     lost_picks: dict[str, float]  # for a control, its surest refused pick that was not saved
 
 
-def written_by(script: str, path: Path) -> tuple[Json, str]:
-    """The content of one of our scripts' files, and its digest."""
-    data = path.read_bytes()
+def written_by(script: str, path: Path, data: bytes) -> Json:
+    """The content of one of our scripts' files."""
     content = parse_json(utf8(data, str(path)), str(path))
     if not isinstance(content, dict) or content.get("stage") != script:
         raise InputError(f"{path}: not written by {script}.py; name a folder that it wrote")
     check_format(content, path)
-    return content, sha256(data)
+    return content
 
 
 def read_comparison(folder: Path) -> SavedComparison:
@@ -80,10 +86,16 @@ def read_comparison(folder: Path) -> SavedComparison:
             f"{folder}: no comparison.json; name a folder that compare.py or "
             "score_episodes.py wrote"
         )
-    content, digest = written_by("compare", path)
+    sheet = path.with_name("rows.csv")
+    return comparison_in(path, path.read_bytes(), sheet.read_bytes() if sheet.is_file() else b"")
+
+
+def comparison_in(path: Path, data: bytes, sheet: bytes) -> SavedComparison:
+    """From the content of a comparison.json and of its rows.csv."""
+    content = written_by("compare", path, data)
     try:
-        texts = request_texts(path.with_name("rows.csv"), content["rows"])
-        return saved(upgraded_comparison(content, texts), texts, digest)
+        texts = request_texts(sheet, content["rows"])
+        return saved(upgraded_comparison(content, texts), texts, sha256(data))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: damaged ({brief(error)}); run compare.py again") from None
 
@@ -118,6 +130,9 @@ def upgraded_comparison(content: Json, texts: list[Texts] | None) -> Json:
         "tool_prices": None,
         "tools": None,
         "tool_digests": None,
+        "instruction_digests": {},
+        "setting_digests": {},
+        "hold_back": None,
         "exported": [],
     }
     return {**missing, **content, "lost_picks": lost_picks}
@@ -142,6 +157,9 @@ def saved_row(row: Json, said: Texts | None, methods: Collection[str]) -> SavedR
         reasons={name: str(reason) for name, reason in row.get("reasons", {}).items()},
         earlier=said[1] if said else "",
         first_copy=str(row.get("repeat_of", row["id"])),
+        held_back=str(row.get("held_back", "")),
+        was_shown=bool(row.get("was_shown")),
+        is_leaked=bool(row.get("leaked")),
     )
 
 
@@ -198,6 +216,12 @@ def saved(content: Json, texts: list[Texts] | None, digest: str) -> SavedCompari
         costs=finite({name: figures["cost"] for name, figures in methods.items()}),
         exported=list(content["exported"]),
         tool_digests=None if digests is None else {n: str(d) for n, d in digests.items()},
+        instruction_digests={n: str(d) for n, d in content["instruction_digests"].items()},
+        setting_digests={name: dict(parts) for name, parts in content["setting_digests"].items()},
+        catalog_digests=[
+            str(d) for n, d in content.get("inputs", {}).items() if n.startswith("catalog")
+        ],
+        hold_back=float(content["hold_back"]["share"]) if content["hold_back"] else 0.0,
         prices=finite({kind: content["prices"][kind] for kind in priced}, 0),
         tool_prices=finite((content["tool_prices"] or {}).get("by_tool", {}), 0),
         tools=None if content["tools"] is None else dict(content["tools"]),
@@ -210,21 +234,30 @@ def saved(content: Json, texts: list[Texts] | None, digest: str) -> SavedCompari
     )
 
 
-def request_texts(path: Path, rows: list[Json]) -> list[Texts] | None:
+def request_texts(sheet: bytes, rows: list[Json]) -> list[Texts] | None:
     """The requests in rows.csv, if it is there and is of the same run."""
     csv.field_size_limit(study.MAX_LINE)
     try:
-        text = path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        text = sheet.decode("utf-8-sig").replace("\r\n", "\n")
         cells = [
             (row["id"], (masked(unguarded(row["request"] or "")), row.get("earlier turns") or ""))
             for row in csv.DictReader(io.StringIO(text, newline=""))
         ]
-    except (OSError, ValueError, LookupError, csv.Error):
+    except (ValueError, LookupError, csv.Error):
         return None
-    is_same = len(cells) == len(rows) and all(
-        key in (row["id"], f"'{row['id']}") for (key, _), row in zip(cells, rows)
+    shown = [row for row in rows if "held_back" not in row]
+    is_same = len(cells) == len(shown) and all(
+        key in (row["id"], f"'{row['id']}") for (key, _), row in zip(cells, shown)
     )
-    return [texts for _, texts in cells] if is_same else None
+    if not is_same:
+        return None
+    texts = (texts for _, texts in cells)
+    return [(veil(row["held_back"]), "") if "held_back" in row else next(texts) for row in rows]
+
+
+def veil(fingerprint: str) -> str:
+    """What stands in place of a request that is held back."""
+    return f"(held back, {fingerprint})"
 
 
 FILE = "episodes.json"
@@ -298,11 +331,11 @@ def saved_run(run: Json) -> SavedRun:
 
 def read_scores(folder: Path) -> SavedScores:
     path = folder if folder.is_file() else folder / FILE
-    content, digest = written_by("score_episodes", path)
+    content = written_by("score_episodes", path, data := path.read_bytes())
     try:
         content = upgraded_scores(content)
         return SavedScores(
-            digest=digest,
+            digest=sha256(data),
             runs={name: saved_run(run) for name, run in content["runs"].items()},
             tools={name: str(kind) for name, kind in content["tools"].items()},
             writes=list(map(str, content["writes"])),

@@ -11,8 +11,8 @@ from study import NONE
 from tool_lab.clients.completions import (
     Chat,
     allowed_names,
-    call_tools,
     fill_schema,
+    offer_tools,
     strict_object,
     value_probability,
 )
@@ -22,7 +22,7 @@ from tool_lab.formats.messages import chat_form
 from tool_lab.formats.values import at
 
 # A seal records this number. Raise it with any change to what the model is sent.
-PROMPT_VERSION = 2
+PROMPT_VERSION = 3
 TOO_LONG = re.compile(r"context|too (long|large)|tokens", re.I)
 NO_TOOL = "No tool is needed, or none of these fits."
 CHOOSE = (
@@ -39,26 +39,30 @@ def as_sent(messages: Sequence[Message], catalog: Catalog) -> list[Json]:
     return chat_form(messages, sent.__getitem__)
 
 
-def messages_for(task: Task, instructions: str = "") -> list[Json]:
-    """The system text, the earlier turns and the request."""
-    earlier = [*task.earlier, Message("system", instructions)]
+def messages_for(task: Task, system: str, question: str = "") -> list[Json]:
+    """All the system texts, the earlier turns and the request."""
+    told = [*task.catalog.instructions().values(), question]
+    earlier = [Message("system", system), *task.earlier, *(Message("system", t) for t in told)]
     return [*as_sent(earlier, task.catalog), {"role": "user", "content": task.request}]
 
 
-def by_native_call(chat: Chat, task: Task) -> Decision:
-    made, completion = call_tools(chat, messages_for(task), task.catalog.callable_tools())
+def by_native_call(chat: Chat, system: str, task: Task) -> Decision:
+    messages = messages_for(task, system)
+    decision, completion = offer_tools(chat, messages, task.catalog.callable_tools())
+    if decision.calls is None:
+        return decision._replace(reply=completion.reply.text)
     calls = tuple(  # A call stays a call, even to a tool that the model made up and named `none`.
         call._replace(name=f"{call.name}()") if call.name.casefold() == NONE else call
-        for call in made
+        for call in decision.calls
     )
-    return Decision(calls, usage=completion.response.usage)
+    return Decision(calls, usage=completion.response.usage, reply=completion.reply.text)
 
 
-def by_choice(chat: Chat, task: Task) -> Decision:
+def by_choice(chat: Chat, system: str, task: Task) -> Decision:
     options = dict(task.catalog.descriptions)
     options[NONE] = options.get(NONE) or NO_TOOL
     listed = "\n".join(f"- {name}: {' '.join(text.split())}" for name, text in options.items())
-    messages = messages_for(task, CHOOSE + listed)
+    messages = messages_for(task, system, CHOOSE + listed)
     schema = strict_object({"tool": {"type": "string", "enum": list(options)}})
     reply, completion = fill_schema(chat, messages, schema, {"logprobs": True})
     name = at(reply, "tool")
@@ -86,7 +90,7 @@ def one_by_one(decide: Callable[[Task], Decision]) -> Router:
     return lambda tasks: list(map(attempt, tasks))
 
 
-def chat_router(chat: Chat, ask: Callable[[Chat, Task], Decision]) -> Router:
+def chat_router(chat: Chat, system: str, ask: Callable[[Chat, str, Task], Decision]) -> Router:
     return one_by_one(
-        lambda task: ask(chat, task) if task.catalog.callable_tools() else Decision(())
+        lambda task: ask(chat, system, task) if task.catalog.callable_tools() else Decision(())
     )

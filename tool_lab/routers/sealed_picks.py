@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cli import InputError, warn
+from cli import CheckFailed, InputError, warn
 from runfiles import Json, sha256
 from tool_lab.core.journal import Journal, journal_path, resume
 from tool_lab.core.masking import masked, masked_data
-from tool_lab.core.outputs import copy_aside, replace_together
+from tool_lab.core.outputs import copy_aside, refuse_inputs, replace_together
 from tool_lab.core.reuse import START_OVER, Plan, Records, SavedWork, reusable_records
-from tool_lab.core.seal import read_seal, seal_bytes, seal_path, task_key
+from tool_lab.core.seal import read_seal, seal_bytes, seal_path, sealed_facts, task_key
 from tool_lab.core.types import Decision, Task
 from tool_lab.core.wording import plural
 from tool_lab.formats.picks import picks_bytes, record_of, records_in
+from tool_lab.routers.leaks import ids_in
 from tool_lab.routers.programs import OutOfStep
 from tool_lab.routers.selection import ConfiguredRouter
 from tool_lab.routers.settings import CODE_KEYS, masked_settings, without_written
@@ -41,9 +41,8 @@ def finished_run(out: Path) -> SealedPicks:
     seal, data = read_seal(out), out.read_bytes()
     if seal is None or seal[0]["inputs"].get("picks") != sha256(data):
         raise InputError(f"{out}: not a file that route.py sealed, or edited since; {START_OVER}")
-    settings = seal[0].get("settings")
     records = {record["id"]: record for record in records_in(data, out)}
-    return SealedPicks(settings if isinstance(settings, dict) else {}, records, seal[1])
+    return SealedPicks(dict(sealed_facts(out).settings), records, seal[1])
 
 
 def masked_record(task: Task, decision: Decision) -> Json:
@@ -79,16 +78,38 @@ def plan_of(
         code={key: "the router's code" for key in CODE_KEYS if key in settings},
         knows_code=bool(configured.code),
         adjustable={name: partial(was_asked_alike, name) for name in configured.adjustable},
+        is_by_content=True,
     )
 
 
+def saved_work(finished: SealedPicks) -> SavedWork:
+    has_gaps = any("error" in record for record in finished.records.values())
+    return SavedWork(finished.settings, finished.records, "with gaps" if has_gaps else "complete")
+
+
 def run_router(
-    configured: ConfiguredRouter, tasks: Sequence[Task], out: Path, jobs: int, *, restart: bool
+    configured: ConfiguredRouter,
+    tasks: Sequence[Task],
+    out: Path,
+    jobs: int,
+    *,
+    restart: bool,
+    caches: Sequence[Path] | None = None,
 ) -> SealedRun:
+    """With `caches`, which are other files of picks, those and `out` give whichever answers still
+    apply, and the rest of `out` is replaced."""
     settings = masked_settings(configured.settings)
     by_id = {task.id: task for task in tasks}
-    plan = plan_of(configured, settings, by_id, out)
+    plan = plan_of(configured, settings, by_id, out)._replace(is_cache=caches is not None)
     upgraded = partial(upgraded_picks, configured=configured, tasks=by_id)
+
+    def opened(path: Path) -> SealedPicks | None:
+        try:
+            return finished_run(path) if path.exists() and path.stat().st_size else None
+        except (InputError, CheckFailed):
+            if plan.is_cache and (path != out or seal_path(out).exists()):
+                return None
+            raise
 
     def ask(batch: Sequence[Task]) -> list[Json]:
         decisions = configured.router(batch)
@@ -101,15 +122,25 @@ def run_router(
     journal = Journal(path, plan, restart=restart, upgraded=partial(upgraded, path=path))
     with contextlib.closing(journal):
         is_there = out.exists() and out.stat().st_size > 0
-        finished = finished_run(out) if is_there and not journal.is_restart else None
+        finished = None if journal.is_restart else opened(out)
         earlier: Records = {}
+        for other in () if journal.is_restart else caches or ():
+            if cache := opened(other):
+                earlier.update(reusable_records(upgraded(saved_work(cache), path=other), plan))
+        loses_answers = False
         if finished:
-            answered = [key for key, row in finished.records.items() if "error" not in row]
-            has_gaps = len(answered) < len(finished.records)
-            work = SavedWork(*finished[:2], "with gaps" if has_gaps else "complete")
-            earlier = reusable_records(upgraded(work, path=out), plan)
-            if (replaced := len(answered) - len(earlier)) and not plan.code:
-                count = plural(replaced, "row")
+            earlier.update(reusable_records(upgraded(saved_work(finished), path=out), plan))
+            kept_questions = {record["asked"] for record in earlier.values()}
+            lost = [
+                key
+                for key, record in finished.records.items()
+                if "error" not in record
+                and key not in earlier
+                and record.get("asked") not in kept_questions
+            ]
+            loses_answers = bool(lost) and not plan.is_cache
+            if loses_answers and not plan.code:
+                count = plural(len(lost), "row")
                 warn(f"{count} would now be asked in another way, and so again", "note")
         try:
             saved = {**earlier, **journal.records}
@@ -126,20 +157,21 @@ def run_router(
         except OutOfStep:
             journal.close(is_needed=False)
             raise
-        ids = [task.id for task in tasks]
-        is_untouched = finished and not journal.records and list(finished.records) == ids
+        is_untouched = (
+            finished and not journal.records and list(finished.records.values()) == records
+        )
         picks = b"" if is_untouched else picks_bytes(records, out)
         if finished and (is_untouched or is_repeat(finished, records_in(picks, out), settings)):
             digest = finished.seal  # It stands, as it may have been published.
         else:
-            seal = seal_bytes(tasks, without_written(settings), sha256(picks))
+            leaked = ids_in(configured.system, tasks)
+            seal = seal_bytes(tasks, without_written(settings), sha256(picks), leaked)
             # The journal is then the whole run, should a kill come between the two files.
             journal.add([record for record in records if record["id"] not in journal.records])
-            if finished:
-                loses_work = any(key not in earlier for key in answered)
-            else:
-                loses_work = is_there and any("error" in record for record in records)
-            kept = copy_aside(out, seal_path) if loses_work else {}
+            has_gaps = any("error" in record for record in records)
+            if is_there and has_gaps and (plan.is_cache or not finished):
+                loses_answers = not finished or finished.settings != without_written(settings)
+            kept = copy_aside(out, seal_path) if loses_answers else {}
             replace_together({out: [picks], seal_path(out): [seal], **kept})
             digest = sha256(seal)
         journal.close(is_needed=False)
@@ -153,6 +185,4 @@ def check_out(out: Path, inputs: Sequence[Path]) -> None:
         raise InputError(
             f"{out}: the picks are written as JSON Lines or CSV; name it .jsonl or .csv"
         )
-    for path in inputs:
-        if out.exists() and os.path.exists(path) and out.samefile(path):
-            raise InputError(f"{path}: the output would replace this input; choose another --out")
+    refuse_inputs([out], inputs)

@@ -19,8 +19,10 @@ from tool_lab.clients.model_flags import add_model_flags, chat_of, server_of
 from tool_lab.clients.program_files import CODE_DIGEST, code_digest, code_files
 from tool_lab.core.requests import last_turns
 from tool_lab.core.scripts import at_least
-from tool_lab.core.seal import EARLIER, digest_of
-from tool_lab.core.types import Decision, Message, Router, Row, Task, by_catalog
+from tool_lab.core.seal import EARLIER, SYSTEM, digest_of
+from tool_lab.core.types import Decision, Message, Router, Row, Task, by_catalog, refused_below
+from tool_lab.formats.values import number
+from tool_lab.routers.controls import shortlisted
 from tool_lab.routers.programs import Command, Function
 from tool_lab.routers.settings import FILES, FUNCTIONS_FILE, Adjustable, named_files
 
@@ -32,6 +34,7 @@ class ConfiguredRouter(NamedTuple):
     adjustable: Adjustable = MappingProxyType({})
     confirm: Callable[[], None] = lambda: None  # a last check, before the picks are sealed
     code: Collection[Path] = ()  # of a program, as far as it can be found
+    system: str = ""  # the message that goes with every request
 
 
 class Run(NamedTuple):
@@ -39,6 +42,7 @@ class Run(NamedTuple):
 
     tasks: Sequence[Task]
     cleanup: contextlib.ExitStack
+    folder: Path  # that of its picks
     examples: Sequence[Row] = ()
     examples_digest: str = ""
 
@@ -49,7 +53,10 @@ def chat(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     (client, settings), ask = chat_of(args), args.ask or "tools"
     client.server.has_one_catalog = len(by_catalog(run.tasks)) == 1
     settings = {**settings, "ask": ask, "prompt": PROMPT_VERSION}
-    return ConfiguredRouter(chat_router(client, WAYS[ask]), settings)
+    if args.system:
+        settings[SYSTEM] = digest_of(args.system)
+    system = args.system or ""
+    return ConfiguredRouter(chat_router(client, system, WAYS[ask]), settings, system=system)
 
 
 def embeddings(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
@@ -57,7 +64,7 @@ def embeddings(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     from tool_lab.routers.embeddings import Embeddings, WithExamples, is_cut_alike
 
     server, settings = server_of(args.embeddings, args)
-    kept = KeptVectors(args.out.parent, settings["url"], args.model) if run.examples else None
+    kept = KeptVectors(run.folder, settings["url"], args.model) if run.examples else None
     embedder = Embedder(server, args.max_chars, kept)
     settings = {**settings, "max_chars": args.max_chars}
     router: Router = Embeddings(embedder)
@@ -106,6 +113,7 @@ def python(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
 ROUTERS = {kind.__name__: kind for kind in (python, command, embeddings, chat, systemone)}
 ONLY_WITH = {
     "ask": ["chat"],
+    "system": ["chat"],
     "max_chars": ["embeddings"],
     "examples": ["embeddings"],
     "interpreter": ["python"],
@@ -126,6 +134,7 @@ def add_router_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--earlier", metavar="N", type=at_least(0), help="send only the last N turns"
     )
+    parser.add_argument("--system", metavar="TEXT", help="for --chat: your agent's system message")
     parser.add_argument("--ask", choices=["tools", "choice"], help="for --chat (default: tools)")
     parser.add_argument("--interpreter", metavar="PYTHON", help="for --python (default: this one)")
     parser.add_argument(
@@ -133,6 +142,13 @@ def add_router_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--examples", metavar="FILE", type=Path, help="for --embeddings: labelled requests"
+    )
+    parser.add_argument("--threshold", metavar="X", help="refuse where the confidence is below it")
+    parser.add_argument(
+        "--shortlist",
+        metavar="K",
+        type=at_least(1),
+        help="show the router only the K best-matching tools",
     )
     add_model_flags(parser)
 
@@ -156,10 +172,22 @@ def with_turns(configured: ConfiguredRouter, most: int | None) -> ConfiguredRout
     )
 
 
+def with_limits(configured: ConfiguredRouter, args: argparse.Namespace) -> ConfiguredRouter:
+    router = shortlisted(configured.router, args.shortlist) if args.shortlist else configured.router
+    threshold = None if args.threshold is None else number(args.threshold, "--threshold", "value")
+
+    def route(tasks: Sequence[Task]) -> Sequence[Decision]:
+        decisions = router(tasks)
+        return decisions if threshold is None else [refused_below(threshold, d) for d in decisions]
+
+    settings = {**configured.settings, "threshold": threshold, "shortlist": args.shortlist}
+    return configured._replace(router=route, settings=settings)
+
+
 def chosen_router(args: argparse.Namespace, run: Run) -> ConfiguredRouter:
     [kind] = [name for name in ROUTERS if getattr(args, name) is not None]
     for flag, kinds in ONLY_WITH.items():
         if getattr(args, flag) and kind not in kinds:
             raise InputError(f"--{flag.replace('_', '-')} goes with --{' or --'.join(kinds)}")
-    configured = with_turns(ROUTERS[kind](args, run), args.earlier)
+    configured = with_limits(with_turns(ROUTERS[kind](args, run), args.earlier), args)
     return configured._replace(settings={"router": kind, **configured.settings})

@@ -13,10 +13,22 @@ from runfiles import Json
 from tool_lab.clients.program_files import CODE_DIGEST, file_digest, is_code, possible_paths
 from tool_lab.core import secrets
 from tool_lab.core.masking import masked, masked_data, masked_name
+from tool_lab.core.seal import EARLIER
 from tool_lab.core.types import Task
 
 FILES, FUNCTIONS_FILE = "files_sha256", "file_sha256"
 CODE_KEYS = (FILES, FUNCTIONS_FILE, CODE_DIGEST)
+# What a user would call each part of a router, and the settings that it shows in.
+SETTINGS = {
+    "kind of router": ("router",),
+    "server": ("url",),
+    "code": ("command", "function", *CODE_KEYS),
+    "--earlier": (EARLIER,),
+    **{
+        f"--{key.replace('_', '-')}": (key,)
+        for key in ("model", "ask", "extra", "examples", "max_chars", "shortlist", "threshold")
+    },
+}
 
 
 def named_files(words: Sequence[str]) -> dict[str, str]:

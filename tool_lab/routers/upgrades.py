@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -31,11 +32,16 @@ def upgraded_picks(
         for key in records.keys() & tasks.keys():
             if records[key].get("asked") == task_key(Task(*tasks[key][:3])):
                 records[key] = {**records[key], "asked": task_key(tasks[key])}
-    if settings.get("router") == now["router"] == "chat" and settings.get("prompt") == 1:
-        settings["prompt"] = 2  # which differs in how it offers some tools
-        for key in records.keys() & tasks.keys():
-            if settings.get("ask") == "tools" and not is_sent_as_written(tasks[key].catalog):
-                del records[key]
+    if settings.get("router") == now["router"] == "chat" and settings.get("prompt") in (1, 2):
+        # Those prompts differ only in how they offered some tools.
+        stale = {
+            task_key(task)
+            for task in (tasks.values() if settings.get("ask") == "tools" else ())
+            if takes_any_value(task.catalog)
+            or (settings["prompt"] == 1 and not is_sent_as_written(task.catalog))
+        }
+        records = {key: row for key, row in records.items() if row.get("asked") not in stale}
+        settings["prompt"] = 3
     if CODE_DIGEST in now and CODE_DIGEST not in settings:
         # It recorded only the files that the user named. Of the rest, only their times can tell.
         recorded = {settings.get(FUNCTIONS_FILE), *(settings.get(FILES) or {}).values()}
@@ -58,3 +64,11 @@ def is_sent_as_written(catalog: Catalog) -> bool:
         != {**NO_PARAMETERS, **json_schema(tool.parameters or {})}
         for tool in catalog.callable_tools()
     )
+
+
+@lru_cache(maxsize=64)
+def takes_any_value(catalog: Catalog) -> bool:
+    """Whether a tool has a value of any type, which used to be offered as a text."""
+    schemas = [tool.parameters for tool in catalog.callable_tools()]
+    as_sent = json.dumps(list(map(portable_parameters, schemas)))
+    return '"items": {}' in as_sent or '"type": "any"' in json.dumps(schemas)

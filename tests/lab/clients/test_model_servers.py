@@ -179,7 +179,7 @@ class ChatTest(ServerCase):
         rows = self.requests("a", catalog=[{"name": "3d", "inputSchema": schema}])
         self.assertEqual(self.routed(*rows, *self.chat(lambda _: completion("_3d"))), ["3d"])
         sent = self.seen[0][0]["tools"][0]["function"]["parameters"]
-        items = {"items": {"type": "string"}}
+        items = {"items": {}}
         a, b = {"type": ["array", "null"], **items}, {"type": "array", **items}
         self.assertEqual(sent.pop("$defs")["b"]["properties"], {"b": b})
         self.assertEqual(

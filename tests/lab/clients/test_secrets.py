@@ -93,7 +93,9 @@ def route(request):
             "mcp.json", json.dumps({"mcpServers": {"s": {"command": "x", "env": env}}})
         )
         tools = [{"name": "get_customer_id", "description": RANDOM}]
-        with mock.patch("tool_lab.readers.catalogs.client_configs.list_tools", lambda *_: tools):
+        with mock.patch(
+            "tool_lab.readers.catalogs.client_configs.list_tools", lambda *_: (tools, "")
+        ):
             self.assert_kept(call(catalog, config, "--out", self.tmp / "listed"), "listed")
         self.assertEqual(read_json(self.tmp / "listed")["tools"][0]["name"], "get_customer_id")
 

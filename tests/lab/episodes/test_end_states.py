@@ -193,7 +193,7 @@ class EndStatesTest(RunCase):
         self.replay(table)
         lines = read_jsonl(self.log)
         for line in lines:
-            del line["unjudged"], line["unsaid"], line["has_masked_calls"]
+            del line["unjudged"], line["phrases"], line["has_masked_calls"]
             del line["end_state"]["traced"], line["end_state"]["untraced_calls"]
         lines[2].update(unfinished="HTTP 503", may_retry=True)
         rows = self.scored(self.lines("old.jsonl", lines))["rows"]

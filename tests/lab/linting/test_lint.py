@@ -14,7 +14,8 @@ SOUND = [("write to Sam", "mail"), ("get me home", "taxi"), ("bye", "none")]
 
 
 def mcp(name, **hints):
-    return {"name": name, "description": name * 2, "inputSchema": {}, "annotations": hints}
+    schema = {"type": "object"}
+    return {"name": name, "description": f"{name}ing", "inputSchema": schema, "annotations": hints}
 
 
 class LintTest(support.Case):

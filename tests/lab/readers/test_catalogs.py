@@ -56,14 +56,14 @@ class CatalogsTest(CompareCase):
             ("'it''s: here'", "it's: here"),
             (">-\n  one\n  two\n\n  three", "one two\nthree"),
             ("|\n  # one\n  name: two\n  ---", "# one\nname: two\n---"),
-            ("", ""),
+            ("", "name: body"),  # With none, the first paragraph stands in.
         ]:
             text = f"---\ndescription: {written}\nmetadata:\n  name: x\n---\nname: body\n"
             self.write("skills/b/SKILL.md", text.replace("\n", "\r\n"))
             self.write("skills/a/SKILL.md", "---\nname: 'first'\ndescription: d\n---")
             with self.subTest(written), contextlib.redirect_stderr(io.StringIO()):
                 found = read(self.tmp / "skills")
-                self.assertEqual(list(found.items()), [("first", "d"), ("b", expected)])
+                self.assertEqual(list(found.items()), [("a", "d"), ("b", expected)])
 
     def test_refusals(self):
         for name, text, phrase in [

@@ -27,7 +27,7 @@ class ConfigsTest(Case):
         path = self.write(name, config if isinstance(config, str) else json.dumps(config))
         lister = "tool_lab.readers.catalogs.client_configs.list_tools"
         with (
-            mock.patch(lister, lambda entry, _: self.asked.append(entry) or tools),
+            mock.patch(lister, lambda entry, *_: self.asked.append(entry) or (tools, "")),
             mock.patch.dict(os.environ, OUTSIDE="given"),
         ):
             self.last = call(catalog, path, "--out", self.tmp / "tools.json")

@@ -184,7 +184,7 @@ class TranscriptsTest(ServerCase):
 
     def test_skills_and_ignored_calls(self):
         turns = [
-            [use("Read"), use("Skill", skill="office:mail")],
+            [use("Read"), use("Skill", skill="/mail")],
             [use("TodoWrite"), text("Done.")],
             [use("Skill", skill="other"), use("weather")],
             [use("Read")],

@@ -1,35 +1,26 @@
-"""The agents that can play an episode, and the flags that choose one.
+"""The agents that play in our own loop: a chat model, a log, and a router.
 
 An agent yields its messages one by one, and finds each call's result in `messages` when it goes on.
 """
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
-from cli import InputError, brief, warn
 from runfiles import Json
-from tool_lab.assembler.choosers.rules import by_rules
-from tool_lab.assembler.router import assembler
 from tool_lab.clients.completions import Chat, offer_tools
-from tool_lab.clients.model_flags import add_model_flags, chat_of
 from tool_lab.clients.model_server import Failed
-from tool_lab.core.episodes import Episode, EpisodeCase
-from tool_lab.core.scripts import at_least
-from tool_lab.core.types import Catalog, Message, Router, Task
+from tool_lab.core.episodes import Episode, turn_spans
+from tool_lab.core.types import Message, Router, Task
 from tool_lab.core.wording import plural
-from tool_lab.formats.files import ReadOptions
+from tool_lab.episodes.running.desk import Desk, Rig
+from tool_lab.episodes.running.tracing import Tracer
 from tool_lab.formats.replies import is_models_own
 from tool_lab.formats.values import at, objects
-from tool_lab.readers.episodes.logs import read_log
 from tool_lab.routers.chat import as_sent
-from tool_lab.routers.settings import masked_settings
 
-THINKING = ("reasoning_content", "reasoning_details", "extra_content")
+THINKING = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
 
 
 class Stopped(Exception):
@@ -41,39 +32,61 @@ class NotPlayed(Exception):
 
 
 class Scene(NamedTuple):
-    """All that an agent may see, which is never what is expected of it."""
+    """All that an agent may see of one turn, which is never what is expected of it."""
 
     id: str
     trial: int
     request: str
-    catalog: Catalog
+    turn: int
+    turns: int
     messages: Sequence[Message]
+    received: list[object]  # a model's replies as they came, for all the turns
+    rig: Rig
 
 
 Agent = Callable[[Scene], Iterator[Message]]
+Player = Callable[[Desk, Scene], None]  # It plays one turn, and leaves the servers stopped.
 
 
-def restore_thinking(sent: Json, received: object) -> None:
-    """Some servers refuse to go on unless a reply comes back with its thinking or its signature."""
-    calls = zip(sent.get("tool_calls", ()), objects(at(received, "tool_calls")))
-    for ours, theirs in [(sent, received), *calls]:
-        ours.update({key: at(theirs, key) for key in THINKING if at(theirs, key) is not None})
+def in_our_loop(agent: Agent) -> Player:
+    def play(desk: Desk, scene: Scene) -> None:
+        desk.tracer = Tracer(desk.rig.look)
+        with desk.rig.toolbox.running():
+            for message in agent(scene):
+                desk.carry_out(message)
+
+    return play
+
+
+def as_received(sent: list[Json], received: Sequence[object]) -> list[Json]:
+    """Some servers refuse to go on, and some models lose the thread, unless each reply comes back
+    with its thinking, its signatures and its own ids."""
+    own_ids = {}
+    for reply, original in zip((m for m in sent if m["role"] == "assistant"), received):
+        calls = list(zip(reply.get("tool_calls", ()), objects(at(original, "tool_calls"))))
+        for ours, theirs in [(reply, original), *calls]:
+            ours.update({key: at(theirs, key) for key in THINKING if at(theirs, key) is not None})
+        ids = [theirs.get("id") for _, theirs in calls]
+        for (ours, _), own in zip(calls, ids):
+            if own and isinstance(own, str) and ids.count(own) == 1:
+                own_ids[ours["id"]] = ours["id"] = own
+    for result in (message for message in sent if message["role"] == "tool"):
+        result["tool_call_id"] = own_ids.get(result["tool_call_id"], result["tool_call_id"])
+    return sent
 
 
 def chat_agent(chat: Chat, system: str, max_steps: int) -> Agent:
     def play(scene: Scene) -> Iterator[Message]:
-        if system:
-            yield Message("system", system)
+        told = "\n\n".join(filter(None, [system, *scene.rig.toolbox.instructions()]))
+        if told and not scene.turn:
+            yield Message("system", told)
         yield Message("user", scene.request)
-        received: list[object] = []
         for _ in range(max_steps):
-            sent = as_sent(scene.messages, scene.catalog)
-            for pair in zip(
-                (message for message in sent if message["role"] == "assistant"), received
-            ):
-                restore_thinking(*pair)
-            decision, completion = offer_tools(chat, sent, scene.catalog.callable_tools())
-            received.append(at(completion.response.body, "choices", 0, "message"))
+            scene.rig.toolbox.check_going()
+            catalog = scene.rig.shown_tools()
+            sent = as_received(as_sent(scene.messages, catalog), scene.received)
+            decision, completion = offer_tools(chat, sent, catalog.callable_tools())
+            scene.received.append(at(completion.response.body, "choices", 0, "message"))
             yield Message("assistant", completion.reply.text, decision.calls or ())
             if decision.calls is None:
                 if not is_models_own(decision.reason):
@@ -99,9 +112,14 @@ def replaying_agent(logged: Mapping[str, Sequence[Episode]]) -> Agent:
             raise NotPlayed("a secret was masked in the replayed calls, so they cannot be sent")
         if episode.unjudged:
             raise NotPlayed(f"in the replayed log, {episode.unjudged}")
-        for message in (message for message in episode.messages if message.role != "tool"):
+        starts = [span.start for span in turn_spans(episode.messages)][: scene.turns]
+        starts += [len(episode.messages)] * (scene.turns + 1 - len(starts))
+        start, end = starts[scene.turn : scene.turn + 2]
+        for message in (
+            message for message in episode.messages[start:end] if message.role != "tool"
+        ):
             yield message if message.role == "assistant" else message._replace(calls=())
-        if episode.unfinished:
+        if episode.unfinished and end == len(episode.messages):
             raise Stopped(f"in the replayed log, {episode.unfinished}")
 
     return play
@@ -111,59 +129,14 @@ def routing_agent(router: Router) -> Agent:
     """Decides once, and replies with the results, or with why it made no call."""
 
     def play(scene: Scene) -> Iterator[Message]:
+        earlier = list(scene.messages)
         yield Message("user", scene.request)
-        [decision] = router([Task(scene.id, scene.request, scene.catalog)])
+        [decision] = router([Task(scene.id, scene.request, scene.rig.shown_tools(), earlier)])
         if decision.calls is None:
             raise Stopped(decision.reason)
         if decision.calls:
             yield Message("assistant", calls=decision.calls)
-        results = "\n".join(message.text for message in scene.messages if message.role == "tool")
+        results = "\n".join(m.text for m in scene.messages[len(earlier) :] if m.role == "tool")
         yield Message("assistant", results or decision.reason or "(no text)")
 
     return play
-
-
-class ChosenAgent(NamedTuple):
-    agent: Agent
-    settings: Json  # all that can change what it does
-    trials: Mapping[str, int] = {}  # how many it has of each case, if that is not one
-
-
-def add_agent_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("the agent")
-    choice = group.add_mutually_exclusive_group(required=True)
-    choice.add_argument("--chat", metavar="URL", help="a model on an OpenAI-compatible server")
-    choice.add_argument("--replay", metavar="LOG", type=Path, help="the calls of logged episodes")
-    choice.add_argument("--rules", action="store_true", help="the assembler, which needs no model")
-    steps = "the model's replies in one episode (default: 10)"
-    group.add_argument("--max-steps", metavar="N", type=at_least(1), default=10, help=steps)
-    group.add_argument("--system", metavar="TEXT", default="", help="the model's system message")
-    dates = "for the assembler's relative dates"
-    group.add_argument("--today", metavar="YYYY-MM-DD", type=date.fromisoformat, help=dates)
-    add_model_flags(parser, but="--jobs")
-
-
-def chosen_agent(
-    args: argparse.Namespace, cases: Mapping[str, EpisodeCase], options: ReadOptions
-) -> ChosenAgent:
-    if not args.chat and (args.model or args.system):
-        raise InputError("--model and --system go with --chat URL")
-    if args.replay:
-        log = read_log(args.replay, options, cases, keeps_states=False)
-        for caution in log.cautions:
-            warn(caution)
-        logged: dict[str, list[Episode]] = {}
-        for episode in sorted(log.episodes, key=lambda episode: episode.trial):
-            logged.setdefault(episode.id, []).append(episode)
-        counts = {key: len(trials) for key, trials in logged.items()}
-        return ChosenAgent(replaying_agent(logged), {"agent": "replay", "log": log.digest}, counts)
-    if silent := [case.id for case in cases.values() if not case.request]:
-        raise InputError(f"{args.cases}: the case {brief(silent[0])} has no 'request' to send")
-    if args.rules:
-        settings = {"agent": "rules", "today": args.today and str(args.today)}
-        return ChosenAgent(routing_agent(assembler(by_rules, today=args.today)), settings)
-    chat, server = chat_of(args)
-    chat.server.has_one_catalog = True
-    limits = {"system": args.system, "max_steps": args.max_steps, "max_tokens": args.max_tokens}
-    settings = {"agent": "chat", **masked_settings(server), **limits}
-    return ChosenAgent(chat_agent(chat, args.system, args.max_steps), settings)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cli import printable
 from runfiles import Json
+from tool_lab.core.meter import PROMPT
 from tool_lab.core.permissions import DENIED, NOT_APPROVED, Permission, Permissions
 from tool_lab.core.tool_names import full_name
 from tool_lab.core.types import Tool
@@ -32,11 +33,12 @@ def forget_typing() -> None:
 
 
 def person_approves(question: str) -> bool:
-    print(f"\n{printable(question)}", file=sys.stderr, flush=True)
-    forget_typing()
-    print("Allow it? [y/N] ", end="", file=sys.stderr, flush=True)
-    # Past Python's buffer, in which a second line would wait for the next question.
-    typed = os.read(sys.stdin.fileno(), 4096)
+    with PROMPT:
+        print(f"\n{printable(question)}", file=sys.stderr, flush=True)
+        forget_typing()
+        print("Allow it? [y/N] ", end="", file=sys.stderr, flush=True)
+        # Past Python's buffer, in which a second line would wait for the next question.
+        typed = os.read(sys.stdin.fileno(), 4096)
     return typed.strip().lower() in (b"y", b"yes")
 
 

@@ -12,14 +12,17 @@ from typing import NamedTuple
 from cli import InputError
 from runfiles import FORMAT, Json
 from tool_lab.clients.program_files import CODE_DIGEST
-from tool_lab.core.episodes import EpisodeCase
+from tool_lab.core.episodes import EndState, EpisodeCase, spans_for
 from tool_lab.core.journal import Journal, journal_path, resume
 from tool_lab.core.masking import Numbering, masked, masked_bytes, masked_data, masked_name
 from tool_lab.core.outputs import copy_aside, replace_together
 from tool_lab.core.reuse import Plan, Records, SavedWork, reusable_records
 from tool_lab.core.types import Message
-from tool_lab.episodes.running.agents import Agent
-from tool_lab.episodes.running.play import Played, Rig, play
+from tool_lab.episodes.running.agents import Player
+from tool_lab.episodes.running.desk import Rig
+from tool_lab.episodes.running.jobs import Jobs
+from tool_lab.episodes.running.play import Played, play
+from tool_lab.episodes.running.program import AGENT_CODE
 from tool_lab.episodes.running.setup import Setup
 from tool_lab.formats.replies import replies_in
 from tool_lab.formats.values import at
@@ -43,10 +46,24 @@ def message_json(message: Message, clean: Callable[[object], object]) -> Json:
     return written
 
 
+def masked_turn(written: Json, clean: Callable[[object], object]) -> Json:
+    calls = [
+        {**call, **{key: clean(call[key]) for key in ("arguments", "where") if key in call}}
+        for call in written["calls"]
+    ]
+    texts: Json = {
+        key: clean(written[key]) for key in ("request", "says", "never_says") if key in written
+    }
+    then = {"then": [masked_turn(t, clean) for t in written["then"]]} if "then" in written else {}
+    return {**written, "calls": calls, **texts, **then}
+
+
 def masked_case(case: EpisodeCase, clean: Callable[[object], object]) -> Json:
-    written = case_json(case)
-    calls = [{**call, "arguments": clean(call["arguments"])} for call in written["calls"]]
-    return {**written, "calls": calls, "request": clean(case.request), "says": clean([*case.says])}
+    return masked_turn(case_json(case), clean)
+
+
+def state_json(state: EndState) -> Json:
+    return {**state._asdict(), "differences": [part._asdict() for part in state.differences]}
 
 
 def cleaner(rig: Rig) -> Callable[[object], object]:
@@ -56,10 +73,14 @@ def cleaner(rig: Rig) -> Callable[[object], object]:
 
 
 def line_of(played: Played, case: EpisodeCase, rig: Rig, settings: Json) -> Json:
-    episode, state, clean = played.episode, played.episode.end_state, cleaner(rig)
+    episode, clean = played.episode, cleaner(rig)
     written_case = masked_case(case, clean)  # First, so that its masks are the same in every trial.
     arguments = rig.space.emptied([c.arguments for m in episode.messages for c in m.calls])
-    replies = rig.space.emptied(replies_in(episode.messages))
+    phrases = [
+        turn.phrase_faults(rig.space.emptied(replies_in(episode.messages[span.start : span.stop])))
+        for turn, span in zip(case.turns, spans_for(case, episode.messages))
+    ]
+    states = list(map(state_json, episode.states))
     return {
         "id": episode.id,
         "trial": episode.trial,
@@ -67,25 +88,32 @@ def line_of(played: Played, case: EpisodeCase, rig: Rig, settings: Json) -> Json
         "format": FORMAT,
         "stage": STAGE,
         "case": written_case,
+        "unread_keys": clean(list(case.unread)),
         "unfinished": rig.clean(episode.unfinished),
         "unjudged": rig.clean(episode.unjudged),
         "broken": rig.clean(episode.broken),
         "may_retry": played.may_retry,
-        "unsaid": case.unsaid_in(replies),
+        "phrases": [faults._asdict() for faults in phrases],
+        "has_connected": played.has_connected,
         "has_masked_calls": json.dumps(clean(arguments)) != json.dumps(arguments),
         "permissions": list(episode.permissions.values()),
-        "end_state": state
-        and {**state._asdict(), "differences": [part._asdict() for part in state.differences]},
+        "turn_states": states[:-1],
+        "end_state": states[-1] if states else None,
         "offered": [
             {key: getattr(tool, key) for key in ("name", "server", "annotations", "always_asks")}
-            for tool in rig.toolbox.catalog.tools.values()
+            for tool in played.tools.values()
         ],
         "settings": settings,
     }
 
 
 # The settings that an edit or a new release changes. A finished log is then played again.
-CODE = {CODE_DIGEST: "a server's code", "tools": "the list of tools", "fixture": "the fixture"}
+CODE = {
+    CODE_DIGEST: "a server's code",
+    "tools": "the list of tools",
+    "fixture": "the fixture",
+    AGENT_CODE: "the agent's code",
+}
 
 
 class Trial(NamedTuple):
@@ -158,10 +186,11 @@ def loses_work(finished: Sequence[Json], lines: Sequence[Json], *, restart: bool
 
 
 def run_trials(
-    setup: Setup, agent: Agent, trials: Sequence[Trial], out: Path, *, restart: bool
+    setup: Setup, player: Player, trials: Sequence[Trial], out: Path, *, restart: bool, jobs: int
 ) -> tuple[list[Json], int]:
     """Each trial's line, and how many were run now."""
-    expectations, settings, rig = setup.expectations, setup.settings, setup.expectations.rig
+    settings, rig = setup.settings, setup.expectations.rig
+    pool = Jobs(setup)
     distinct = {trial.case.id: trial.case for trial in trials}
     as_logged = {key: masked_case(case, cleaner(rig)) for key, case in distinct.items()}
     cases = {trial.id: as_logged[trial.case.id] for trial in trials}
@@ -170,7 +199,7 @@ def run_trials(
         out,
         settings,
         cases,
-        code=CODE,
+        code={key: name for key, name in CODE.items() if key in settings},
         knows_code=setup.knows_code,
         allows_edits=True,
         noun="episode",
@@ -178,16 +207,20 @@ def run_trials(
 
     def ask(batch: Sequence[Trial]) -> list[Json]:
         [(case, number)] = batch
-        return [record_of(line_of(play(expectations, agent, case, number), case, rig, settings))]
+        with pool.taken() as expectations:
+            played = play(expectations, player, case, number)
+            return [record_of(line_of(played, case, expectations.rig, settings))]
 
     finished = finished_lines(out)
     journal = Journal(journal_path(out), plan, restart=restart, upgraded=upgraded_journal)
-    with contextlib.closing(journal):
+    # The journal closes first, so that no episode counts which the end of the pool cuts short.
+    with contextlib.closing(pool), contextlib.closing(journal):
         kept: Records = {}
         if finished and not journal.is_restart:
             kept = reusable_records(saved_log(finished, plan), plan)
         saved = {**kept, **journal.records}
-        records, played = resume(journal, saved, trials, ask=ask, jobs=0, noun="episode")
+        threads = jobs if jobs > 1 else 0
+        records, played = resume(journal, saved, trials, ask=ask, jobs=threads, noun="episode")
         written = list(masked_bytes(log_bytes([record["line"] for record in records])))
         lines = list(map(json.loads, written))
         spare = copy_aside(out) if loses_work(finished, lines, restart=journal.is_restart) else {}

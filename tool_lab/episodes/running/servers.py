@@ -1,33 +1,28 @@
-"""The user's MCP servers, started afresh on the copy of the fixture for each episode."""
+"""The user's MCP servers and programs, with every path into the fixture moved to the copy."""
 
 from __future__ import annotations
 
+import argparse
 import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cli import InputError, warn
-from runfiles import Json
-from tool_lab.clients.child import log_end
-from tool_lab.clients.mcp import MODERN, Session, transport_for
-from tool_lab.clients.mcp_transports import ServerEntry, ServerFailed
+from tool_lab.clients.mcp_transports import ServerEntry
 from tool_lab.clients.program_files import CODE, code_files, named_paths
 from tool_lab.core.episodes import PLACEHOLDER
-from tool_lab.core.masking import masked, masked_data, masked_name
 from tool_lab.core.secrets import learn_fields
-from tool_lab.core.tool_names import tools_named
-from tool_lab.core.types import Catalog, Tool
-from tool_lab.episodes.running.states import learn_from_files
-from tool_lab.episodes.running.workspace import Workspace, in_texts
+from tool_lab.episodes.running.states import check_repositories, learn_from_files
+from tool_lab.episodes.running.workspace import Workspace, workspace
 from tool_lab.formats.files import ReadOptions
 from tool_lab.formats.values import at
-from tool_lab.readers.catalogs.client_configs import announcement, entry_of, server_entries
-from tool_lab.readers.catalogs.client_dialects import Listed, is_offered
-from tool_lab.readers.catalogs.sources import NamesServers, joined, read_tool_source
-from tool_lab.readers.catalogs.tool_lists import LocatedTool, json_tools
+from tool_lab.readers.catalogs.client_configs import Place, announcement, entry_of, server_entries
+from tool_lab.readers.catalogs.client_dialects import Listed
+from tool_lab.readers.catalogs.sources import NamesServers, read_tool_source
 
 VALUE = re.compile(r"""(?:["'`]|^\w+=)([\w./-]+)(?=["'`](?!:)|$)""", re.M)  # and no key
 LARGEST_SETTINGS = 2**20
@@ -84,7 +79,7 @@ def moved_variable(name: str, entry: ServerEntry, space: Workspace) -> str:
 
 def on_the_copy(listed: Listed, path: Path, space: Workspace) -> ServerEntry:
     """A server's entry, with every path that leads into the fixture moved to the copy."""
-    filled = in_texts(listed.entry, lambda text: text.replace(PLACEHOLDER, str(space.copy)))
+    filled = space.placed(listed.entry)
     entry = entry_of(listed._replace(entry=filled), path)
     sent = " ".join([entry.url, *entry.headers.values()])
     if not entry.argv and space.mentions.leads_in(sent, ""):
@@ -95,18 +90,57 @@ def on_the_copy(listed: Listed, path: Path, space: Workspace) -> ServerEntry:
         cwd=space.mentions.place_in_copy(os.path.abspath(entry.cwd), "") or entry.cwd,
         private=[value for value in entry.private if str(space.copy) not in value],
     )
-    values = (word.rpartition("=")[2] for word in (*moved.argv, *moved.env.values(), moved.cwd))
-    has_folder = filled != listed.entry or any(v.startswith(str(space.copy)) for v in values)
-    if not entry.argv or at(listed.entry, "cwd") or has_folder:
-        return moved
-    # Or else its relative paths would lead into the user's own project.
-    warn(
-        f"{listed.name}: its entry has no {PLACEHOLDER} and no 'cwd', so it starts in the copy",
-        "note",
-    )
-    files = (os.path.join(entry.cwd, word) for word in moved.argv)
-    argv = [file if os.path.isfile(file) else word for word, file in zip(moved.argv, files)]
-    return moved._replace(argv=argv, cwd=str(space.copy))
+    given_cwd = moved.cwd if at(listed.entry, "cwd") else ""
+    started, settings_cwd = moved, moved.cwd
+    if entry.argv and not given_cwd and moved.cwd == entry.cwd:
+        # Or else a relative path in a call would lead into the user's own project.
+        values = (word.rpartition("=")[2] for word in (*moved.argv, *moved.env.values()))
+        has_folder = filled != listed.entry or any(v.startswith(str(space.copy)) for v in values)
+        started = started_in(str(space.copy), moved, keeps_folders=has_folder)
+        if not has_folder:
+            settings_cwd = started.cwd
+            warn(
+                f"{listed.name}: its entry has no {PLACEHOLDER}, but it starts in the copy", "note"
+            )
+    check_own_files([*started.argv, *started.env.values(), given_cwd], settings_cwd, space)
+    return started
+
+
+def started_in(folder: str, entry: ServerEntry, *, keeps_folders: bool) -> ServerEntry:
+    """A program that starts elsewhere, and still finds the files and the module that it names."""
+
+    def whole(word: str) -> str:
+        flag, equals, name = word.rpartition("=") if word.startswith("-") else ("", "", word)
+        path = os.path.join(entry.cwd, name)
+        is_folder = (
+            keeps_folders and (os.sep in name or name in (".", "..")) and os.path.isdir(path)
+        )
+        return flag + equals + path if is_folder or os.path.isfile(path) else word
+
+    program, *words = entry.argv
+    env = {name: whole(value) for name, value in entry.env.items()}
+    places = env["PYTHONPATH"].split(os.pathsep) if "PYTHONPATH" in env else []
+    if places := [*([""] if "-m" in words else []), *places]:
+        env["PYTHONPATH"] = os.pathsep.join(os.path.join(entry.cwd, place) for place in places)
+    argv = [whole(program) if os.path.dirname(program) else program, *map(whole, words)]
+    return entry._replace(argv=argv, env=env, cwd=folder)
+
+
+def in_the_copy(
+    words: Sequence[str], moved: Sequence[str], space: Workspace, flag: str
+) -> list[str]:
+    """The words of a program that runs in the copy. A file that only we have is found here."""
+    argv = []
+    for word, other in zip(words, moved):
+        if os.path.lexists(space.fixture / word) and not os.path.isabs(word) and ".." not in word:
+            argv.append(word)
+        else:
+            argv.append(os.path.abspath(word) if other == word and os.path.isfile(word) else other)
+    try:
+        check_own_files([*argv, str(space.copy)], str(space.copy), space)
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None
+    return argv
 
 
 def read_servers(
@@ -122,8 +156,6 @@ def read_servers(
         for name, server in listed.items():
             try:
                 entry = on_the_copy(server, path, space)
-                given_cwd = entry.cwd if at(server.entry, "cwd") else ""
-                check_own_files([*entry.argv, *entry.env.values(), given_cwd], entry.cwd, space)
                 servers[name] = Server(server, entry)
             except InputError as error:
                 raise InputError(f"{path}, {name}: {error}") from None
@@ -133,63 +165,18 @@ def read_servers(
     raise InputError(f'{path}: it starts no server; --mcp takes {{"mcpServers": {{NAME: ...}}}}')
 
 
-class ServerDied(Exception):
-    """A server is gone or does not answer, so nothing more can be known of the episode."""
+def add_fixture_flag(parser: argparse.ArgumentParser) -> None:
+    purpose = f"start the servers on a copy of this folder, which is their {PLACEHOLDER}"
+    parser.add_argument("--fixture", metavar="DIR", type=Path, help=purpose)
 
 
 @contextlib.contextmanager
-def raising_server_died(name: str, entry: ServerEntry) -> Iterator[None]:
-    try:
-        yield
-    except ServerFailed as failure:
-        log = log_end(failure.log, also=entry.private)
-        ending = f"; its log ends: {log}" if log else ""
-        reason = masked(str(failure), entry.private)
-        raise ServerDied(f"the server {name} failed: {reason}{ending}") from None
-
-
-class Toolbox:
-    """The tools of all servers under one name each, as a catalog has them."""
-
-    def __init__(self, servers: dict[str, Server], timeout: float) -> None:
-        self.servers, self.timeout = servers, timeout
-        self.sessions: dict[str, Session] = {}
-        self.versions: dict[str, str] = {}  # so that only the first start has to probe
-        self.catalog = Catalog()
-        self.own_names: dict[str, str] = {}
-
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        with contextlib.ExitStack() as stop:
-            located: list[LocatedTool] = []
-            for name, (listed, entry) in self.servers.items():
-                transport = transport_for(entry, self.timeout)
-                stop.callback(transport.close)
-                session = self.sessions[name] = Session(transport, self.timeout)
-                with raising_server_died(name, entry):
-                    session.open(self.versions.get(name, ""))
-                    self.versions[name] = MODERN if session.params else transport.version
-                    tools = json_tools(
-                        masked_data(session.tools(), masked_name), f"the server {name}", name
-                    )
-                located += [
-                    (where, tool._replace(server=name, is_mcp=True))
-                    for where, tool in tools
-                    if is_offered(tool.name, listed)
-                ]
-            catalog = joined(located, ReadOptions(none_labels=frozenset()))
-            if catalog.tools != self.catalog.tools:
-                self.catalog = catalog
-                self.own_names = {new: old.name for new, (_, old) in zip(catalog.tools, located)}
-            yield
-
-    def find(self, name: str) -> Tool | None:
-        """The one tool that a name means, with or without its server."""
-        fits = tools_named(name, self.catalog, only_known_servers=True)
-        return self.catalog.tools[fits[0]] if len(fits) == 1 else None
-
-    def call(self, tool: Tool, arguments: Json) -> tuple[str, bool]:
-        """The result's text, and whether it is an error."""
-        with raising_server_died(tool.server, self.servers[tool.server].entry):
-            name = self.own_names[tool.name]
-            return self.sessions[tool.server].call(name, arguments, tool.parameters)
+def place_for(fixture: Path | None, timeout: float) -> Iterator[Place]:
+    """Where to start servers that are only asked for their tools."""
+    if fixture is None:
+        yield Place()
+        return
+    with workspace(fixture) as space:
+        space.renew()
+        check_repositories(space, timeout)
+        yield Place(partial(on_the_copy, space=space), space.copy, space.emptied)

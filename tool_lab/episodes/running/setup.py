@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cli import InputError, warn
 from runfiles import Json
 from tool_lab.clients.child import command_words
+from tool_lab.clients.mcp_transports import ServerEntry
 from tool_lab.clients.program_files import (
     CODE_DIGEST,
     code_digest,
@@ -24,23 +25,30 @@ from tool_lab.core.masking import masked
 from tool_lab.core.permissions import Permissions
 from tool_lab.core.seal import digest_of
 from tool_lab.core.tool_names import full_name
-from tool_lab.core.types import Catalog
+from tool_lab.core.types import Catalog, Tool
 from tool_lab.episodes.running.approval import Approver, has_terminal
-from tool_lab.episodes.running.play import Expectations, Rig
-from tool_lab.episodes.running.servers import Toolbox, check_own_files, moved_command, read_servers
+from tool_lab.episodes.running.desk import Rig
+from tool_lab.episodes.running.expected import Expectations
+from tool_lab.episodes.running.servers import Server, in_the_copy, moved_command, read_servers
 from tool_lab.episodes.running.states import (
     check_repositories,
     command_state,
     folder_state,
     learn_from_files,
 )
+from tool_lab.episodes.running.toolbox import Toolbox
+from tool_lab.episodes.running.tracing import Look
+from tool_lab.episodes.running.watch import FolderWatch
 from tool_lab.episodes.running.workspace import Workspace
 from tool_lab.formats.files import ReadOptions
 from tool_lab.readers.permissions import read_permissions
 
+MCP_FIELDS = Tool._fields.index("instructions")  # those that come from a list of tools
+
 
 class Setup(NamedTuple):
     expectations: Expectations
+    rig_for: Callable[[Workspace], Rig]  # for a further job
     settings: Json  # all that can change an episode
     knows_code: bool  # whether the code of every server was found, and so is among the settings
 
@@ -66,20 +74,25 @@ def warn_of_rules(permissions: Permissions, catalog: Catalog) -> None:
             warn(f"the rule `{rule}` fits no tool of these servers")
 
 
-def state_command(words: Sequence[str], space: Workspace) -> list[str]:
-    """The words of --state, which runs in the copy. A file that only we have is found here."""
-    here = os.getcwd()
-    argv = []
-    for word, moved in zip(words, moved_command(words, here, space)):
-        if os.path.lexists(space.fixture / word) and not os.path.isabs(word):
-            argv.append(word)
-        else:
-            argv.append(os.path.abspath(word) if moved == word and os.path.isfile(word) else moved)
-    try:
-        check_own_files([*argv, str(space.copy)], str(space.copy), space)
-    except InputError as error:
-        raise InputError(f"--state: {error}") from None
-    return argv
+def rig_on(
+    space: Workspace,
+    servers: Mapping[str, Server],
+    state: Sequence[str],
+    approver: Approver,
+    timeout: float,
+) -> Rig:
+    """The servers' entries and the words of --state have the placeholder for the copy."""
+    own = {
+        name: Server(listed, ServerEntry(**space.placed(entry._asdict())))
+        for name, (listed, entry) in servers.items()
+    }
+    toolbox = Toolbox(own, space.copy, timeout)
+    files = partial(folder_state, space.copy, timeout)
+    watch = FolderWatch(space.copy, timeout)
+    if not state:
+        return Rig(space, toolbox, approver, files, lambda: Look(watch(), {}))
+    observe = partial(command_state, space.placed(list(state)), space, timeout)
+    return Rig(space, toolbox, approver, observe, lambda: Look(observe(), watch()))
 
 
 def set_up(args: argparse.Namespace, options: ReadOptions, space: Workspace) -> Setup:
@@ -91,29 +104,33 @@ def set_up(args: argparse.Namespace, options: ReadOptions, space: Workspace) -> 
     files = folder_state(space.copy, args.timeout)
     learn_from_files(files)
     servers, digest = read_servers(args.mcp, options, space)
-    argv = state_command(words, space)
+    argv = in_the_copy(words, moved_command(words, os.getcwd(), space), space, "--state")
     entries = [server.entry for server in servers.values()]
     programs = [code_files(e.argv, e.cwd, e.env.get("PYTHONPATH", "")) for e in entries]
     named = (path for entry in entries for path in named_paths(entry.argv, entry.cwd))
     code = chain(*programs, filter(is_input, named), code_files(argv, str(space.copy)))
     code_sha256 = code_digest(path for path in code if not path.is_relative_to(space.copy))
-    observe_files = partial(folder_state, space.copy, args.timeout)
-    observe = partial(command_state, argv, space, args.timeout) if argv else observe_files
     approver = Approver(rules, args.approve or (None if has_terminal() else "no"))
-    toolbox = Toolbox(servers, args.timeout)
-    expectations = Expectations(
-        Rig(space, toolbox, approver, observe, observe_files if argv else dict)
+    movable = {
+        name: Server(listed, ServerEntry(**space.emptied(entry._asdict())))
+        for name, (listed, entry) in servers.items()
+    }
+    rig_for = partial(
+        rig_on, servers=movable, state=space.emptied(argv), approver=approver, timeout=args.timeout
     )
-    if not (tools := toolbox.catalog.tools):
+    expectations = Expectations(rig_for(space))
+    catalog = expectations.rig.toolbox.catalog
+    if not catalog.tools:
         raise InputError(f"{args.mcp}: its servers offer no tools")
-    warn_of_rules(rules, toolbox.catalog)
+    warn_of_rules(rules, catalog)
+    tools = [list(tool[:MCP_FIELDS]) for _, tool in sorted(catalog.tools.items())]
     settings = {
         "fixture": digest_of(space.emptied(files)),
         "mcp": digest,
-        "tools": digest_of(space.emptied([list(tool) for _, tool in sorted(tools.items())])),
+        "tools": digest_of(space.emptied(tools)),
         "permissions": rules.digest,
         "approve": approver.answer or "ask",
         "state": shlex.join(map(masked, words)) or None,
         CODE_DIGEST: code_sha256,
     }
-    return Setup(expectations, settings, knows_code=all(programs))
+    return Setup(expectations, rig_for, settings, knows_code=all(programs))

@@ -11,13 +11,13 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 from cli import InputError
 from tool_lab.core.episodes import PLACEHOLDER
+from tool_lab.episodes.running.scratch import remove_abandoned, scratch_folder
 
 # What may be a path, within a list, an address, JSON or a shell's command.
 PATH_LIKE = re.compile(r"""[^\s"'`=:,;?&<>|()\[\]{}]+""")
@@ -193,7 +193,7 @@ class Workspace:
     """
 
     def __init__(self, fixture: Path, scratch: Path, safe: Path) -> None:
-        self.fixture = fixture.resolve()
+        self.named_fixture, self.fixture = fixture, fixture.resolve()
         self.copy = scratch.resolve() / (self.fixture.name or "fixture")
         self.snapshot = safe / self.copy.name
         self.rescued: Path | None = None
@@ -242,6 +242,10 @@ class Workspace:
         """A value with the copy's path for the placeholder, and for any path into the fixture."""
         return in_texts(value, self.mentions.moved)
 
+    def placed(self, value: Any) -> Any:
+        """A value with the copy's path for the placeholder alone, which undoes `emptied`."""
+        return in_texts(value, lambda text: text.replace(PLACEHOLDER, str(self.copy)))
+
     def emptied(self, value: Any) -> Any:
         """A value with the placeholder for the copy's path, as a log holds it."""
         return in_texts(value, lambda text: text.replace(str(self.copy), PLACEHOLDER))
@@ -269,9 +273,9 @@ def workspace(fixture: Path) -> Iterator[Workspace]:
         raise InputError(f"{fixture}: --fixture must name a folder, which may be empty")
     if Path(tempfile.gettempdir()).resolve().is_relative_to(fixture.resolve()):
         raise InputError(f"{fixture}: it holds the folder for temporary files; name a smaller one")
-    temporary_folder = partial(tempfile.TemporaryDirectory, prefix="tool-or-none-")
-    with temporary_folder() as scratch, temporary_folder() as safe:
-        space = Workspace(fixture, Path(scratch), Path(safe))
+    remove_abandoned()
+    with scratch_folder() as scratch, scratch_folder() as safe:
+        space = Workspace(fixture, scratch, safe)
         try:
             yield space
         finally:

@@ -38,7 +38,6 @@ FAULTS = (
     RecursionError,
     MemoryError,
 )
-JSON_ONLY = re.compile(r"\\|true|false|null|NaN|Infinity")
 WrittenCall = tuple[
     Any, dict[Any, Any]
 ]  # A name, which a reply may give as any value, and arguments.
@@ -129,11 +128,6 @@ def llama(reply: str) -> Any:
 
 
 def python_value(text: str) -> Any:
-    if text[:1] == "{" and text[-1] == "}" and not JSON_ONLY.search(text):
-        try:
-            return loads(text)  # Here JSON means what Python would, and is read much faster.
-        except ValueError:
-            pass
     return Evaluator().value(parse(text.lstrip(" \t")))
 
 

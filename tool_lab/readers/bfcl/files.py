@@ -17,6 +17,7 @@ from tool_lab.core.wording import listing
 from tool_lab.formats.call_syntax.decoders import Oversized
 from tool_lab.formats.columns import check_ids
 from tool_lab.formats.files import check_size, files_under, folder_digest, read_source
+from tool_lab.formats.values import is_number
 
 REPORTED = ("simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance")
 LIVE_CALLS = ("live_simple", "live_multiple", "live_parallel", "live_parallel_multiple")
@@ -140,6 +141,7 @@ class Results(NamedTuple):
     replies: dict[str, Any]
     digest: str
     usage: dict[str, Usage]
+    confidence: dict[str, float]  # as assemble.py writes it
 
 
 def result_name(category: str) -> str:
@@ -171,7 +173,7 @@ def result_files(folder: Path) -> dict[str, Path]:
 
 
 def read_results(folder: Path, questions: Mapping[str, Sequence[Question]]) -> Results:
-    replies, usage, digests = {}, {}, {}
+    replies, usage, confidence, digests = {}, {}, {}, {}
     for category, path in result_files(folder).items():
         if category not in questions:
             raise InputError(f"{path}: the BFCL data has no {question_file(category)} to match it")
@@ -182,10 +184,12 @@ def read_results(folder: Path, questions: Mapping[str, Sequence[Question]]) -> R
             check_ids(str(path), [row["id"] for row in rows], {q.id for q in questions[category]})
             replies.update({row["id"]: row["result"] for row in rows})
             usage.update({row["id"]: usage_of(row) for row in rows if "latency" in row})
+            sure = (row for row in rows if is_number(row.get("confidence")))
+            confidence.update({row["id"]: row["confidence"] for row in sure})
             digests[path.relative_to(folder)] = source.digest
     if not replies:
         raise InputError(f"{folder}: no usable rows; its result files are empty")
-    return Results(replies, folder_digest(digests), usage)
+    return Results(replies, folder_digest(digests), usage, confidence)
 
 
 def usage_of(row: Json) -> Usage:

@@ -9,7 +9,9 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from cli import InputError, brief, warn
@@ -18,8 +20,10 @@ from tool_lab.clients.child import log_end
 from tool_lab.clients.mcp import list_tools
 from tool_lab.clients.mcp_transports import ServerEntry, ServerFailed
 from tool_lab.core import secrets
-from tool_lab.core.masking import masked, masked_data, masked_name
-from tool_lab.core.wording import plural
+from tool_lab.core.episodes import PLACEHOLDER
+from tool_lab.core.masking import masked, masked_data, masked_name, masked_values
+from tool_lab.core.types import Catalog
+from tool_lab.core.wording import listing, plural
 from tool_lab.formats.files import ReadOptions, Source, read_source
 from tool_lab.formats.json_text import json_values
 from tool_lab.formats.schemas import listed
@@ -32,8 +36,15 @@ from tool_lab.readers.catalogs.client_dialects import (
     names_at,
     part_of,
 )
-from tool_lab.readers.catalogs.sources import NamesServers, ToolSource, read_tool_source
-from tool_lab.readers.catalogs.tool_lists import LocatedTool, json_tools
+from tool_lab.readers.catalogs.sources import (
+    NamesServers,
+    ToolSource,
+    joined,
+    named_after,
+    read_tool_source,
+    renamed_line,
+)
+from tool_lab.readers.catalogs.tool_lists import LocatedTool, json_tools, with_instructions
 
 SETTINGS_FOLDERS = (".vscode", ".cursor", ".gemini", ".zed", ".codex", ".roo")
 INHERITED = (  # What MCP's own SDK passes on, for POSIX and then for Windows.
@@ -58,9 +69,13 @@ def workspace(path: Path) -> Path:
     return folder.parent if folder.name in SETTINGS_FOLDERS else folder
 
 
+def variable_for(key: str) -> str:
+    return re.sub(r"\W", "_", key).upper()
+
+
 def asked_for(key: str, config: Json) -> str:
     """The value of an input for which VS Code would prompt."""
-    variable = re.sub(r"\W", "_", key).upper()
+    variable = variable_for(key)
     default = next(
         (i.get("default") for i in objects(config.get("inputs")) if i.get("id") == key), None
     )
@@ -129,7 +144,11 @@ def spelled_out(entry: Json) -> Json:
     )
     if token := os.environ.get(str(entry.get("bearer_token_env_var", ""))):
         headers["Authorization"] = f"Bearer {token}"
-    return {**entry, "(env)": env, "(headers)": headers}
+    names = [
+        entry.get("bearer_token_env_var"),
+        *(named.values() if isinstance(named, dict) else ()),
+    ]
+    return {**entry, "(env)": env, "(headers)": headers, "(named)": list(map(str, names))}
 
 
 def entry_of(server: Listed, path: Path) -> ServerEntry:
@@ -148,6 +167,10 @@ def entry_of(server: Listed, path: Path) -> ServerEntry:
     secrets.learn_variables(given)
     secrets.learn_fields({"headers": headers})
     query = [value for _, value in parse_qsl(url.partition("?")[2])]
+    named = [name.removeprefix("env:") for name, _ in fill.given]
+    named += [variable_for(name[6:]) for name in named if name.startswith("input:")]
+    named += [name for name, value in env.items() if os.environ.get(name) == value]
+    named += raw["(named)"]
     return ServerEntry(
         argv,
         {**{name: os.environ[name] for name in INHERITED if name in os.environ}, **env},
@@ -156,23 +179,64 @@ def entry_of(server: Listed, path: Path) -> ServerEntry:
         headers,
         [v for name, v in given if len(v) >= (3 if secrets.SECRET_NAME.search(name) else 6)]
         + [value for value in query if len(value) >= 6],
+        variables=sorted(set(named).intersection(os.environ).difference(INHERITED)),
     )
 
 
-def gather(path: Path, name: str, options: ReadOptions, timeout: float) -> ToolSource:
+class Place(NamedTuple):
+    """Where servers are started for their tools: as they are configured, or on a folder's copy."""
+
+    entry_of: Callable[[Listed, Path], ServerEntry] = entry_of
+    copy: Path | None = None
+    emptied: Callable[[Any], Any] = lambda value: value  # takes the copy's path out again
+
+
+def gather(path: Path, name: str, options: ReadOptions, timeout: float, place: Place) -> ToolSource:
     try:
         return read_tool_source(path, name, options)
     except NamesServers as error:
         config, file = error.config, error.file
-    return from_servers(config, file, timeout)
+    return from_servers(config, file, timeout, place)
 
 
-def from_servers(config: Json, file: Source, timeout: float) -> ToolSource:
+class Gathered(NamedTuple):
+    catalog: Catalog
+    digests: list[str]  # of each source
+    summary: list[str]
+    failed: list[str]  # the servers that gave no list
+
+
+def gather_all(
+    sources: Sequence[tuple[str, Path]], options: ReadOptions, timeout: float, place: Place
+) -> Gathered:
+    """The tools of some catalogs and configurations as one catalog. It starts their servers."""
+    gathered = [gather(path, name, options, timeout, place) for name, path in sources]
+    located = [
+        tool
+        for (_, path), source in zip(sources, gathered)
+        for tool in named_after(path, source.tools)
+    ]
+    catalog = joined(located, options)
+    return Gathered(
+        catalog,
+        digests=[source.digest for source in gathered],
+        summary=[*(source.summary for source in gathered), *renamed_line(located, catalog)],
+        failed=[name for source in gathered for name in source.failed],
+    )
+
+
+def from_servers(config: Json, file: Source, timeout: float, place: Place) -> ToolSource:
     entries, off = server_entries(config, file.path)
+    waiting = [name for name, server in entries.items() if PLACEHOLDER in str(server.entry)]
+    if waiting and not place.copy and "dir" not in os.environ:
+        raise InputError(
+            f"{file.path}: {PLACEHOLDER} in {listing(waiting)} stands for the copy of a folder; "
+            "name that folder with --fixture DIR"
+        )
     tools: list[LocatedTool] = []
     facts, failed = [], []
     for name, server in entries.items():
-        if (listed := server_tools(name, server, file.path, timeout)) is None:
+        if (listed := server_tools(name, server, file.path, timeout, place)) is None:
             failed.append(name)
             continue
         offered = [located for located in listed if is_offered(located[1].name, server)]
@@ -191,15 +255,18 @@ def announcement(entry: ServerEntry) -> str:
     return "asking " + "/".join(entry.url.split("/")[:3]).partition("?")[0]  # A path may be a key.
 
 
-def server_tools(name: str, server: Listed, path: Path, timeout: float) -> list[LocatedTool] | None:
+def server_tools(
+    name: str, server: Listed, path: Path, timeout: float, place: Place
+) -> list[LocatedTool] | None:
     """One server's tools. A failure is told with the end of its log, and gives None."""
     hidden: list[str] = []
     try:
-        entry = entry_of(server, path)
+        entry = place.entry_of(server, path)
         hidden = entry.private
-        warn(f"{name}: {announcement(entry)}", "note")
-        tools = masked_data(list_tools(entry, timeout), masked_name)
-        return list(json_tools(tools, f"{path}, {name}", name))
+        warn(f"{name}: {place.emptied(announcement(entry))}", "note")
+        tools, instructions = place.emptied(list(list_tools(entry, timeout, place.copy)))
+        located = json_tools(masked_data(tools, masked_name), f"{path}, {name}", name)
+        return with_instructions(located, {name: masked_values(instructions)})
     except (ServerFailed, InputError, OSError, ValueError) as failure:
         log = log_end(getattr(failure, "log", ""), also=hidden)
         ending = f"; its log ends: {log}" if log else ""

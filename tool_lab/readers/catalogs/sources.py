@@ -23,7 +23,7 @@ from tool_lab.formats.tables import Workbook, naming_the_format, open_file, refu
 from tool_lab.formats.text_tables import is_markdown
 from tool_lab.formats.values import at
 from tool_lab.readers.catalogs.client_dialects import is_client_configuration
-from tool_lab.readers.catalogs.skills import is_skill_file, read_skill, read_skills
+from tool_lab.readers.catalogs.skills import is_command_file, is_skill_file, read_skill, read_skills
 from tool_lab.readers.catalogs.tool_lists import (
     DESCRIPTION_COLUMNS,
     NAME_COLUMNS,
@@ -31,6 +31,7 @@ from tool_lab.readers.catalogs.tool_lists import (
     LocatedTool,
     json_tools,
     tool_of,
+    with_instructions,
 )
 
 LIST_FILES = (".json", ".jsonl", ".jsonc", ".ndjson", ".csv", ".tsv", ".xlsx", ".sse")
@@ -62,8 +63,8 @@ def read_tool_source(
     hidden: list[str] = []
     if path.is_dir():
         files = files_under(path)
-        if skills := list(filter(is_skill_file, files)):
-            tools, digests, remark, hidden = read_skills(path, skills, options, answers)
+        if skills := [file for file in files if is_skill_file(file) or is_command_file(file)]:
+            tools, digests, remark, hidden = read_skills(path, skills, answers)
         else:
             tools, digests = folder_tools(path, files, options)
         digest = folder_digest({file.relative_to(path): digest for file, digest in digests.items()})
@@ -121,7 +122,7 @@ def file_tools(file: Source | Workbook, options: ReadOptions) -> list[LocatedToo
         has_front_matter = file.text.lstrip().startswith("---")
         is_table = not is_skill_file(file.path) and not has_front_matter and is_markdown(file)
         if suffix(file.path) == ".md" and not is_table:
-            return [(str(file.path), Tool(*read_skill(file)))]
+            return [(str(file.path), read_skill(file).tool)]
         if suffix(file.path) == ".toml":
             return list(exchange_tools(file, [(str(file.path), toml_value(file))]))
         if is_json(file):
@@ -165,6 +166,8 @@ def exchange_tools(source: Source, values: Iterable[tuple[str, Any]]) -> Iterato
         page = at(value, "result") or value
         has_more = at(page, "nextCursor") is not None or at(page, "next_cursor") is not None
         listed = list(json_tools(value, where))
+        if at(value, "stage") == "catalog":
+            listed = with_instructions(listed, value.get("instructions"))
         yield from (located for located in listed if seen.get(located[1].name) != located[1])
         seen.update((tool.name, tool) for _, tool in listed)
     if error and not seen:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cli import InputError, brief, warn
 from runfiles import FORMAT, Json, json_bytes, parse_json
 from tool_lab.core.masking import masked_data, masked_values
-from tool_lab.core.types import ALWAYS_ASKS, Catalog, Tool
+from tool_lab.core.types import ALWAYS_ASKS, Catalog, Skill, Tool
 from tool_lab.core.wording import listing
 from tool_lab.formats.columns import column_key
 from tool_lab.formats.files import scalar, tidy
@@ -36,6 +36,7 @@ ONLY_SERVERS = (
     "a client's configuration, with servers and no 'description' of any tool; "
     "nothing is started here, so list their tools first: catalog.py FILE --out tools.json"
 )
+SKILL_KEY = "tool-or-none/skill"  # in a tool's `_meta`
 LocatedTool = tuple[str, Tool]  # where it stands, and the tool
 
 
@@ -169,6 +170,7 @@ def tool_of(entry: Json, where: str, server: str = "") -> Tool:
     schema = cell_value(next((fields[key] for key in SCHEMAS if key in fields), None))
     schema = at(schema, "json") or schema  # Bedrock wraps it once more.
     hints, origin = cell_value(fields.get("annotations")), fields.get("server")
+    meta = entry.get("_meta") or entry.get("meta")
     return Tool(
         name=name,
         description=text or (title if isinstance(title, str) else ""),
@@ -176,8 +178,27 @@ def tool_of(entry: Json, where: str, server: str = "") -> Tool:
         annotations=hints if isinstance(hints, dict) else None,
         server=origin if isinstance(origin, str) and origin else server,
         is_mcp="inputSchema" in entry and not at(entry, "inputSchema", "json"),
-        always_asks=at(entry.get("_meta") or entry.get("meta"), ALWAYS_ASKS) is True,
+        always_asks=at(meta, ALWAYS_ASKS) is True,
+        skill=skill_in(at(meta, SKILL_KEY)),
     )
+
+
+def skill_in(facts: object) -> Skill | None:
+    """What `tool_json` wrote of a skill."""
+    if not isinstance(facts, dict):
+        return None
+    fields = Skill._field_defaults.items()
+    return Skill(
+        *(facts[key] if type(facts.get(key)) is type(usual) else usual for key, usual in fields)
+    )
+
+
+def with_instructions(tools: Iterable[LocatedTool], by_server: object) -> list[LocatedTool]:
+    return [
+        (where, tool._replace(instructions=text if isinstance(text, str) else ""))
+        for where, tool in tools
+        for text in [at(by_server, tool.server)]
+    ]
 
 
 KEYS = ("name", "description", "inputSchema", "annotations", "server")  # a Tool's fields
@@ -199,9 +220,11 @@ def with_masked_texts(value: Any) -> Any:
 
 
 def tool_json(tool: Tool) -> Json:
-    fields = {key: value for key, value in zip(KEYS, tool) if value not in (None, "")}
+    fields: Json = {key: value for key, value in zip(KEYS, tool) if value not in (None, "")}
     if tool.always_asks:
         fields["_meta"] = {ALWAYS_ASKS: True}
+    if tool.skill:
+        fields.setdefault("_meta", {})[SKILL_KEY] = tool.skill._asdict()
     check_numbers(fields, f"the tool {brief(tool.name)}")
     written: Json = with_masked_texts(fields)
     if written != fields:
@@ -216,4 +239,6 @@ def catalog_bytes(
     content: Json = {"format": FORMAT, "stage": "catalog", "inputs": inputs}
     if failed:
         content["missing_servers"] = list(failed)
+    if instructions := catalog.instructions():
+        content["instructions"] = masked_data(instructions, masked_values)
     return json_bytes({**content, "tools": list(map(tool_json, catalog.tools.values()))})

@@ -76,6 +76,8 @@ COMMAND, NOTICE, NO_TEXT, CONTEXT = "commands", "notices", "turns with no text",
 SUBAGENT, UNSEEN, COPY = "subagents' lines", "unseen calls", "copied lines"
 # After one of these, what the agent does is no longer its reply to the last request.
 ENDS_A_TURN = (INTERRUPTED, COMMAND, NOTICE, NO_TEXT)
+LOADED = "skills that the user loaded"
+INTERRUPTION = "the user interrupted it"
 NO_FILE = "the file of its subagent is not beside it"
 PREVIOUS = -2  # for a request that follows the one before it
 
@@ -83,10 +85,13 @@ PREVIOUS = -2  # for a request that follows the one before it
 class Event(NamedTuple):
     kind: str
     item: Json | None = None  # the message, in its provider's form
-    # For a request, its own id. For UNSEEN, the reason.
+    # For a request, its own id. For UNSEEN, the reason. For LOADED, the skill.
     detail: str = ""
     follows: int = PREVIOUS  # for a request after a rewind: the number of a turn, or -1 for none
     needs_reply: bool = False  # A slash command is a request only if the model answers it.
+
+
+Listing = tuple[tuple[str, str], ...]  # names and descriptions
 
 
 class Transcript:
@@ -98,6 +103,7 @@ class Transcript:
         self.session = ""
         self.family = ""  # the same for conversations whose turns may be copies of one another's
         self.is_fork = False
+        self.skills: Listing | None = None  # those that the agent has been told of so far
 
 
 class TranscriptFormat(NamedTuple):

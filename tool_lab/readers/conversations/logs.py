@@ -27,6 +27,7 @@ from tool_lab.formats.replies import (
 from tool_lab.formats.tables import Table
 from tool_lab.formats.values import at
 from tool_lab.readers.conversations.kinds import RecordFormat
+from tool_lab.readers.conversations.picks import skills_loaded_in
 from tool_lab.readers.conversations.reader import (
     HISTORY_COLUMNS,
     Conversation,
@@ -86,6 +87,7 @@ LOGGED, LOG, TRANSCRIPTS, TRACES = "logged", "a log", "transcripts", "traces"
 HISTORY_FORM = 'write them as a list of {"role": ..., "content": ...}'
 # The fields of a flat record that hold these, under names that no column has.
 REPLY, EARLIER, INSTRUCTIONS = "(logged reply)", "(earlier messages)", "(instructions)"
+LISTING = "(listed skills)"
 ROW_FIELD = re.compile("(?:^|_)(?:id|answer|label|tool|intent|expected)(?:_|$)")
 CONVERSATION = "(conversation)"
 NO_REPLY = Reply((), "no reply in the log")
@@ -122,7 +124,9 @@ def flattened(conversation: Conversation, *, has_catalog: bool = False) -> Recor
         flat[EARLIER] = tuple(messages[:last])
     if tools := conversation.tools or (None if has_catalog else conversation.tagged_tools):
         flat["tools"] = tools
-    reply = Reply(messages[last + 1 :], conversation.failure)
+    reply = Reply(
+        messages[last + 1 :], conversation.failure, skills_loaded_in(messages[: last + 1])
+    )
     if conversation.has_response or reply.failure or is_answered(reply.messages):
         flat[REPLY] = reply
     return Record(conversation.where, flat)
@@ -207,9 +211,11 @@ def turn_records(record: Record, key: str, id_name: str, shared: Json) -> Iterat
         **shared,
     }
     digest, recent, done = "", deque[str](maxlen=RECENT), 0
+    loaded: frozenset[str] = frozenset()
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], None]), 1):
         for message in messages[done:start]:
             digest = chained(digest, message)
+            loaded = loaded.union(skills_loaded_in([message]))
             recent.extend([shown(*message[:3])] if is_spoken(message) else [])
         done = start
         turn_fields = {**(fields if end is None else {}), **shared, id_name: f"{key}:{number}"}
@@ -217,7 +223,7 @@ def turn_records(record: Record, key: str, id_name: str, shared: Json) -> Iterat
         if start:
             turn_fields[EARLIER] = History(partial(getitem, messages, slice(start)), digest, recent)
         if end is not None and is_answered(reply := messages[start + 1 : end]):
-            turn_fields[REPLY] = Reply(reply)
+            turn_fields[REPLY] = Reply(reply, loaded=loaded)
         yield Record(f"{where}, turn {number}", turn_fields)
 
 

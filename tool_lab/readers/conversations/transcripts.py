@@ -21,7 +21,7 @@ from tool_lab.readers.conversations.typed import request_in
 
 T = TypeVar("T")
 Stretch = tuple[int, int]  # of a file's bytes
-FAULTS = {kinds.INTERRUPTED: "the user interrupted it", kinds.FAILED: "an error of the API"}
+FAULTS = {kinds.INTERRUPTED: kinds.INTERRUPTION, kinds.FAILED: "an error of the API"}
 CUT_OFF = "the transcript is cut off"
 KEPT_RESULT = 2000  # Results are most of a transcript, and only their beginning is ever shown.
 UUID_LENGTH = 32

@@ -18,6 +18,7 @@ from cli import InputError, warn
 from runfiles import Json, sha256
 from tool_lab.clients.forks import side_by_side
 from tool_lab.core.requests import RECENT, History, shown
+from tool_lab.core.tool_names import names_a_server
 from tool_lab.core.types import Call, Message
 from tool_lab.core.wording import plural
 from tool_lab.formats.columns import Record
@@ -25,8 +26,14 @@ from tool_lab.formats.replies import Reply, ending_fault
 from tool_lab.formats.tables import Table
 from tool_lab.readers.conversations import kinds
 from tool_lab.readers.conversations.kinds import Event
-from tool_lab.readers.conversations.logs import EARLIER, NO_REPLY, REPLY, TRANSCRIPTS
-from tool_lab.readers.conversations.picks import SKILL, as_pick
+from tool_lab.readers.conversations.logs import EARLIER, LISTING, NO_REPLY, REPLY, TRANSCRIPTS
+from tool_lab.readers.conversations.picks import (
+    MAY_LOAD,
+    SKILL,
+    as_picks,
+    skill_typed_in,
+    skills_loaded_by,
+)
 from tool_lab.readers.conversations.transcripts import (
     CUT_OFF,
     FAULTS,
@@ -54,13 +61,15 @@ class OpenReply:
         self.record, self.needs_reply = record, needs_reply
         self.text = self.unread = self.failure = ""
         self.calls: list[Call] = []
+        self.skills: list[str] = []  # those that the agent loaded for itself, and not its subagents
 
     def add(self, event: Event, where: str) -> None:
         for message in messages_in(event, where):
             self.unread = self.unread or message.unread
             if message.role == "assistant":
                 self.text = message.text.strip() or self.text
-                self.calls += [c if c.name == SKILL else bare_call(c.name) for c in message.calls]
+                for call in message.calls:
+                    self.add_call(call, is_own=event.kind == kinds.REPLY)
         if event.kind == kinds.REPLY and (item := event.item):
             self.needs_reply = False
             # Codex records no endings, and always closes a reply with a text.
@@ -68,17 +77,25 @@ class OpenReply:
             if ending or item.get("type") != "reasoning":
                 self.failure = ending_fault(ending) if ending else ""
 
-    def reply(self, failure: str) -> Reply:
+    def add_call(self, call: Call, *, is_own: bool) -> None:
+        skills = skills_loaded_by(call) if call.name in MAY_LOAD else ()
+        if is_own:
+            self.skills += skills
+        # The arguments of the agent's own tools can be whole files, and no report shows them.
+        self.calls.append(call if skills or names_a_server(call.name) else bare_call(call.name))
+
+    def reply(self, failure: str, loaded: frozenset[str]) -> Reply:
         if not (self.text or self.calls or self.unread or failure or self.failure):
             return NO_REPLY
         said = Message("assistant", self.text[:KEPT_TEXT], tuple(self.calls), unread=self.unread)
-        return Reply((said,), failure or self.failure)
+        return Reply((said,), failure or self.failure, loaded)
 
 
 class Turn(NamedTuple):
     start: int  # in the file
     follows: int
     recent: tuple[str, ...]  # the last things that were said before it
+    loaded: frozenset[str]  # the skills that were loaded before it
 
 
 class FileTurns(NamedTuple):
@@ -106,6 +123,7 @@ class Gatherer:
         self.rewound: tuple[Stretch, ...] = ()
         self.recent: deque[str] = deque(maxlen=RECENT)
         self.has_messages = False
+        self.loaded: frozenset[str] = frozenset()
 
     def read(self) -> FileTurns:
         where, lines = str(self.path), self.reading.lines
@@ -129,6 +147,8 @@ class Gatherer:
             self.reply.add(event, where)
         elif kind in kinds.ENDS_A_TURN:
             self.end_turn(FAULTS.get(kind, ""))
+        elif kind == kinds.LOADED:
+            self.loaded |= {event.detail}
         elif kind == kinds.SUMMARY:  # It stands for all before it.
             self.starts = deque([lines.position])
         elif kind == kinds.FAILED:  # A later try may still succeed.
@@ -149,6 +169,7 @@ class Gatherer:
         dead = (n for n in range(len(self.turns)) if n not in live)
         self.rewound = tuple((self.turns[n].start, ends[n]) for n in dead)
         self.recent = deque(self.turns[follows + 1].recent, maxlen=RECENT)
+        self.loaded = self.turns[follows + 1].loaded
         self.has_messages = bool(live or self.recent or self.turns[0].start)
 
     def begin_turn(self, event: Event) -> None:
@@ -158,7 +179,7 @@ class Gatherer:
         follows = last if event.follows == kinds.PREVIOUS else event.follows
         if follows != last:
             self.go_back(follows, position)
-        self.turns.append(Turn(position, follows, tuple(self.recent)))
+        self.turns.append(Turn(position, follows, tuple(self.recent), self.loaded))
         fields: Json = {"id": self.id_of(event, request), "request": request, "group": self.name}
         while len(self.starts) > 1 and position - self.starts[0] > WINDOW:
             self.starts.popleft()
@@ -186,12 +207,19 @@ class Gatherer:
         if reply.needs_reply:
             self.skipped[kinds.COMMAND] += 1
         elif reply.record:
-            reply.record.fields[REPLY] = reply.reply(failure)
+            fields = reply.record.fields
+            if typed := skill_typed_in(fields["request"]):
+                self.loaded = self.loaded.union(typed)
+            fields[REPLY] = reply.reply(failure, self.loaded)
+            if (skills := self.reading.transcript.skills) is not None:
+                fields[LISTING] = skills
             self.records[self.identity] = reply.record
-            self.recent.append(shown("user", reply.record.fields["request"]))
+            self.recent.append(shown("user", fields["request"]))
         if reply.text or reply.calls:
-            picks = [as_pick(call, lambda _: ()) for call in reply.calls]
+            picks = [as_picks(c, lambda _: ())[0] if c.name == SKILL else c for c in reply.calls]
             self.recent.append(shown("assistant", reply.text, picks))
+        if not self.loaded.issuperset(reply.skills):
+            self.loaded = self.loaded.union(reply.skills)
 
 
 def read_in_two(files: list[Path], path: Path) -> tuple[list[FileTurns], list[str]]:

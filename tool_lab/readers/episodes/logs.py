@@ -186,10 +186,10 @@ def with_cases(log: Log, cases: Mapping[str, EpisodeCase], path: Path) -> list[E
             )
         if not fits:
             episodes.append(episode._replace(case=None))
-        elif episode.end_state:
+        elif episode.states:
             episodes.append(with_edited_case(episode, fits[0], path))
         else:
-            episodes.append(episode._replace(id=fits[0].id, case=fits[0], unsaid=None))
+            episodes.append(episode._replace(id=fits[0].id, case=fits[0], phrases=()))
     return episodes
 
 
@@ -212,6 +212,10 @@ def numbered(episodes: Sequence[Episode], path: Path) -> list[Episode]:
     ]
 
 
+def whole_log(path: Path, options: ReadOptions) -> Log:
+    return transcript_log(path) if holds_transcripts(path) else file_log(path, options)
+
+
 def read_log(
     path: Path,
     options: ReadOptions,
@@ -220,17 +224,17 @@ def read_log(
     keeps_states: bool = True,
 ) -> Log:
     """The episodes that have a case, be it from `cases` or from the log itself."""
-    log = transcript_log(path) if holds_transcripts(path) else file_log(path, options)
+    log = whole_log(path, options)
     if log.may_repeat:
         log = log._replace(episodes=without_beginnings(log.episodes, cases or ()))
     if not keeps_states:
-        log = log._replace(episodes=[episode._replace(end_state=None) for episode in log.episodes])
+        log = log._replace(episodes=[episode._replace(states=()) for episode in log.episodes])
     episodes = log.episodes if cases is None else with_strays_told(with_cases(log, cases, path))
     if not (kept := [episode for episode in episodes if episode.case]):
         raise InputError(
             f"{path}: it has no episodes"
             if not episodes
-            else f"{path}: it does not say what was expected; add --cases FILE"
+            else f"{path}: it does not say what was expected; add --cases or --write-cases FILE"
             if cases is None
             else f"{path}: no episode has a case's id ({listing(cases, 3)}) or its request"
         )

@@ -14,7 +14,7 @@ from tool_lab.formats.columns import Record
 from tool_lab.formats.files import scalar
 from tool_lab.formats.messages import messages_of
 from tool_lab.formats.values import at, is_number
-from tool_lab.readers.episodes.cases import expected_call, phrases
+from tool_lab.readers.episodes.cases import expected_call, texts
 from tool_lab.readers.episodes.messages import unread_in, with_arguments
 
 STOP, HANDOVER = "###STOP###", "transfer_to_human_agents"
@@ -62,7 +62,7 @@ def benchmarks_call(action: Json, where: str) -> Call:
 
 def tau_case(key: str, task: Json, where: str) -> EpisodeCase:
     calls = tuple(benchmarks_call(action, where) for action in items_at(task, "actions", where))
-    says = phrases(task.get("outputs"), where)
+    says = texts(task.get("outputs"), where)
     return EpisodeCase(key, str(task.get("instruction") or ""), calls, says, is_benchmarks=True)
 
 

@@ -13,7 +13,7 @@ from tool_lab.formats.failures import OPENING
 from tool_lab.formats.files import scalar
 from tool_lab.formats.messages import messages_of
 from tool_lab.formats.values import at, objects
-from tool_lab.readers.episodes.cases import phrases
+from tool_lab.readers.episodes.cases import texts
 from tool_lab.readers.episodes.messages import unread_in, with_arguments
 from tool_lab.readers.episodes.tau import (
     NO_TRIAL,
@@ -55,7 +55,7 @@ def case_of(task: Json, where: str) -> EpisodeCase:
         id=scalar(task.get("id"), where, "a task's id"),
         request=str(at(told, "reason_for_call") or told or ""),
         calls=tuple(call for is_users, call in calls if not is_users),
-        says=phrases(at(criteria, "communicate_info"), where) if "COMMUNICATE" in basis else (),
+        says=texts(at(criteria, "communicate_info"), where) if "COMMUNICATE" in basis else (),
         user_calls=tuple(call for is_users, call in calls if is_users),
         is_benchmarks=True,
         assertions=tuple(k for part, k in ASSERTIONS.items() if part in basis and at(criteria, k)),

@@ -12,9 +12,10 @@ from study import NONE
 from tool_lab.core.requests import request_key, request_text
 from tool_lab.core.types import Answer, Catalog, Row, Task
 from tool_lab.core.wording import listing, plural
-from tool_lab.formats.columns import Record, column_key
+from tool_lab.formats.columns import Record, column_key, words_of
 from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.replies import NO_TEXT, Reply, decision_of, reply_in
+from tool_lab.formats.values import at, objects
 from tool_lab.readers.conversations.picks import ONLY_IGNORED
 from tool_lab.readers.names import Names, could_mean_none
 
@@ -34,7 +35,23 @@ class WrittenAnswer(NamedTuple):
 def written_answer(record: Record, column: str | None) -> WrittenAnswer:
     where, fields = record
     is_trigger = column is not None and column_key(column) == TRIGGER
+    if column and column.endswith(("_tools", "Tools")):
+        check_not_all_of_several(record, column)
     return WrittenAnswer(where, "" if column is None else fields.get(column, ""), is_trigger)
+
+
+def check_not_all_of_several(record: Record, column: str) -> None:
+    """DeepEval expects every tool of its list, while several answers of ours mean any one."""
+    tools = cell_value(record.fields.get(column))
+    if words_of(column) != ["expected", "tools"] or not isinstance(tools, list):
+        return
+    is_deepevals = objects(tools) or not {"tools_called", "toolsCalled"}.isdisjoint(record.fields)
+    if is_deepevals and len({str(at(tool, "name") or tool) for tool in tools}) > 1:
+        raise InputError(
+            f"{record.where}: {brief(column)} asks for all of several tools, and only a first pick "
+            "is judged here. Give this file to score_episodes.py as --cases, with a log of the "
+            "agent. If any one of them is right, write a|b"
+        )
 
 
 def named_in(value: object) -> object:
@@ -48,19 +65,38 @@ def mentioned(cells: Iterable[WrittenAnswer]) -> set[str]:
     return texts | {word.strip() for text in texts for word in re.split(r"""[|'",\[\]]""", text)}
 
 
-def triggered(cell: WrittenAnswer, catalog: Catalog, skill: str | None, names: Names) -> Answer:
-    """The answer of a should_trigger row, where false means anything but that skill."""
+def skill_in_question(where: str, catalog: Catalog, skill: str | None, names: Names) -> str:
     skills = [tool.name for tool in catalog.callable_tools()]
     name = names.option(skill, catalog, "--skill") if skill else skills[0] if skills else ""
     if name not in skills or (len(skills) > 1 and not skill):
-        raise InputError(
-            f"{cell.where}: {TRIGGER} is about one skill; name it with --skill NAME, "
-            f"one of {listing(skills)}"
-        )
+        cause = f"{where}: {TRIGGER} is about one skill"
+        if skill:
+            cause = f"--skill: the model is offered no skill {brief(skill)}"
+        raise InputError(f"{cause}; name it with --skill NAME, one of {listing(skills)}")
+    return name
+
+
+def tested_skill(
+    rows: Sequence[Row], cells: Sequence[WrittenAnswer], names: Names, skill: str | None
+) -> str:
+    """The skill that a trigger set is about, or "" for other answers."""
+    for row, cell in zip(rows, cells):
+        if cell.is_trigger and row.answer:
+            return skill_in_question(cell.where, row.task.catalog, skill, names)
+    return ""
+
+
+def triggered(cell: WrittenAnswer, catalog: Catalog, skill: str | None, names: Names) -> Answer:
+    """The answer of a should_trigger row, where false means anything but that skill."""
+    name = skill_in_question(cell.where, catalog, skill, names)
     wanted = TRUTH.get(str(cell.value).casefold().removesuffix(".0"))
     if wanted is None:
         raise InputError(f"{cell.where}: {TRIGGER} must be true or false, not {brief(cell.value)}")
-    return (name,) if wanted else (NONE, *(other for other in skills if other != name))
+    return (
+        (name,)
+        if wanted
+        else (NONE, *(other for other in catalog.tools if other not in (name, NONE)))
+    )
 
 
 def answer_of(cell: WrittenAnswer, catalog: Catalog, names: Names, skill: str | None) -> Answer:

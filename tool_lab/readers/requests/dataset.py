@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from cli import InputError, brief, warn
 from runfiles import parse_json
+from tool_lab.core.tool_names import tools_named
 from tool_lab.core.types import Catalog, Row, Task, Tool
 from tool_lab.core.wording import listing, plural
 from tool_lab.formats.columns import Record, column_key, columns_of, spelled
@@ -18,12 +19,14 @@ from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.replies import Reply
 from tool_lab.formats.tables import Table, is_rudecide, naming_the_format, read_table
 from tool_lab.readers.bfcl.files import Question
+from tool_lab.readers.catalogs.skills import listed_skills
 from tool_lab.readers.catalogs.sources import joined, read_tool_source, renamed_line
 from tool_lab.readers.catalogs.tool_lists import json_tools
 from tool_lab.readers.conversations.files import read_records
 from tool_lab.readers.conversations.logs import (
     EARLIER,
     INSTRUCTIONS,
+    LISTING,
     LOG,
     LOGGED,
     REPLY,
@@ -133,6 +136,7 @@ class Requests(NamedTuple):
     questions: Mapping[str, Sequence[Question]] = {}  # for BFCL, to read its runs
     catalog: Catalog | None = None  # that of --catalog
     unlabelled_tasks: Sequence[Task] = ()  # as a router sees them, if an answer brought in a skill
+    tested_skill: str = ""  # the one that a trigger set is about
 
     @property
     def tasks(self) -> list[Task]:
@@ -148,6 +152,8 @@ def read_requests(path: Path, spec: RequestOptions, catalog: Catalog | None = No
 def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> Requests:
     with naming_the_format(table.opening):
         table, others = flat_table(table, spec)
+        if table.kind == TRANSCRIPTS and catalog is None and not spec.catalogs:
+            with_listed_skills(table.records)
         if table.kind == LOG and "request" in spec.columns:  # Its messages are now the request.
             spec = spec._replace(columns={**spec.columns, "request": "request"})
         records, columns = table.records, find_columns(table, spec)
@@ -198,6 +204,7 @@ def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> 
         questions={},
         catalog=catalog,
         unlabelled_tasks=unlabelled,
+        tested_skill=answers.tested_skill(rows, cells, names, spec.skill),
     )
 
 
@@ -221,6 +228,15 @@ def with_tools(
         Task(task.id, task.request, row_catalog, *task[3:])
         for task, row_catalog in zip(tasks, offered)
     ]
+
+
+def with_listed_skills(records: Sequence[Record]) -> None:
+    """Gives each turn for its tools the skills that the agent was told of, if the log has any."""
+    listings = [fields.get(LISTING, ()) for _, fields in records]
+    if any(listings):
+        catalogs = {skills: Catalog(listed_skills(skills)) for skills in dict.fromkeys(listings)}
+        for (_, fields), skills in zip(records, listings):
+            fields["tools"] = catalogs[skills]
 
 
 def log_layout(spec: RequestOptions) -> Layout:
@@ -308,7 +324,8 @@ def read_catalogs(
     sources = [read_tool_source(path, name, spec.options, needed) for name, path in spec.catalogs]
     located = [tool for source in sources for tool in source.tools]
     catalog = shown = joined(located, spec.options)
-    hidden = {name for source in sources for name in source.hidden} - {spec.skill}
+    hidden = {name for source in sources for name in source.hidden}
+    hidden -= set(tools_named(spec.skill, catalog) if spec.skill else ())
     if hidden and cells:
         names = listing(sorted(hidden))
         warn(f"the answers name {names}, which a model is not shown, and so cannot pick")

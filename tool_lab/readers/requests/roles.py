@@ -17,6 +17,7 @@ from tool_lab.formats.tables import Table
 from tool_lab.readers.conversations.logs import (
     EARLIER,
     INSTRUCTIONS,
+    LISTING,
     LOG,
     LOGGED,
     REPLY,
@@ -91,7 +92,7 @@ def find_role(table: Table, role: str, spec: RequestOptions, *, needed: bool) ->
         elif role == "request" and table.kind == LOG:
             remedy = "it holds replies alone, so give it as --predictions, beside its requests"
         others = listing(
-            [column for column in spelled(present) if column not in (REPLY, EARLIER, INSTRUCTIONS)]
+            [c for c in spelled(present) if c not in (REPLY, EARLIER, INSTRUCTIONS, LISTING)]
         )
         raise InputError(
             f"{table.path}: no {role} column ({listing(choices[0])}) among "
@@ -153,6 +154,7 @@ def summary_line(
     roles["id"] = "the row's number" if known.column is None else brief(known.column or "(unnamed)")
     if table.kind == TRANSCRIPTS:
         roles.update(request="each user turn", id="its line", group="its file")
+        roles.update({"tools": "its own listing of skills"} if "tools" in roles else {})
         remarks = [table.remark, *remarks]
     elif table.kind == LOG:
         roles["request"] = "each user turn" if spec.options.every_turn else "the last user text"

@@ -13,7 +13,7 @@ from tool_lab.formats.json_text import cell_value
 from tool_lab.formats.messages import parts_of, texts_in
 from tool_lab.formats.values import at, first_of
 from tool_lab.readers.conversations import kinds
-from tool_lab.readers.conversations.kinds import Event, Transcript, TranscriptFormat
+from tool_lab.readers.conversations.kinds import Event, Listing, Transcript, TranscriptFormat
 from tool_lab.readers.conversations.typed import (
     request_event,
     subagents_work,
@@ -131,6 +131,25 @@ class Subagents:
                     yield from self.work(call_id, call_id)
 
 
+def with_listing(earlier: Listing | None, attachment: Json) -> Listing:
+    """The skills after a further listing. One that had no room for its description has a name."""
+    lines = str(attachment.get("content") or "").split("\n")
+    names = attachment.get("names")
+    skills: dict[str, list[str]] = {}
+    current: list[str] = []
+    for line in lines:
+        name, _, description = line.removeprefix("- ").partition(": ")
+        is_named = name in names if isinstance(names, list) else " " not in name
+        if line.startswith("- ") and is_named and name not in skills:
+            current = skills[name] = [description]
+        else:
+            current.append(line)
+    kept = dict(earlier or ()) if attachment.get("isInitial") is False else {}
+    return tuple(
+        {**kept, **{name: "\n".join(text).strip() for name, text in skills.items()}}.items()
+    )
+
+
 def events(lines: Iterable[Json], transcript: Transcript) -> Iterator[Event]:
     subagents = Subagents(transcript)
     turn_of: dict[str, int] = {}  # for each line's uuid
@@ -156,6 +175,12 @@ def events(lines: Iterable[Json], transcript: Transcript) -> Iterator[Event]:
             yield from subagents.around(line, event)
         else:
             yield event
+        if (
+            not event.item
+            and at(line, "attachment", "type") == "skill_listing"
+            and not line.get("isSidechain")
+        ):
+            transcript.skills = with_listing(transcript.skills, line["attachment"])
         has_parents = has_parents or bool(parent)
         if uuid:  # A note of the client goes with its parent, which may be in a turn long past.
             turn_of[uuid] = turn if event.item else turn_of.get(parent or "", turn)

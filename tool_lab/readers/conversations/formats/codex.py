@@ -13,7 +13,7 @@ from pathlib import Path
 from runfiles import Json
 from tool_lab.core.tool_names import mcp_name, names_a_server
 from tool_lab.formats.json_text import cell_value
-from tool_lab.formats.messages import parts_of, result_text
+from tool_lab.formats.messages import parts_of, result_text, texts_in
 from tool_lab.formats.values import at, first_of
 from tool_lab.readers.conversations import kinds
 from tool_lab.readers.conversations.kinds import Event, Transcript, TranscriptFormat
@@ -27,6 +27,7 @@ from tool_lab.readers.conversations.typed import (
 
 REQUEST_HEADING = "## My request for Codex:"
 FAILURES = ("apply_patch verification failed", "unsupported call", "aborted by user")
+INJECTED_SKILL = re.compile(r"\s*<skill>\s*<name>([^<]+)</name>")
 SCRIPT_CALL = re.compile(r"\btools\b")
 ENDINGS = {"turn_aborted": kinds.INTERRUPTED, "error": kinds.FAILED}
 NO_CALLS = ("UserMessage", "AgentMessage", "Reasoning", "Plan", "SubAgentActivity")
@@ -39,6 +40,8 @@ def claims(line: Json) -> bool:
 
 def typed_event(item: Json) -> Event:
     parts = parts_of(item.get("content"))
+    if skill := INJECTED_SKILL.match("".join(texts_in(parts))):
+        return Event(kinds.LOADED, detail=skill[1].strip())
     sources = at(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
     event = user_event(parts)
     if isinstance(sources, list) and len(sources) == len(parts) and event.kind == kinds.REQUEST:
