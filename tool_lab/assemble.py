@@ -26,10 +26,11 @@ from tool_lab.assembler.bfcl_folder import (
 )
 from tool_lab.assembler.choosers.model import by_model, natively
 from tool_lab.assembler.choosers.rules import by_rules
+from tool_lab.assembler.confidence import add_threshold_flag, threshold_of
+from tool_lab.assembler.printout import calls_json, run_lines, study_tables
 from tool_lab.assembler.router import assembler
-from tool_lab.assembler.study import calls_json, run_lines, study, study_tables
+from tool_lab.assembler.study import Rules, study
 from tool_lab.assembler.types import PARTS
-from tool_lab.assembler.words import MOST_CHARACTERS
 from tool_lab.clients.model_flags import add_model_flags, chat_of
 from tool_lab.core.masking import print_result
 from tool_lab.core.outputs import write_outputs
@@ -72,6 +73,7 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument(
         "--today", metavar="YYYY-MM-DD", type=date.fromisoformat, help="for relative dates"
     )
+    add_threshold_flag(parser)
     repeatable(parser, "--without", "PART", f"switch off: {', '.join(PARTS)}")
     parser.add_argument("--chat", metavar="URL", help="let a model choose, in place of the rules")
     parser.add_argument("--native", action="store_true", help="let that model write its own calls")
@@ -82,11 +84,15 @@ def arguments() -> argparse.ArgumentParser:
 def chosen_router(args: argparse.Namespace, without: frozenset[str]) -> tuple[Router, Json]:
     if unknown := without.difference(PARTS):
         raise InputError(f"--without: {brief(min(unknown))} is not one of {', '.join(PARTS)}")
-    settings = {"without": sorted(without), "today": args.today and str(args.today)}
+    settings: Json = {"without": sorted(without), "today": args.today and str(args.today)}
     if not args.chat:
         if args.native or args.model:
             raise InputError("--native and --model go with --chat URL")
-        return assembler(by_rules, without, args.today), {"chooser": "rules", **settings}
+        settings.update(threshold=threshold_of(args))
+        router = assembler(by_rules, without, args.today, threshold_of(args))
+        return router, {"chooser": "rules", **settings}
+    if args.threshold is not None:
+        raise InputError("--threshold: only the rules give a confidence, so leave out --chat")
     if args.study or (args.native and without):
         raise InputError("--study measures the rules, and --native has no parts to switch off")
     chat, server = chat_of(args)
@@ -101,10 +107,6 @@ def one_request(args: argparse.Namespace, router: Router) -> int:
         RequestOptions(read_options(args), named_paths(args.catalog)), []
     )
     cli.warn(" ".join(summaries), "note")
-    if len(args.request) > MOST_CHARACTERS and not args.native:
-        cli.warn(
-            f"values are taken from the first {MOST_CHARACTERS:,} characters of the request only"
-        )
     [decision] = router([Task("", args.request, catalog, (Message("system", args.system),))])
     if decision.calls is None:
         raise cli.CheckFailed(f"the model gave no answer: {decision.reason}")
@@ -122,7 +124,10 @@ def bfcl_run(
         journal = open_journal(args.out, {**settings, "questions": digest}, restart=args.restart)
     results = result_rows(tasks, router, journal, args.jobs)
     files = run_files(categories, results, digest, settings)
-    measured = study(tasks, *read_questions(args.bfcl), without, args.today) if args.study else None
+    measured = None
+    if args.study:
+        rules = Rules(without, args.today, threshold_of(args))
+        measured = study(tasks, *read_questions(args.bfcl), rules)
     files[STUDY] = json_bytes(dict(measured)) if measured else None
     write_outputs(args.out, files if args.chat else {**files, JOURNAL: None}, [])
     tables = f"{study_tables(measured)}\n\n" if measured else ""

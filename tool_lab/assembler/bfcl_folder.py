@@ -35,6 +35,9 @@ def result_row(task: Task, router: Router) -> Json:
         "input_token_count": prompt_tokens or 0,
         "output_token_count": (tokens or 0) - (prompt_tokens or 0),
         "latency": round(time.perf_counter() - started, 6),
+        **(
+            {"confidence": decision.confidence} if calls and decision.confidence is not None else {}
+        ),
         **({"words": [call.words for call in calls]} if calls else {"refusal": decision.reason}),
     }
 

@@ -14,12 +14,21 @@ from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.intent import barring
 from tool_lab.assembler.joint import fillings, repeated
 from tool_lab.assembler.slots import Slot, gist, slot_of, slots_of
-from tool_lab.assembler.types import LEFT_OUT, MOST_CANDIDATES, Argument, Candidate, Offers, offered
+from tool_lab.assembler.types import (
+    LEFT_OUT,
+    MOST_CALLS,
+    MOST_CANDIDATES,
+    TOO_MANY,
+    Argument,
+    Candidate,
+    Offers,
+    offered,
+)
 from tool_lab.assembler.values.lists import joined, list_candidates
 from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
 from tool_lab.assembler.values.options import option_candidates, unnamed
-from tool_lab.assembler.values.texts import ScoredSpan, scored_spans, text_candidates
+from tool_lab.assembler.values.texts import ScoredSpan, scored_spans, text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
 from tool_lab.assembler.words import (
     Text,
@@ -178,6 +187,7 @@ class Proposer:
             slot.is_required,
             sorted(best, key=lambda candidate: -candidate.score),
             places,
+            wants_region=slot.sort == "place" and wants_region(slot),
         )
 
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
@@ -272,7 +282,8 @@ class Proposer:
             rows = repeated(self.context.text, arguments, filling)
             parts = [object_of(arguments, row, 0) for row in rows]
             evidence = points(its_parts=candidate.score, repeated_objects=True)
-            yield joined(parts, [part.value for part in parts], evidence, "lists")
+            whole = joined(parts, [part.value for part in parts], evidence, "lists")
+            yield whole._replace(fault=TOO_MANY) if len(rows) > MOST_CALLS else whole
             yield joined([candidate], [candidate.value], points(its_parts=candidate.score), "lists")
 
 

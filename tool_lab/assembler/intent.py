@@ -69,26 +69,11 @@ def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     return is_relative and not knows_it and not has_target
 
 
-def spared(text: Text, spans: list[range], profile: Profile) -> Iterator[range]:
-    """Where a destroying verb has its object beside it, the clauses about other such things."""
-    things = profile.things
-    has_verb = [any(text.stems[n] in profile.verbs for n in span) for span in spans]
-    has_thing = [any(text.stems[n] in things for n in span) for span in spans]
-    is_whole = any(map(bool.__and__, has_verb, has_thing))
-    for span, is_asked, is_about in zip(spans, has_verb, has_thing):
-        acts = {ACTS.get(text.stems[n]) for n in span if text.stems[n] not in things}
-        is_listed = text.words[span.start] in lexicon.words("and", "comma") and not any(acts)
-        if not is_asked and ("keep" in acts or (is_whole and is_about and not is_listed)):
-            yield span
-
-
 def contrary(text: Text, profile: Profile) -> Iterator[range]:
     """The clauses from which a tool that changes something must take no value."""
-    spans = [span for span in clause_spans(text, 1) if span]
-    if profile.destroys:
-        yield from spared(text, spans, profile)
+    if profile.destroys:  # Such a tool must account for every word anyway.
         return
-    for span in spans:
+    for span in filter(None, clause_spans(text, 1)):
         is_opposite = not profile.has_switch and undoes(text, span, profile)
         if is_opposite or asks_for_a_difference(text, span, profile):
             yield span
@@ -111,7 +96,7 @@ TRIGGERS = {
     "no_denial": "",
 }
 PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
-OPENERS = {phrase.split()[0] for phrase in lexicon.words(*TRIGGERS)}
+OPENERS = lexicon.openers(*TRIGGERS)
 PAUSES = (",", "—", "–", ")")
 
 

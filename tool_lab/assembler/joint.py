@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import chain, product
+from itertools import chain, islice, product
 from math import fsum
 from typing import NamedTuple
 
@@ -152,7 +152,7 @@ def add_further(
         ]
         for a in arguments
     ]
-    for _ in range(MOST_CALLS * len(arguments)):
+    for _ in range(most * len(arguments)):
         worths = [
             (worth(text, column, candidate), -number, -rank)
             for number, column in enumerate(columns)
@@ -207,7 +207,8 @@ def repeated(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int = -1
 ) -> list[tuple[Candidate, ...]]:
     columns = [[value] for value in first.values]
-    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike"], most=MOST_CALLS)
+    too_many = MOST_CALLS + 1  # The caller refuses so many, and so none is dropped in silence.
+    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike"], most=too_many)
     # Once there are several calls, less is asked of the other arguments' values for them.
     calls = max(map(len, columns), default=0)
     add_further(text, arguments, columns, region=region, least=WEIGHTS["alike_enough"], most=calls)
@@ -226,12 +227,8 @@ def repeated(
     is_zipped = not lexicon.words("respectively").isdisjoint(text.words) or (
         all(c[0].kind == "number" for c in varying) and len(set(map(len, varying))) == 1
     )
-    if (
-        len(listed) == len(varying) > 1
-        and not is_zipped
-        and math.prod(map(len, varying)) <= MOST_CALLS
-    ):
-        return list(product(*(c if c in varying else c[:1] for c in columns)))
+    if len(listed) == len(varying) > 1 and not is_zipped:
+        return list(islice(product(*(c if c in varying else c[:1] for c in columns)), too_many))
     pivot = max(varying, key=lambda c: (sum(len(c) == len(other) for other in varying) > 1, len(c)))
     rows = [
         tuple(value_for(text, a, column, pivot, n) for a, column in zip(arguments, columns))

@@ -86,6 +86,11 @@ def pattern(*kinds: str) -> str:
 
 
 @cache
+def openers(*kinds: str) -> frozenset[str]:
+    return frozenset(spelling.split()[0] for spelling in words(*kinds))
+
+
+@cache
 def lengths(*kinds: str) -> list[int]:
     return sorted({spelling.count(" ") + 1 for spelling in words(*kinds)}, reverse=True)
 

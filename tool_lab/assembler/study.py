@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import statistics
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-import cli
-from cli import progress
 from runfiles import FORMAT, Json
 from tool_lab.assembler.candidates import offers
 from tool_lab.assembler.choosers.rules import by_rules
@@ -19,10 +15,9 @@ from tool_lab.assembler.context import context_of
 from tool_lab.assembler.router import assembler
 from tool_lab.assembler.types import LEFT_OUT, MOST_CANDIDATES, PARTS, Argument, Offers
 from tool_lab.bfcl.checker import argument_error, call_error, row_error
+from tool_lab.core.meter import Meter
 from tool_lab.core.types import Call, Catalog, Decision, Task
-from tool_lab.core.wording import duration, plural
 from tool_lab.formats.call_syntax.decoders import Decoded
-from tool_lab.pages.terminal import block, failure_lines
 from tool_lab.readers.bfcl.files import CALLS, CATEGORIES, LIVE_CALLS, REPORTED, Question
 
 LOSSES = ["not_a_candidate", "false_refusal", "wrong_function", "wrong_count", "wrong_value"]
@@ -92,6 +87,7 @@ def loss(question: Question, calls: Sequence[Call], *, is_covered: bool) -> str:
     return "wrong_value" if made == wanted else "wrong_count"
 
 
+THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
 DEPTHS = (1, 3, 10, MOST_CANDIDATES)
 POOLS = {"five categories": REPORTED, "four call categories": CALLS[:4], "live calls": LIVE_CALLS}
 POOLS["all"] = CATEGORIES
@@ -120,6 +116,14 @@ class RowStudy(TypedDict):
     candidates_needed: int | None
     lost: str | None
     changed_without: list[str]
+    confidence: float | None  # of its calls, whether they were made or withheld
+    valid_at_any_confidence: bool
+
+
+class Step(TypedDict):
+    threshold: float
+    replies: int  # those that have a call
+    right: int
 
 
 class Study(TypedDict):
@@ -128,6 +132,8 @@ class Study(TypedDict):
     inputs: dict[str, str]
     categories: dict[str, Measured]
     pools: dict[str, Measured]
+    area: float | None  # under the ROC curve of the confidence
+    by_threshold: list[Step]
     rows: list[RowStudy]
 
 
@@ -138,13 +144,25 @@ class StudiedRow(NamedTuple):
     row: RowStudy
 
 
-def studied_row(
-    task: Task, question: Question, without: frozenset[str], today: date | None
-) -> StudiedRow:
-    def calls_without(parts: frozenset[str]) -> Sequence[Call]:
-        return assembler(by_rules, parts, today)([task])[0].calls or ()
+class Rules(NamedTuple):
+    """The settings of the assembler that is studied."""
 
-    calls = calls_without(without)
+    without: frozenset[str]
+    today: date | None
+    threshold: float
+
+
+def studied_row(task: Task, question: Question, rules: Rules) -> StudiedRow:
+    without, today, threshold = rules
+
+    def decided(parts: frozenset[str]) -> Decision:
+        return assembler(by_rules, parts, today, threshold)([task])[0]
+
+    def calls_without(parts: frozenset[str]) -> Sequence[Call]:
+        return decided(parts).calls or ()
+
+    decision = decided(without)
+    calls = decision.calls or ()
     valid, needed = is_valid(question, calls), None
     if question.expected:
         needed = candidates_needed(question, task.catalog, offers(context_of(task, without, today)))
@@ -156,6 +174,8 @@ def studied_row(
         "candidates_needed": needed,
         "lost": None if valid else loss(question, calls, is_covered=needed is not None),
         "changed_without": changed,
+        "confidence": decision.confidence,
+        "valid_at_any_confidence": is_valid(question, calls or decision.withheld),
     }
     return StudiedRow(question, len(calls), wrong_calls(question, calls), row)
 
@@ -178,16 +198,41 @@ def measured(studied: Sequence[StudiedRow], parts: Sequence[str]) -> Measured:
     }
 
 
+def area_under_curve(replies: Sequence[tuple[float, bool]]) -> float | None:
+    """The chance that a right reply is surer than a wrong one, where a tie counts half.
+
+    >>> area_under_curve([(0.9, True), (0.5, True), (0.5, False), (0.1, False)])
+    0.875
+    """
+    wrong = sorted(confidence for confidence, is_right in replies if not is_right)
+    wins = [bisect_left(wrong, c) + bisect_right(wrong, c) for c, is_right in replies if is_right]
+    return round(sum(wins) / (2 * len(wins) * len(wrong)), 4) if wins and wrong else None
+
+
+def step_of(threshold: float, replies: Sequence[tuple[float, bool]]) -> Step:
+    kept = [is_right for confidence, is_right in replies if confidence >= threshold]
+    return {"threshold": threshold, "replies": len(kept), "right": sum(kept)}
+
+
 def study(
     tasks: Sequence[Task],
     questions: Mapping[str, Sequence[Question]],
     digest: str,
-    without: frozenset[str],
-    today: date | None,
+    rules: Rules,
 ) -> Study:
     by_id = {question.id: question for rows in questions.values() for question in rows}
-    studied = [studied_row(t, by_id[t.id], without, today) for t in progress(tasks, "studying")]
-    parts = [part for part in PARTS if part not in without]
+    studied, meter = [], Meter(len(tasks), "studied row")
+    for task in tasks:
+        studied.append(studied_row(task, by_id[task.id], rules))
+        meter.count([{}])
+        meter.show()
+    meter.clear()
+    parts = [part for part in PARTS if part not in rules.without]
+    replies = [
+        (confidence, item.row["valid_at_any_confidence"])
+        for item in studied
+        if (confidence := item.row["confidence"]) is not None
+    ]
 
     def within(groups: Mapping[str, Sequence[str]]) -> dict[str, Measured]:
         members = {
@@ -202,64 +247,7 @@ def study(
         "inputs": {"dataset": digest},
         "categories": within({name: [name] for name in questions}),
         "pools": within(POOLS),
+        "area": area_under_curve(replies),
+        "by_threshold": [step_of(threshold, replies) for threshold in THRESHOLDS if replies],
         "rows": [item.row for item in studied],
     }
-
-
-def calls_json(decision: Decision) -> str:
-    calls = [
-        {"name": c.name, "arguments": c.arguments, "words": c.words, "why": c.why}
-        for c in decision.calls or ()
-    ]
-    missing = decision.missing and dict(zip(("tool", "argument"), decision.missing))
-    content = {"calls": calls, "refusal": decision.reason or None, "missing": missing}
-    text = json.dumps(content, ensure_ascii=False, indent=2)
-    return text if text.replace("\n", "").isprintable() else json.dumps(content, indent=2)
-
-
-def run_lines(results: Sequence[Json], bfcl: Path, out: Path) -> str:
-    answered = [row for row in results if "error" not in row]
-    refused = sum("refusal" in row for row in answered)
-    counts = f"{len(answered) - refused:,} with calls, and {refused:,} refusals"
-    lines = [f"Wrote {plural(len(results), 'row')} to {out}: {counts}."]
-    if answered:
-        tokens = sum(row["input_token_count"] + row["output_token_count"] for row in answered)
-        median = duration(statistics.median_low(row["latency"] for row in answered))
-        spent = f", and all took {tokens:,} tokens" if tokens else ""
-        lines.append(f"The median row took {median}{spent}.")
-    scoring = f"To score them: score_bfcl.py {bfcl} {out} --out DIR"
-    return block([*lines, *failure_lines(results), scoring])
-
-
-def share(count: int, among: int) -> str:
-    return f"{count:,} ({count / among:.1%})" if among else ""
-
-
-def study_tables(study: Study) -> str:
-    groups = {**study["categories"], **study["pools"]}
-    scores = [["", "rows", "correct", "refused", "calls", "wrong calls"]]
-    coverage = [["", *(f"covered by {depth}" for depth in DEPTHS)]]
-    losses: list[list[object]] = [["", *(kind.replace("_", " ") for kind in LOSSES)]]
-    for name, group in groups.items():
-        covered = [share(count, group["needing_values"]) for count in group["covered"].values()]
-        correct = share(group["correct"], group["rows"])
-        rows, refused, calls = (f"{n:,}" for n in (group["rows"], group["refused"], group["calls"]))
-        wrong = share(group["wrong_calls"], group["calls"])
-        scores.append([name, rows, correct, refused, calls, wrong])
-        coverage += [[name, *covered]] if group["needing_values"] else []
-        losses.append([name, *group["lost"].values()])
-    tables = [
-        f"Rows passed, and how many of the calls that were made are wrong:\n{cli.table(scores)}",
-        "Rows that a perfect chooser could pass with so many candidates an argument:\n"
-        + cli.table(coverage),
-        f"Where the other rows are lost:\n{cli.table(losses)}",
-    ]
-    for columns in (list(groups)[start : start + 5] for start in range(0, len(groups), 5)):
-        lines = [["without", *columns]]
-        for part in groups[columns[0]]["without"]:
-            changes = (groups[name]["without"][part] for name in columns)
-            lines.append([part, *map("+{fixed} -{broken}".format_map, changes)])
-        tables.append(
-            f"Rows fixed (+) and broken (-) by switching one part off:\n{cli.table(lines)}"
-        )
-    return "\n\n".join(tables)

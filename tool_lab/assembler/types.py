@@ -18,6 +18,7 @@ FAMILIES = (
 PARTS = ("refusal", "several-calls", "several-functions", "joint-choice", *FAMILIES)
 MOST_CANDIDATES = 20
 MOST_CALLS = 8
+TOO_MANY = f"has more than {MOST_CALLS} parts, so split it"
 LEFT_OUT: Any = type("LeftOut", (), {"__repr__": lambda _: "(left out)"})()
 TWIN_MARKS = re.compile(rf"\d+|^{lexicon.pattern('twin')}|_[a-cA-C]$")
 
@@ -68,6 +69,7 @@ class Argument(NamedTuple):
     # Every place where the request gives one of those, since a value may stand twice, and the
     # places that have a fault.
     places: list[Candidate]
+    wants_region: bool = False  # as "City, State" does, which often takes knowledge
 
     @property
     def twins(self) -> str:
@@ -81,6 +83,13 @@ class Choice(NamedTuple):
     values: dict[str, Candidate]
 
 
+class Relevance(NamedTuple):
+    """Of the best function."""
+
+    points: float
+    lead: float  # over the next one
+
+
 class Plan(NamedTuple):
     """What a chooser settles on."""
 
@@ -88,6 +97,7 @@ class Plan(NamedTuple):
     refusal: str = ""  # why there is none
     usage: Usage = Usage()
     missing: tuple[str, str] | None = None  # the tool and the argument that a person must supply
+    relevance: Relevance | None = None  # Only the rules give it.
 
 
 Offers = Callable[[Tool], list[Argument]]

@@ -108,8 +108,6 @@ def is_content(word: str) -> bool:
 
 
 def read_text(request: str, system: str = "") -> Text:
-    if len(request) > MOST_CHARACTERS:  # The sentence that the cut runs through is no whole one.
-        request = re.sub(r"(?<=[.?!\n])\s[^.?!\n]*$|\S*$", "", request[:MOST_CHARACTERS], count=1)
     request = request.strip()
     if request[:1] == '"' and request.count('"') == 1 + (request[-1] == '"' and len(request) > 1):
         request = request.strip('"')  # The whole of it was quoted.
@@ -151,6 +149,7 @@ class Profile(NamedTuple):
     verbs: frozenset[str]  # stems
     is_look_up: bool  # Whether it only finds or works out something, and changes nothing.
     destroys: bool
+    is_guarded: bool  # Whether it is marked as writing, or destroys, pays or sends.
     has_switch: bool = False  # an argument that may itself say "off"
 
     @property
@@ -183,6 +182,7 @@ def profile_of(name: str, description: str, details: str) -> Profile:
         verbs=frozenset(verbs),
         is_look_up=is_look_up,
         destroys=destroys,
+        is_guarded=bool(known) and ACTS.get(known[0]) in (*UNDOING, "buy", "send"),
     )
 
 
@@ -196,7 +196,10 @@ def profile(tool: Tool) -> Profile:
     ]
     whole_profile = profile_of(tool.name, tool.description, " ".join(parts))
     schemas = properties.values() if isinstance(properties, dict) else ()
+    is_marked = not hint(tool, "readonly", default=True) or hint(tool, "destructive", default=False)
+    only_reads = hint(tool, "readonly", default=False)
     return whole_profile._replace(
+        is_guarded=is_marked or (whole_profile.is_guarded and not only_reads),
         is_look_up=hint(tool, "readonly", default=whole_profile.is_look_up),
         destroys=whole_profile.destroys or hint(tool, "destructive", default=False),
         has_switch=any(at(schema, "type") == "boolean" or at(schema, "enum") for schema in schemas),

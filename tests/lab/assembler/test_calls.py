@@ -178,7 +178,7 @@ class RulesTest(unittest.TestCase):
         gcd = [tool("gcd", "Greatest common divisor.", "n1 n2", n1=of("integer"), n2=of("integer"))]
         self.assertEqual(calls("gcd of 12 and 18", gcd), [("gcd", {"n1": 12, "n2": 18})])
         self.assertEqual(
-            calls("gcd of 12 and 18", gcd, ["joint-choice", "several-calls"]),
+            calls("gcd of 12 and 18", gcd, ["joint-choice", "several-calls", "refusal"]),
             [("gcd", {"n1": 12, "n2": 12})],
         )
         self.assertEqual(

@@ -46,14 +46,15 @@ class IntentTest(unittest.TestCase):
     def test_a_tool_that_undoes_takes_only_what_its_verb_names(self):
         cancel = [tool("cancel_order", "Cancel an order.", "number", number=of("integer"))]
         for text in [
-            "Keep order 7 and cancel order 8",
-            "Cancel order 8 but keep order 7",
-            "Order 7 is fine. Cancel order 8.",
-            "I placed order 8. Please cancel it.",
+            "Cancel order 8, but not order 7",
+            "It is raining. Cancel order 8.",
+            "I want to cancel my order. The number is 8, thanks",
         ]:
             self.assertEqual(calls(text, cancel), [("cancel_order", {"number": 8})], text)
         for text in [
             "Where is order 8?",
+            "Keep order 7 and cancel order 8",
+            "Cancel order 8, but not 8",
             "Why was order 8 cancelled?",
             "Remind me to cancel order 8",
             "Cancel order 8 only after I have paid",
@@ -61,7 +62,7 @@ class IntentTest(unittest.TestCase):
             self.assertEqual(calls(text, cancel), [], text)
         cancel = [tool("cancel_order", "Отменить заказ.", "number", number=of("integer", "Номер."))]
         self.assertEqual(calls("Заказ номер 8 отменили", cancel), [])
-        made = calls("Оставь заказ номер 7 и отмени заказ номер 8", cancel)
+        made = calls("Отмени, пожалуйста, заказ номер 8, а не 7", cancel)
         self.assertEqual(made, [("cancel_order", {"number": 8})])
         flush = tool("flush_queue", "Flush a queue.", "number", number=of("integer"))
         marked = [flush._replace(annotations={"destructiveHint": True})]
@@ -101,17 +102,59 @@ class IntentTest(unittest.TestCase):
     def test_only_what_is_asked_for_is_taken(self):
         for text in [
             "Don't forget to delete the file a.txt",
-            "No, delete the file a.txt without asking",
+            "Hi, could you please delete the file a.txt for me right away?",
             "I want the file a.txt deleted",
             "Delete the file a.txt, not b.txt or c.txt",
             "Delete the file a.txt instead of b.txt",
             "Don't delete b.txt, delete the file a.txt",
-            "I deleted the file b.txt already. Now delete the file a.txt",
         ]:
             self.assertEqual(
                 calls(text, [DELETE, READ]), [("delete_file", {"path": "a.txt"})], text
             )
         self.assertEqual(calls("Delete every file except a.txt", [DELETE]), [])
+
+    def test_a_word_that_nothing_accounts_for_is_named(self):
+        for text, word in {
+            "Delete all but the file a.txt": "but",
+            "Delete the twin of the file a.txt": "twin",
+            "May I delete the file a.txt?": "May",
+            "When it rains, delete the file a.txt": "rains",
+            "Delete the file a.txt on Friday": "Friday",
+            "Delete the file a.txt, but not yet": "yet",
+            "Delete the file a.txt. Oops.": "Oops",
+            "Delete the file a.txt or don't bother": "bother",
+            "Delete the file a.txt \N{CROSS MARK}": "\N{CROSS MARK}",
+        }.items():
+            decision = decide(text, [DELETE])
+            self.assertEqual(decision.calls, (), text)
+            self.assertIn(repr(word), decision.reason, text)
+        self.assertEqual(calls("Удали завтра файл a.txt", [RUSSIAN]), [])
+
+    def test_which_tools_are_guarded(self):
+        def acts(verb, **hints):
+            own = tool(f"{verb}_file", f"{verb} a file.", "path", path=PATH)
+            text = f"{verb} the file a.txt, perhaps"
+            return bool(calls(text, [own._replace(annotations=hints)]))
+
+        self.assertEqual([acts(verb) for verb in ("send", "buy", "erase")], [False] * 3)
+        self.assertEqual([acts("stamp"), acts("send", readOnlyHint=True)], [True, True])
+        self.assertFalse(acts("stamp", readOnlyHint=False) or acts("stamp", destructiveHint=True))
+
+    def test_a_flag_and_a_message_account_for_their_small_words(self):
+        flag = tool("delete_file", "Delete a file.", "path", path=PATH, backup=of("boolean"))
+        made = calls("Delete the file a.txt without a backup", [flag])
+        self.assertEqual(made, [("delete_file", {"path": "a.txt", "backup": False})])
+        send = [tool("send_note", "Send a note.", "text", text=of("string", "The message."))]
+        made = calls("Send a note saying 'lunch is over'", send)
+        self.assertEqual(made, [("send_note", {"text": "lunch is over"})])
+
+    def test_nothing_is_cut(self):
+        ask = "Read the file a.txt." + " " * 3980
+        self.assertEqual([len(calls(text, [READ])) for text in (ask, ask + "x")], [1, 0])
+        wait = [tool("start_timer", "Start a timer.", "seconds", seconds=of("integer"))]
+        asks = [f"Start a timer for {n} minutes." for n in range(1, 10)]
+        self.assertEqual([len(calls(" ".join(asks[:n]), wait)) for n in (8, 9)], [8, 0])
+        self.assertIn("more than 8", decide(" ".join(asks), wait).reason)
 
     def test_a_quotation_forbids_nothing(self):
         made = calls("Delete the file 'do not delete.txt'", [DELETE])

@@ -15,6 +15,19 @@ class NeighboursTest(unittest.TestCase):
         find = tool("find_lamps", "Find lamps.", "max_price", max_price=most)
         self.gives(find, "Find lamps with a price between 30 and 40", max_price=40)
 
+    def test_words_that_touch_a_value_and_change_nothing(self):
+        km = of("number", "In km.")
+        log = tool("log_walk", "Log a walk of each dog.", "distance", distance=km)
+        for rest in ("3 km uphill", "3 km after lunch", "3 km per dog", "3 km for the second dog"):
+            self.gives(log, f"Log a walk of {rest}", distance=3)
+        for rest in ("3 km per leg", "3 km over 8"):
+            self.gives(log, f"Log a walk of {rest}")
+        show = tool("list_rows", "List rows.", "count", count=of("integer"))
+        self.gives(show, "List the first 5 rows", count=5)
+        book = tool("book_desk", "Book a desk.", "day", day=of("string", format="date"))
+        self.gives(book, "Book a desk for 2026-05-01 T 9:30 am", day="2026-05-01")
+        self.gives(book, "Book a desk for 2026-05-01 eve 9:30 am")
+
     def test_the_description_gives_the_scale_of_degrees(self):
         oven = tool("heat_oven", "Heat the oven.", "degrees", degrees=of("number", "In Celsius."))
         self.gives(oven, "Heat the oven to 392 degrees Fahrenheit", degrees=200)

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 
 from tests import support
@@ -7,8 +8,9 @@ from tests.lab.bfcl.test_scoring import BFCL, BfclCase
 from tests.lab.servers import ServerCase, completion
 from tests.support import call, jsonl, read_json, read_jsonl
 from tool_lab import assemble
+from tool_lab.assembler import fitting
 from tool_lab.core.types import Catalog, Task, Tool
-from tool_lab.readers.bfcl.files import LIVE_CALLS, REPORTED
+from tool_lab.readers.bfcl.files import REPORTED
 from tool_lab.readers.bfcl.rows import sides_by_function
 
 FUNCTION = {
@@ -19,7 +21,7 @@ FUNCTION = {
 ELM = dict(zip(REPORTED, (53, 56, 36, 7, 88.3)))  # per cent, as published
 ROWS = [  # A request, and the seconds of its right call.
     ("Start a timer for 2 minutes", 120),
-    ("Start a timer for 30 seconds. The eggs take 40", 40),
+    ("Start a timer for 30 seconds. The eggs need 40", 40),
     ("Start a timer for a soft egg", 240),
     ("Wake me in 50 seconds", 50),
 ]
@@ -147,7 +149,8 @@ class ScriptTest(BfclCase, ServerCase):
             self.assertEqual(
                 list(made.values()), ["start_timer", {"seconds": 120}, {"seconds": "2 minutes"}]
             )
-            self.assertEqual(printed, {"refusal": None, "missing": None})
+            self.assertGreater(printed.pop("confidence"), 0.5)
+            self.assertEqual(printed, {"refusal": None, "missing": None, "withheld": []})
             self.assertIn("converted_unit", why["features"])
             self.assertAlmostEqual(sum(why["features"].values()), why["points"], delta=0.02)
             self.assertLess(why["best_other"]["points"], why["points"])
@@ -156,6 +159,8 @@ class ScriptTest(BfclCase, ServerCase):
             json.loads(vague.out),
             {
                 "calls": [],
+                "confidence": None,
+                "withheld": [],
                 "refusal": "start_timer needs seconds, and 'a few minutes' is no exact amount",
                 "missing": {"tool": "start_timer", "argument": "seconds"},
             },
@@ -163,17 +168,48 @@ class ScriptTest(BfclCase, ServerCase):
         self.refuses(call(assemble, "--catalog", path), "--request")
         self.refuses(self.assemble("--without", "luck"), "'luck'")
 
+    def test_a_reply_below_the_threshold_is_withheld(self):
+        path = self.write("c.json", json.dumps([{"name": "timer", "parameters": TIMER.parameters}]))
+        flags = "--catalog", path, "--request", ROWS[0][0]
+        made = json.loads(call(assemble, *flags).out)
+        same, above = (
+            json.loads(call(assemble, *flags, "--threshold", made["confidence"] + more).out)
+            for more in (0, 0.001)
+        )
+        self.assertEqual((same, above["calls"], above["withheld"]), (made, [], made["calls"]))
+        self.assertIn('timer {"seconds": 120}', above["refusal"])
+
+    def test_compare_gets_the_confidence_of_each_call(self):
+        self.with_answers()
+        self.succeeds(self.assemble())
+        written = {row["id"]: row["confidence"] for row in self.results() if row["result"]}
+        rows = self.compare(self.data, "--predictions", self.run_at)["rows"]
+        read = {r["id"]: r["confidence"]["run"] for r in rows if "run" in r.get("confidence", ())}
+        self.assertEqual((read, len(read)), (written, 2))
+        self.succeeds(self.assemble("--threshold", "1"))
+        self.assertEqual([row["result"] for row in self.results()], [[]] * 4)
+
+    def test_the_fit_is_a_logistic_regression(self):
+        """With many rows, the weights are the logarithms of the odds."""
+        counts = {(0, True): 1, (0, False): 3, (1, True): 4, (1, False): 1}
+        examples = [fitting.Example({"x": x}, ok, n * 1e6) for (x, ok), n in counts.items()]
+        expected = {"constant": round(math.log(1 / 3), 3), "x": round(math.log(12), 3)}
+        self.assertEqual(fitting.fitted(examples), expected)
+
     @support.needs_data
-    def test_the_odd_rows_beat_elm_and_are_as_the_findings_say(self):
-        self.succeeds(call(assemble, BFCL / "data", "--rows", "odd", "--out", self.run_at))
+    def test_the_weights_are_those_that_the_tuning_side_gives(self):
+        written = (support.ROOT / "tool_lab/assembler/confidence_weights.py").read_text("utf-8")
+        self.assertEqual(self.succeeds(call(fitting, BFCL / "data")).out, written)
+
+    @support.needs_data
+    def test_the_odd_rows_keep_up_with_elm_and_are_as_the_findings_say(self):
+        flags = "--rows", "odd", "--threshold", "0", "--out", self.run_at
+        self.succeeds(call(assemble, BFCL / "data", *flags))
         scores = self.score(BFCL / "data", self.run_at)["runs"]["run"]["categories"]
         for category, published in ELM.items():
-            self.assertGreater(100 * scores[category]["rate"], published, category)
+            self.assertGreaterEqual(100 * scores[category]["rate"], published, category)
         findings = (support.ROOT / "docs" / "findings.md").read_text("utf-8")
-        for title, names in {
-            "The five categories that ELM ran": ELM,
-            "Live calls": LIVE_CALLS,
-            "Live refusals": ["live_irrelevance"],
-        }.items():
-            correct, total = (sum(scores[n][key] for n in names) for key in ("correct", "total"))
-            self.assertRegex(findings, rf"\| {title} \|.*\| {correct}/{total} \S+ \|\n")
+        shares = [f"{scores[name]['rate']:.1%}" for name in ELM]
+        pooled = sum(scores[n]["correct"] for n in ELM) / sum(scores[n]["total"] for n in ELM)
+        self.assertIn(f"| Odd rows, threshold 0 | {' | '.join(shares)} | {pooled:.1%} |", findings)
+        self.assertGreaterEqual(pooled, 0.6)

@@ -52,6 +52,9 @@ class EnglishTest(ValuesCase):
         )
         self.refuses(of("number"), "nineteen eighty four|5 ft 10 in|5 k")
         self.refuses(of("integer"), "2.5|a half")
+        self.refuses(of("number"), "5 over 9|the root of 16|7 thou|6 cubed|twenty-three ninths")
+        self.refuses(of("number"), "4 percent less|2 in 5|double 4|3 to the power 2|5 +")
+        self.means(of("number"), {"3 hundred and 7": 307, "5 apples": 5, "4, thanks": 4})
 
     def test_units(self):
         self.means(of("number", "In metres."), {"2 km": 2000, "5 ft 10 in": 1.778, "5m": 5, "7": 7})
@@ -97,6 +100,9 @@ class EnglishTest(ValuesCase):
         self.refuses(DAY, "next Friday|Wednesday|next week|May 2027|July 13 to 15|before Friday")
         self.refuses(DAY, "every Monday|Good Friday|tomorrow week|2 business days from today")
         self.refuses(DAY, "the fifth Monday of April|the Friday before Christmas|today or tomorrow")
+
+    def test_a_date_with_a_part_that_was_not_read(self):
+        self.refuses(DAY, "3 June of 28|June 3, 28|Monday the ninth|the eve of June 3")
 
     def test_without_today_no_year_is_guessed(self):
         told = of("string", "As YYYY-MM-DD, such as 2023-01-31.")

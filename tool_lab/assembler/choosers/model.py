@@ -83,7 +83,7 @@ def by_model(chat: Chat, task: Task, context: Context, offers: Offers) -> Plan:
         return Plan([], objection or "no function is on offer")
     size = {
         "minItems": int("refusal" in without),
-        "maxItems": 1 if "several-calls" in without else MOST_CALLS,
+        "maxItems": 1 if "several-calls" in without else MOST_CALLS + 1,  # which is refused
     }
     schema = strict_object(
         {"calls": {"type": "array", "items": {"type": "string", "enum": list(tools)}, **size}}

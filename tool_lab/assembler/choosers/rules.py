@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +13,15 @@ from cli import brief
 from tool_lab.assembler.context import Context, tokens_of
 from tool_lab.assembler.intent import DIFFERS, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
-from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Choice, Offers, Plan, lacking
+from tool_lab.assembler.types import (
+    LEFT_OUT,
+    Argument,
+    Choice,
+    Offers,
+    Plan,
+    Relevance,
+    lacking,
+)
 from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content
 from tool_lab.core.types import Task, Tool
@@ -258,4 +267,9 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
         ["several-calls", "several-functions"]
     )
     chosen = [(best, -1)] if is_single else further_functions(context, asked, options)
-    return Plan([choice for pair in chosen for choice in choices_of(context, *pair)][:MOST_CALLS])
+    if len(chosen) == MOST_FUNCTIONS < len(tools):
+        return Plan([], f"it may need more than {MOST_FUNCTIONS} tools, so split it")
+    others = [option.fit for option in options if all(option is not o for o, _ in chosen)]
+    relevance = Relevance(best.relevance, best.fit - max(others, default=-math.inf))
+    choices = [choice for pair in chosen for choice in choices_of(context, *pair)]
+    return Plan(choices, relevance=relevance)

@@ -52,6 +52,7 @@ NUMBER_RULES = [
     Rule("spelt", "spelt dash? spelt", added),
     Rule("spelt", "spelt and|comma spelt", lambda a, b: added(a, b) if a.room >= 100 else None),
     Rule("spelt", "spelt digits", lambda a, b: added(a, Spelt(b)) if a.room >= 1000 else None),
+    Rule("spelt", "spelt and digits", lambda a, b: added(a, Spelt(b)) if a.room >= 100 else None),
     Rule("count", "spelt", lambda spelt: spelt.value),
     Rule("count", "digits"),
     Rule("part", "lone_fraction|fraction", Fraction),

@@ -33,13 +33,6 @@ KINDS = {
     DATE: ["date", "bare_day", "period"],
     TIME: ["clock", "loose_clock"],
 }
-SPANS_OF_DAYS = {word for word, unit in lexicon.entries("unit") if unit in ("day", "week")}
-# The classes of words that would change a value if they were left over before it, and after it.
-CHANGERS = {
-    QUANTITY: (["minus", "point", "nearly", "and_speaker"], ["scale", "number_changer"]),
-    DATE: (["which", "every", "ordinal", "next_to"], ["which", "week"]),
-    TIME: (["short_of"], ["vague_after"]),
-}
 
 
 class Value(NamedTuple):
@@ -150,12 +143,9 @@ def are_a_pair(text: Text, left: Value, right: Value) -> bool:
 
 def left_over(text: Text, value: Value, others: Sequence[Value]) -> str:
     """The words beside a value that would change it, if there are any."""
-    words, first, last = text.words, value.first, value.last
-    before, after = CHANGERS[value.kind]
-    if size := lexicon.ending(words, first, *before):
+    first, last = value.first, value.last
+    if value.kind == QUANTITY and (size := lexicon.ending(text.words, first, "and_speaker")):
         return text.between(first - size, first)
-    if size := lexicon.starting(words, last, *after):
-        return text.between(last, last + size)
     for other in others:
         start, end = min(last, other.last), max(first, other.first)
         if is_correction(text.words[start:end]):
@@ -165,12 +155,6 @@ def left_over(text: Text, value: Value, others: Sequence[Value]) -> str:
                 return text.between(other.first, other.last)
         elif other.first == last + 1 and is_continued(text, value, other):
             return text.between(last, other.last)
-    is_counted_from = text.word(first - 1) in lexicon.words("relation", "on")
-    if value.kind == DATE and is_counted_from and text.word(first - 2) in SPANS_OF_DAYS:
-        return text.between(first - 2, first)
-    is_relative = text.word(last) in lexicon.words("open_end")
-    if value.kind == DATE and is_relative and text.word(last + 1) in lexicon.words("which"):
-        return text.between(last, last + 2)
     return ""
 
 

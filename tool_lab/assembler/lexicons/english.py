@@ -11,6 +11,7 @@ ENDINGS = (
     r"|(?<!s)s)$"
 )
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
+INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
 PAST_TENSE = r"\w\w+[^e]ed"
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
@@ -77,7 +78,7 @@ NUMBERS: dict[str, Any] = {
         -1: f"{LESS}_than {{no,not}}_{MORE}_than at_most up_to below under not_exceed{{,ing}}",
     },
     "or_beyond": {1: f"or_{MORE} or_{{above,later}} and_up", -1: f"or_{LESS} or_{{below,earlier}}"},
-    "nearly": "almost nearly",
+    "comparative": f"{MORE} {LESS}",
     "and_speaker": "{me,myself,i}_{and,plus}",
     "correction": "sorry no wait actually oops rather mean make",
     "correction_glue": "i it that at for on to or",
@@ -88,11 +89,10 @@ NUMBERS: dict[str, Any] = {
     "range_to": "to till until through thru",
     "or": "or",
     "operator": "plus minus times x divided_by multiplied_by out_of to_the_power_of",
-    "number_changer": "squared cubed point mil mill cr zillion{,s} quadrillion{,s}",
-    "negative_side": "south west s w",
     "per": "per",
     "square": "square sq sq_.",
     "squared": "squared",
+    "cubed": "cubed",
     "cubic": "cubic",
     "no_unit": "unit{,s} each total exactly approximately",
 }
@@ -192,7 +192,6 @@ MOMENTS: dict[str, Any] = {
         1: "after since later_than {no,not}_earlier_than",
         -1: "before until till prior_to earlier_than {no,not}_later_than",
     },
-    "every": "every each",
     "today_is": "{today's_date,current_date,current_time}{,_is} {today,now}_{is,:} it_is_now",
     "apposition": "which that is it's on the date",
     "day_part": {
@@ -210,7 +209,6 @@ MOMENTS: dict[str, Any] = {
     "half_past": "half",
     "zone": "est edt cst cdt mst mdt pst pdt cet cest bst ist jst msk {utc,gmt}_{+,-}",
     "zone_word": "time timezone",
-    "next_to": "{second,third,next,nd,rd}_{to,-_to_-}",
 }
 
 INTENT: dict[str, Any] = {
@@ -246,8 +244,8 @@ INTENT: dict[str, Any] = {
     "statement": """can't cannot couldn't didn't haven't hasn't doesn't {was,were}_{going,about}_to
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never
         {thanks,thank_you}_for""",
-    "wanting": "want wants need needs like get have please must should",
     "participle_ending": "ing",
+    "wanting": "want wants need needs like get have please must should",
     "subject": """i we you he she they who someone somebody i've we've you've they've he's she's
         was were been has have had just already""",
     "modal": "can could may might shall should will would do must to",
@@ -270,6 +268,17 @@ INTENT: dict[str, Any] = {
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
     "courtesy": "thanks thank please ok okay hi hello hey",
+    # These two are all that may stand beside the words of a call that does harm.
+    "plain": """a an the this that these those my our his her their me us it him them to from for
+        of in on at into with as by via using and also then now just both named called
+        titled saying""",
+    "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
+        {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
+        right_away immediately as_well {don't,do_not}_forget""",
+    # And these may touch a number or a date, with those of "link" and "cue".
+    "before_value": "has have had having within were after say example what which",
+    "after_value": """if when while where who which but so because until between like without
+        respectively""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform""",
@@ -280,7 +289,6 @@ INTENT: dict[str, Any] = {
         "create": "create add new make register",
         "delete": "delete remove erase drop destroy wipe purge discard trash rid clear rm del",
         "cancel": "cancel abort revoke terminate kill stop disable deactivate",
-        "keep": "keep retain preserve",
         "update": "update change modify edit set",
         "play": "play listen watch",
         "send": "send transfer pay",

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from datetime import date, time
 from fractions import Fraction
 
-from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar import units
@@ -17,7 +16,7 @@ from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.numbers import value_candidate
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import ACTS, is_content
+from tool_lab.assembler.words import is_content
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time
@@ -62,19 +61,6 @@ def zone_of(context: Context, moment: Value, form: str) -> int:
     return bool(is_of_place or lexicon.starting(words, clock.last, "zone")) << clock.last
 
 
-def with_epithet(context: Context, moment: Value) -> Value:
-    """A word before a day's name may make it another day, as in "Good Friday"."""
-    text, before = context.text, moment.first - 1
-    word = text.word(before)
-    if not lexicon.starting(text.words, moment.first, "weekday", "holiday") or not word.isalpha():
-        return moment
-    is_verb = text.stems[before] in ACTS or word.endswith(tuple(lexicon.words("participle_ending")))
-    is_sure = moment.last - moment.first > 2  # The date itself follows.
-    if is_verb or is_sure or not is_content(word) or context.is_tools_word(before):
-        return moment
-    return moment._replace(fault=f"may be changed by {brief(word)} beside it", is_cut=True)
-
-
 def is_default(context: Context, slot: Slot, moment: Value) -> bool:
     """Whether it is "today", which the tool takes by itself and we cannot name."""
     words = " ".join(context.text.words[moment.first : moment.last])
@@ -100,7 +86,7 @@ def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterato
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
-    for moment in (with_epithet(context, moment) for moment in context.moments):
+    for moment in context.moments:
         is_date, is_wanted = moment.kind == DATE, moment.kind == slot.sort
         may_do = is_date and slot.sort == TIME and not slot.form
         if slot.form and not is_wanted and (is_date or "H" not in slot.form):

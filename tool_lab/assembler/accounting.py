@@ -1,0 +1,141 @@
+"""The words of a request that its calls do not account for.
+
+Nothing here looks for a known danger. A word is accounted for if a tool or a value explains it, or
+if it is one of the few that are known to change nothing. Any other might change everything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.context import Context, tokens_of
+from tool_lab.assembler.grammar.phrases import QUANTITY, Value
+from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
+from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
+from tool_lab.assembler.values.spans import Span
+from tool_lab.assembler.words import STOP, Text, bits, content_stems, is_content
+from tool_lab.core.wording import listing
+from tool_lab.formats.values import at
+
+PLAIN = lexicon.words("plain")
+PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
+JOINTS = lexicon.words("or", "nor")
+
+
+def places(tokens: int, text: Text) -> Iterator[int]:
+    return (n for n in range(text.asked) if tokens >> n & 1)
+
+
+def phrases(text: Text, kind: str) -> int:
+    tokens = 0
+    for n in range(text.asked):
+        if text.words[n] in lexicon.openers(kind):
+            tokens |= bits(n, n + lexicon.starting(text.words, n, kind))
+    return tokens
+
+
+class Account:
+    """What some calls explain of their request."""
+
+    def __init__(self, context: Context, choices: Sequence[Choice]) -> None:
+        self.context, self.text, self.choices = context, context.text, choices
+        self.values = [value for choice in choices for value in choice.values.values()]
+        self.taken = taken_by(self.values)
+        profiles = [context.profiles[choice.tool.name] for choice in choices]
+        stems = {stem for profile in profiles for stem in (*profile.weights, *profile.verbs)}
+        compound = (
+            c for c in choices if any(v.kind in ("list", "object") for v in c.values.values())
+        )
+        stems.update(stem for choice in compound for stem in inner_stems(choice.tool.parameters))
+        self.written = {value.words for value in self.values}
+        self.unused = [
+            value
+            for value in (*context.quantities, *context.moments)
+            if value.first < self.text.asked and not value.tokens & self.taken
+            if is_stated(context, value) and self.text.between(*value[1:3]) not in self.written
+        ]
+        self.of_tools = mentions(self.text, stems) & ~tokens_of(self.unused)
+        self.polite = phrases(self.text, "politeness")
+
+    @cached_property
+    def content_left(self) -> list[int]:
+        left = places(~(self.taken | self.of_tools | self.polite), self.text)
+        return [n for n in left if is_content(self.text.words[n])]
+
+    def swallowed(self, value: Candidate) -> int:
+        """The small words and dates in a run of plain text, as "but" in "all but the first"."""
+        if value.kind != "phrase":
+            return 0
+        words = self.text.words
+        small = sum(1 << n for n in places(value.tokens, self.text) if words[n] in STOP)
+        return small | (value.tokens & self.context.in_dates)
+
+    def sets_aside(self, scope: Scope) -> int:
+        """The tokens of a denial that only names other values, or a flag: "and never b.txt"."""
+        if scope.meaning not in (FORBIDS, EXCLUDES) or scope.tokens & self.taken:
+            return 0
+        kinds = {value.kind for value in self.values} - {"phrase"}
+        stated: list[Span | Value] = [*self.context.spans, *self.context.quantities]
+        rivals = tokens_of(
+            other
+            for other in stated
+            if other.kind in kinds and scope.first <= other.first < other.last <= scope.last
+            if self.text.between(other.first, other.last) not in self.written
+        )
+        has_flag = any(value.value is False for value in self.values) and scope.meaning == EXCLUDES
+        if not (rivals or (has_flag and scope.tokens & self.of_tools)):
+            return 0
+        start = scope.opening - (self.text.word(scope.opening - 1) in lexicon.words("but"))
+        joints = (n for n in places(scope.tokens, self.text) if self.text.words[n] in JOINTS)
+        return bits(start, scope.first) | rivals | sum(1 << n for n in joints)
+
+    def unexplained(self) -> list[int]:
+        """For a tool that does harm: the words left over, from the first sentence with its verb or
+        one of its values to the end, since a later sentence may take the request back."""
+        text, profiles = self.text, self.context.profiles
+        guarded = [choice for choice in self.choices if profiles[choice.tool.name].is_guarded]
+        if not guarded:
+            return []
+        named = taken_by(value for choice in guarded for value in choice.values.values())
+        for choice in guarded:
+            named |= mentions(text, profiles[choice.tool.name].verbs)
+        known = self.of_tools | self.polite | self.taken
+        for value in self.values:
+            known &= ~self.swallowed(value)
+        for scope in self.context.scopes:
+            known |= self.sets_aside(scope)
+        first = text.sentences.index(text.sentences[next(places(named, text), 0)])
+        return [
+            n
+            for n in places(~known & -1 << first, text)
+            if not (text.words[n] in PLAIN or text.words[n] in PUNCTUATION or self.is_link(n))
+        ]
+
+    def is_link(self, token: int) -> bool:
+        """As "is" is in "the id is 7", but not in "is 7 deleted?"."""
+        following = (self.taken >> token + 1) & 0b11  # A quotation mark may come between.
+        is_after_name = token and self.of_tools >> token - 1 & 1
+        return bool(self.text.words[token] in lexicon.words("is") and following and is_after_name)
+
+    def harm(self) -> Plan | None:
+        if not (left := self.unexplained()):
+            return None
+        words = listing(dict.fromkeys(self.text.between(n, n + 1) for n in left))
+        return Plan([], f"the call may do harm, and nothing in it accounts for {words}")
+
+
+def inner_stems(schema: object) -> Iterator[str]:
+    """Of the arguments inside a list or an object."""
+    properties = at(schema, "properties") or at(schema, "items", "properties")
+    for name, part in properties.items() if isinstance(properties, dict) else ():
+        yield from content_stems(f"{name} {str(at(part, 'description') or '')[:200]}")
+        yield from inner_stems(part)
+
+
+def is_stated(context: Context, value: Value) -> bool:
+    """Whether a value is surely one by itself, as "a day" and the 9 of "9 May" are not."""
+    if value.kind != QUANTITY:
+        return True
+    return value.readings[0].form in ("plain", "ordinal") and not value.tokens & context.in_dates
