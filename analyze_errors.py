@@ -22,18 +22,19 @@ PAIRED = {  # (correct on descriptions, correct with names)
 
 def analyze_errors(ablation: StageFile) -> Json:
     rows = study.stored_rows(ablation, study.METHODS)
+    remedy = f"run `{cli.typed('routing_ablation')}` again"
     for row in rows:
         if row.get("outcomes") != study.judged(row, row["predictions"])["outcomes"]:
             raise cli.CheckFailed(
                 f"{ablation.path}: the outcomes of row {cli.brief(row['id'])} do not follow from "
-                "its picks and its answer; run routing_ablation.py again"
+                f"its picks and its answer; {remedy}"
             )
     counts = study.tally(rows, study.METHODS)
     for method in study.METHODS:
         if study.stored(ablation, "methods", method, dict) != counts[method]:
             raise cli.CheckFailed(
                 f"{ablation.path}: methods.{method} does not follow from the rows, which give "
-                f"{counts[method]}; run routing_ablation.py again"
+                f"{counts[method]}; {remedy}"
             )
     return {**runfiles.header("analyze_errors", ablation), "methods": counts, **changes(rows)}
 
@@ -70,10 +71,16 @@ def print_tables(result: Json) -> None:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(__doc__)
+    parser = runfiles.writer_parser(
+        "analyze_errors", __doc__, "RUN [OUT.json]", "./2026-11-01 error-analysis.json"
+    )
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of stages 1 to 3")
     parser.add_argument(
-        "out", metavar="OUT.json", type=Path, nargs="?", help="default: RUN/error-analysis.json"
+        "out",
+        metavar="OUT.json",
+        type=Path,
+        nargs="?",
+        help="the file to write (default: RUN/error-analysis.json)",
     )
     args = parser.parse_args(argv)
     *earlier, default = (args.run / name for name in runfiles.FILES.values())

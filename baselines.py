@@ -74,10 +74,17 @@ def output(rows: list[Json], task: str, digest: str, rows_in_file: int, repeats:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(__doc__)
+    parser = runfiles.writer_parser(
+        "baselines", __doc__, "DATA RUN [--task NAME]", "examples/tasks.jsonl run"
+    )
     parser.add_argument("data", metavar="DATA", type=Path, help="JSON Lines in RuDecide's format")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder for baselines.json")
-    parser.add_argument("--task", default=study.TASK, help="a choice task (default: %(default)s)")
+    parser.add_argument(
+        "--task",
+        metavar="NAME",
+        default=study.TASK,
+        help="the task whose rows are read (default: %(default)s)",
+    )
     args = parser.parse_args(argv)
     result = baselines(study.Dataset(args.data, args.task))
     runfiles.save(args.run, result, args.force)

@@ -1,17 +1,21 @@
-"""Command-line conventions: exit codes, one-line errors, tables and progress."""
+"""Command-line conventions: help, exit codes, one-line errors, tables and progress."""
 
 from __future__ import annotations
 
+import argparse
 import functools
 import gc
 import io
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+VERSION = "2.0.0"
+INSTALLED = "tool-or-none"  # The command puts this name and the script's in sys.argv[0].
 STARTED = time.monotonic()
 
 
@@ -21,6 +25,36 @@ class InputError(Exception):
 
 class CheckFailed(Exception):
     """A file contradicts itself or its digest (exit 1)."""
+
+
+def is_installed_command() -> bool:
+    return sys.argv[0].startswith(f"{INSTALLED} ")
+
+
+def typed(script: str, *arguments: object) -> str:
+    """A command for a script, such as `baselines`, in the form in which this one was started."""
+    if is_installed_command():
+        words = [INSTALLED, os.path.basename(script).replace("_", "-")]
+    else:
+        folder = os.path.dirname(sys.argv[0])
+        target = os.path.join(os.path.dirname(os.path.realpath(__file__)), f"{script}.py")
+        way = os.path.relpath(target, os.path.realpath(folder))
+        words = ["python3", os.path.normpath(os.path.join(folder, way))]
+    return shlex.join([*words, *map(str, arguments)])
+
+
+class Parser(argparse.ArgumentParser):
+    """A script's command line. Its help opens with examples, each given as its arguments."""
+
+    def __init__(self, script: str, about: str | None, usage: str, *examples: str) -> None:
+        super().__init__(description=about, prog=typed(script), usage=f"%(prog)s {usage}")
+        self.examples = [f"  {self.prog} {arguments}".rstrip() for arguments in examples]
+        self.add_argument(
+            "--version", action="version", version=f"{INSTALLED} {VERSION}", help="show the version"
+        )
+
+    def format_help(self) -> str:
+        return "\n".join(["example:", *self.examples, "", super().format_help()])
 
 
 def command(body: Callable[[Sequence[str] | None], int]) -> Callable[..., int]:

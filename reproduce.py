@@ -123,10 +123,16 @@ def matches_shipped(ours: StageFile, shipped: StageFile, tables: Json | None = N
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(__doc__)
+    usage, example = (
+        "[--data FILE | --download] [--out RUN]",
+        "--data track_b_applied.jsonl --out run",
+    )
+    parser = runfiles.writer_parser("reproduce", __doc__, usage, "", example)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--data", metavar="FILE", type=Path, help="the skill lines, or track B")
-    source.add_argument("--download", action="store_true", help="get the pinned file into RUN")
+    source.add_argument(
+        "--data", metavar="FILE", type=Path, help="recompute from RuDecide's track B"
+    )
+    source.add_argument("--download", action="store_true", help="download that file into RUN first")
     parser.add_argument("--out", metavar="RUN", type=Path, help="the run's folder (default: run)")
     args = parser.parse_args(argv)
     shipped = load(runfiles.SHIPPED, "routing_ablation")
@@ -135,8 +141,7 @@ def main(argv: Sequence[str] | None) -> int:
             raise cli.InputError("--out needs --data FILE or --download: a recount writes nothing")
         matched = matches_article(recount(shipped))
         print("The shipped picks were recounted, not recomputed. To recompute them, run either:")
-        typed = parser.prog if parser.prog.startswith("tool-or-none") else "python3 reproduce.py"
-        print(f"  {typed} --download --out run\n  {typed} --data track_b_applied.jsonl --out run")
+        print(f"  {parser.prog} --download --out run\n  {parser.prog} {example}")
         return 0 if matched else 1
     run = args.out or Path("run")
     data = args.data or download(DATA_URL, DATA_SHA256, run / "track_b_applied.jsonl")

@@ -18,7 +18,7 @@ def routing_ablation(dataset: study.Dataset, analysis: StageFile) -> Json:
     if dataset.digest != expected:
         raise cli.InputError(
             f"{dataset.path}: not the dataset that stage 1 read (SHA-256 {dataset.digest}, "
-            f"not {expected}); give that file, or start again with baselines.py"
+            f"not {expected}); give that file, or start again with `{cli.typed('baselines')}`"
         )
     return output(analysis, picks)
 
@@ -46,7 +46,9 @@ def output(analysis: StageFile, picks: Mapping[str, str]) -> Json:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(__doc__)
+    parser = runfiles.writer_parser(
+        "routing_ablation", __doc__, "DATA RUN", "examples/tasks.jsonl run"
+    )
     parser.add_argument("data", metavar="DATA", type=Path, help="the file that stage 1 read")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of stages 1 and 2")
     args = parser.parse_args(argv)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import gc
 import hashlib
@@ -14,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cli import InputError, brief, progress
+from cli import INSTALLED, InputError, Parser, brief, is_installed_command, progress, typed
 
 Json = dict[str, Any]
 
@@ -94,25 +93,35 @@ def utf8(data: bytes, where: str) -> str:
         raise InputError(f"{where}: not UTF-8 text; save the file as UTF-8") from None
 
 
+def check_shipped_is_here(run: Path) -> None:
+    """The article's command names the shipped run, which is not in every folder."""
+    if run.name == SHIPPED.name and not run.exists():
+        remedy = f"the shipped run is {SHIPPED}"
+        if is_installed_command():
+            remedy = f"run `{INSTALLED} examples`, which copies the shipped run to where you are"
+        raise InputError(f"{run}: no such folder; {remedy}")
+
+
 def load(run: Path, stage: str) -> StageFile:
     """A stage's output, with the digest of the very bytes that were parsed."""
     path = run / FILES[stage]
     if not path.is_file():
-        raise InputError(f"{path}: missing; {stage}.py writes it, so run that stage first")
+        check_shipped_is_here(run)
+        raise InputError(f"{path}: missing; run `{typed(stage)}` first, which writes it")
     data = path.read_bytes()
     digest, text = sha256(data), utf8(data, str(path))
     del data
     content = parse_json(text, str(path), json.JSONDecoder(object_pairs_hook=_shared_strings))
     if not isinstance(content, dict):
-        raise InputError(f"{path}: not a JSON object; run {stage}.py again")
+        raise InputError(f"{path}: not a JSON object; run `{typed(stage)}` again")
     if type(content.get("format")) is not int or content["format"] != FORMAT:
         found = brief(content.get("format"))
         raise UnknownFormat(f"{path}: unknown format {found}; this release reads format {FORMAT}")
     inputs = content.get("inputs")
     if content.get("stage") != stage:
-        raise InputError(f"{path}: its 'stage' is not {stage!r}; run {stage}.py again")
+        raise InputError(f"{path}: its 'stage' is not {stage!r}; run `{typed(stage)}` again")
     if not isinstance(inputs, dict) or not isinstance(inputs.get("dataset"), str):
-        raise InputError(f"{path}: its 'inputs' name no dataset; run {stage}.py again")
+        raise InputError(f"{path}: its 'inputs' name no dataset; run `{typed(stage)}` again")
     return StageFile(path, content, digest)
 
 
@@ -191,8 +200,8 @@ def save(run: Path, content: Json, force: bool = False) -> None:
     write_files({run / FILES[content["stage"]]: json_bytes(content)}, force)
 
 
-def writer_parser(description: str | None) -> argparse.ArgumentParser:
+def writer_parser(script: str, about: str | None, usage: str, *examples: str) -> Parser:
     """The start of the command line of every script that can write a stage's file."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = Parser(script, about, usage, *examples)
     parser.add_argument("--force", action="store_true", help="allow changing the shipped run")
     return parser

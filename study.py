@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import bm25
-from cli import InputError, brief, progress, table
+from cli import InputError, brief, progress, table, typed
 from runfiles import Json, StageFile, parse_json, utf8
 
 NONE = "none"
@@ -156,7 +156,7 @@ def outcome_table(counts: Mapping[str, Mapping[str, int]]) -> str:
 def stored_rows(stage: StageFile, methods: Sequence[str]) -> list[Json]:
     """An earlier stage's rows, once each has an id of its own, an answer and these picks."""
     rows, seen = stage.content.get("rows"), set()
-    remedy = f"run {stage.content['stage']}.py again"
+    remedy = f"run `{typed(stage.content['stage'])}` again"
     if not isinstance(rows, list) or not rows:
         raise InputError(f"{stage.path}: no usable 'rows'; {remedy}")
     for number, row in enumerate(progress(rows, f"{stage.path.name}, rows"), 1):
@@ -175,5 +175,6 @@ def stored(stage: StageFile, section: str, key: str, kind: type) -> Any:
     """One recorded setting or fact, such as `parameters.task`."""
     values = stage.content.get(section)
     if not isinstance(values, dict) or type(values.get(key)) is not kind:
-        raise InputError(f"{stage.path}: no {section}.{key}; run {stage.content['stage']}.py again")
+        command = typed(stage.content["stage"])
+        raise InputError(f"{stage.path}: no {section}.{key}; run `{command}` again")
     return values[key]

@@ -39,7 +39,6 @@ if __name__ == "__main__" and stand_ins():  # Before the imports below could run
     print(*(f"FAILED      {fault}" for fault in stand_ins()), sep="\n")
     sys.exit(f"error: nothing can be verified while there is {stand_ins()[0]}")
 
-import argparse
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
@@ -205,8 +204,11 @@ def check_run(run: Path, data: Path | None) -> Iterator[Finding]:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", metavar="RUN", type=Path, nargs="?", help="default: the shipped run")
+    examples = "", "run --data examples/tasks.jsonl"
+    parser = cli.Parser("verify", __doc__, "[RUN] [--data FILE]", *examples)
+    parser.add_argument(
+        "run", metavar="RUN", type=Path, nargs="?", help="a run's folder (default: the shipped run)"
+    )
     parser.add_argument("--data", metavar="FILE", type=Path, help="the dataset, or all of track B")
     parser.add_argument("--write-checksums", action="store_true", help="refresh checksums.txt")
     args = parser.parse_args(argv)
@@ -216,6 +218,7 @@ def main(argv: Sequence[str] | None) -> int:
         print(f"checksums.txt now lists {len(lines)} files. Nothing was verified.")
         return 0
     if args.run and not args.run.is_dir():
+        runfiles.check_shipped_is_here(args.run)
         raise InputError(f"{args.run}: no such folder; name the folder that holds a run")
     for name, script in {"comparison.json": "compare", "bfcl-scores.json": "score_bfcl"}.items():
         if args.run and (args.run / name).exists() and not (args.run / FILES["baselines"]).exists():

@@ -51,6 +51,11 @@ class Result(NamedTuple):
     out: str
     err: str
 
+    @property
+    def said(self):
+        """The printout on one line, wherever its sentences were wrapped."""
+        return " ".join(self.out.split())
+
 
 def call(script, *args):
     """A script's `main`, in this process."""

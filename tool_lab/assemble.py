@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from itertools import chain
 
 import cli
-from cli import InputError, brief
+from cli import InputError, Parser, brief
 from runfiles import Json, json_bytes
 from tool_lab.assembler.bfcl_folder import (
     JOURNAL,
@@ -53,31 +53,51 @@ from tool_lab.readers.requests.roles import RequestOptions
 from tool_lab.routers.chat import one_by_one
 from tool_lab.routers.settings import masked_settings
 
+USAGE = "(--catalog PATH --request TEXT | BFCL --out DIR) [options]"
+EXAMPLES = [
+    "--catalog examples/timers.json \\\n    --request 'Start a timer for ten minutes'",
+    "bfcl/data --out assembled",
+]
+
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
-    many = parser.add_argument_group("for BFCL")
-    many.add_argument("bfcl", metavar="BFCL", type=Path, nargs="?", help="its data folder or wheel")
-    many.add_argument("--out", metavar="DIR", type=Path, help="the folder for the run")
-    repeatable(many, "--task", "A,B", "the categories (default: all that are there)")
-    many.add_argument(
-        "--rows", choices=[*HALVES, *SIDES], default="all", help="by position, or by function"
-    )
-    many.add_argument("--sample", metavar="N", type=at_least(1), help="a fixed, even spread")
-    many.add_argument("--study", action="store_true", help="also measure each part of the rules")
+    parser = Parser("tool_lab/assemble", __doc__, USAGE, *EXAMPLES)
     single = parser.add_argument_group("for one request")
     repeatable(single, "--catalog", "[NAME=]PATH", "your tools, with their parameters")
-    single.add_argument("--request", metavar="TEXT")
-    single.add_argument("--system", metavar="TEXT", default="", help="a system message")
-    add_file_flags(single)
+    single.add_argument("--request", metavar="TEXT", help="what the user asks for")
+    single.add_argument(
+        "--system", metavar="TEXT", default="", help="a system message to take values from"
+    )
+    many = parser.add_argument_group("for BFCL")
+    many.add_argument(
+        "bfcl", metavar="BFCL", type=Path, nargs="?", help="the data folder of BFCL, or its wheel"
+    )
+    many.add_argument("--out", metavar="DIR", type=Path, help="the folder for the run")
+    repeatable(many, "--task", "NAMES", "run only these categories")
+    many.add_argument(
+        "--rows",
+        choices=[*HALVES, *SIDES],
+        default="all",
+        help="take half of the rows, by their position or by their function's side",
+    )
+    many.add_argument(
+        "--sample", metavar="COUNT", type=at_least(1), help="take so many rows, evenly spread"
+    )
+    many.add_argument("--study", action="store_true", help="also measure each part of the rules")
     parser.add_argument(
-        "--today", metavar="YYYY-MM-DD", type=date.fromisoformat, help="for relative dates"
+        "--today",
+        metavar="YYYY-MM-DD",
+        type=date.fromisoformat,
+        help="the date from which words such as tomorrow are counted",
     )
     add_threshold_flag(parser)
-    repeatable(parser, "--without", "PART", f"switch off: {', '.join(PARTS)}")
+    repeatable(
+        parser, "--without", "PART", f"switch off these parts of the rules: {', '.join(PARTS)}"
+    )
     parser.add_argument("--chat", metavar="URL", help="let a model choose, in place of the rules")
     parser.add_argument("--native", action="store_true", help="let that model write its own calls")
     add_model_flags(parser)
+    add_file_flags(parser.add_argument_group("how the files are read"))
     return parser
 
 

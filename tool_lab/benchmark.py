@@ -5,7 +5,6 @@ Run it with a Python that has bm25s, rank_bm25 and scikit-learn. It needs os.wai
 
 from __future__ import annotations
 
-import argparse
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
+from cli import Parser
 from tool_lab.benchmarks import agents, models, picking
 from tool_lab.benchmarks.logs import episodes, traces, transcripts
 from tool_lab.benchmarks.models import embeddings
@@ -29,16 +29,34 @@ AGENTS = [agents.relay, agents.jobs]
 PARTS = {
     part.__name__: part for part in [*PICKING, picking.growth, *LINTING, *MODELS, *LOGS, *AGENTS]
 }
+USAGE = "DATA [options]"
+EXAMPLES = [
+    "data --only metatool --runs 7",
+]
 
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", metavar="DATA", type=Path, help="see docs/development.md")
-    parser.add_argument("--only", action="append", choices=list(PARTS), help="repeatable")
-    parser.add_argument("--runs", type=int, default=5, help="for each median (default: 5)")
+    parser = Parser("tool_lab/benchmark", __doc__, USAGE, *EXAMPLES)
     parser.add_argument(
-        "--embeddings", nargs=2, metavar=("URL", "MODEL"), default=(), help="for that part"
+        "data", metavar="DATA", type=Path, help="the outside data, which docs/development.md lists"
+    )
+    parser.add_argument(
+        "--only",
+        action="append",
+        choices=list(PARTS),
+        metavar="PART",
+        help="run only this part, among %(choices)s",
+    )
+    parser.add_argument(
+        "--runs", type=int, default=5, help="the runs behind each median (default: 5)"
+    )
+    parser.add_argument(
+        "--embeddings",
+        nargs=2,
+        metavar=("URL", "MODEL"),
+        default=(),
+        help="the server for the part embeddings",
     )
     args = parser.parse_args(argv)
     if args.runs < 1:

@@ -10,6 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
+from cli import Parser
 from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import at_least, interrupted_by_signals, named_paths, script
 from tool_lab.core.wording import listing, plural
@@ -27,21 +28,29 @@ and a few basics such as PATH, but not the rest of your environment. Of the proj
 ~/.claude.json, the one in whose folder you are counts, and anywhere else all of them do. If a
 server fails, an earlier output stays. If there is none, the other servers' tools are written, and
 compare.py warns that the list is incomplete."""
+USAGE = "SOURCE... --out FILE [options]"
+EXAMPLES = [
+    "examples/mcp.json --out tools.json",
+]
 
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG)
+    parser = Parser("tool_lab/catalog", __doc__, USAGE, *EXAMPLES)
+    parser.epilog = EPILOG
     parser.add_argument(
         "sources", metavar="[NAME=]SOURCE", nargs="+", help="a catalog, or a client's configuration"
     )
     parser.add_argument(
         "--out", metavar="FILE", type=Path, required=True, help="the joined catalog, as JSON"
     )
-    purpose, seconds = "for each reply of a server (default: 30)", at_least(0.01, float)
+    purpose, seconds = (
+        "the time allowed for each reply of a server (default: 30)",
+        at_least(0.01, float),
+    )
     parser.add_argument("--timeout", metavar="SECONDS", type=seconds, default=30, help=purpose)
     add_fixture_flag(parser)
-    add_file_flags(parser)
+    add_file_flags(parser.add_argument_group("how the files are read"))
     args = parser.parse_args(argv)
     with interrupted_by_signals():
         return write_catalog(args)

@@ -14,12 +14,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cli import CheckFailed, InputError, warn
+from cli import CheckFailed, InputError, Parser, warn
 from runfiles import json_bytes, sha256
 from tool_lab.checking.baseline import MODEL, PICKS, TOOLS, Baseline, check_out, read_baseline
 from tool_lab.checking.summary import Checked, outages, printout, report
 from tool_lab.comparison.methods import Method, Settings
-from tool_lab.comparison.prices import kind_prices, prices_of, tool_prices
+from tool_lab.comparison.prices import add_cost_flags, kind_prices, prices_of, tool_prices
 from tool_lab.comparison.sheets import rows_csv
 from tool_lab.comparison.study import compare
 from tool_lab.comparison.systems import about_tested_skill
@@ -61,15 +61,17 @@ from tool_lab.readers.results import comparison_in
 from tool_lab.routers.sealed_picks import SealedRun, run_router
 from tool_lab.routers.selection import Run, add_router_flags, chosen_router
 
-EXAMPLE = """example:
-  check.py requests.csv --catalog .mcp.json --chat URL --model M --hold-back 0.3 --out before
-  check.py requests.csv --catalog .mcp.json --chat URL --model M --baseline before --out after"""
+USAGE = "DATA --catalog SOURCE... ROUTER --out DIR [options]"
+EXAMPLES = [
+    "examples/requests.csv --catalog examples/mcp.json \\\n    "
+    "--python examples/router.py:route --hold-back 0.4 --out before",
+    "requests.csv --catalog .mcp.json \\\n    "
+    "--chat http://127.0.0.1:11434/v1 --model MODEL --baseline before --out after",
+]
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=f"{__doc__}\n{EXAMPLE}", formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = Parser("tool_lab/check", __doc__, USAGE, *EXAMPLES)
     parser.add_argument("data", metavar="DATA", type=Path, help="requests with their answers")
     parser.add_argument(
         "--catalog",
@@ -79,20 +81,26 @@ def arguments() -> argparse.ArgumentParser:
         required=True,
         help="an MCP client's configuration, a folder of skills, or a file of tools",
     )
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
     parser.add_argument(
-        "--baseline", metavar="DIR", type=Path, help="the --out of an earlier check"
+        "--out", metavar="DIR", type=Path, required=True, help="the folder to write"
+    )
+    parser.add_argument(
+        "--baseline",
+        metavar="DIR",
+        type=Path,
+        help="compare with the --out folder of an earlier check",
     )
     add_hold_back_flag(parser)
     add_fixture_flag(parser)
     add_router_flags(parser)
     gate = parser.add_argument_group("the gate")
     add_rule_flags(gate)
-    repeatable(gate, "--cost", "spurious=5,missed=1,wrong=5", "each error's price (default: 1)")
-    repeatable(gate, "--tool-cost", "TOOL=50,@destructive=20", "the price of picking it in error")
+    add_cost_flags(gate)
     reading = add_reading_flags(parser)
-    repeatable(reading, "--labels", "FILE", "the answers, joined by id")
-    reading.add_argument("--skip-unlabelled", action="store_true", help="leave out empty answers")
+    repeatable(reading, "--labels", "FILE", "take the answers from this file, joined by id")
+    reading.add_argument(
+        "--skip-unlabelled", action="store_true", help="leave out the rows with no answer"
+    )
     parser.set_defaults(prefer_catalog=True)  # It is the live descriptions that are being tested.
     return parser
 

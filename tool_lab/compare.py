@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cli import InputError
+from cli import InputError, Parser
 from runfiles import json_bytes
 from tool_lab.bfcl.detection import add_flags
 from tool_lab.clients.forks import side_by_side
@@ -27,7 +27,7 @@ from tool_lab.comparison.methods import (
     without_judged,
     without_secrets,
 )
-from tool_lab.comparison.prices import kind_prices, prices_of, tool_prices
+from tool_lab.comparison.prices import add_cost_flags, kind_prices, prices_of, tool_prices
 from tool_lab.comparison.printout import printout, to_label_lines
 from tool_lab.comparison.report import report
 from tool_lab.comparison.results import Comparison
@@ -50,9 +50,10 @@ from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import comma_list, exit_with, named, named_paths, repeatable, script
 from tool_lab.core.types import Row
 from tool_lab.formats.values import number
-from tool_lab.pages.terminal import reading_lines
+from tool_lab.pages.terminal import block, reading_lines
 from tool_lab.readers.conversations.logs import LOGGED
 from tool_lab.readers.flags import (
+    add_catalog_flag,
     add_request_flags,
     all_tools,
     read_data,
@@ -64,31 +65,52 @@ from tool_lab.readers.requests.dataset import Requests
 from tool_lab.routers.controls import CONTROLS, real_tools
 from tool_lab.routers.learned import LEARNED
 
+USAGE = "DATA [--catalog PATH]... --out DIR [options]"
+EXAMPLES = [
+    "examples/requests.csv --catalog examples/catalog.json \\\n    "
+    "--predictions router=examples/predictions.csv --cost spurious=3 --out compared",
+]
+
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser("tool_lab/compare", __doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="requests, logs, transcripts or BFCL"
     )
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
-    reading = add_request_flags(parser)
-    for flag, metavar, purpose in [
-        ("--predictions", "NAME=FILE", "a system's picks: a file, a column of DATA or a BFCL run"),
-        ("--labels", "FILE|logged", "the answers, joined by id; or the log's own calls"),
-        ("--methods", "A,B", f"the controls to run, among {', '.join(NAMES)}"),
-        ("--cost", "spurious=5,missed=1,wrong=5,ask=0.5", "each error's price (default: 1)"),
-        ("--limit", "spurious=0.01,@destructive=0.001", "the most errors, as a share of all rows"),
-        ("--tool-cost", "TOOL=50,@destructive=20", "the price of picking that tool in error"),
-        ("--threshold", "[NAME=]VALUE", "apply this refusal threshold instead of fitting one"),
-        ("--export", "METHOD=FILE.py", "write subword or learned as a standalone router"),
-        ("--pair", "A,B", "print the paired tests of these two methods"),
-    ]:
-        repeatable(parser, flag, metavar, purpose)
+    add_catalog_flag(parser)
+    purpose = "a system's picks: a file, a column of DATA or a BFCL run; repeat it for each system"
+    repeatable(parser, "--predictions", "NAME=FILE", purpose)
+    add_cost_flags(parser)
     parser.add_argument(
-        "--examples", metavar="FILE", type=Path, help="labelled requests for learned"
+        "--out", metavar="DIR", type=Path, required=True, help="the folder to write"
     )
-    parser.add_argument("--skip-unlabelled", action="store_true", help="leave out empty answers")
-    add_hold_back_flag(parser)
+    routers = parser.add_argument_group("the methods")
+    routers.add_argument(
+        "--examples",
+        metavar="FILE",
+        type=Path,
+        help="labelled requests to teach the control learned",
+    )
+    for flag, metavar, purpose in [
+        ("--methods", "NAMES", f"run only these controls, among {', '.join(NAMES)}"),
+        ("--export", "METHOD=FILE.py", "write subword or learned as a standalone router"),
+        (
+            "--limit",
+            "KEY=SHARE,...",
+            "the highest share of requests with an error, as in spurious=0.01,@destructive=0.001",
+        ),
+        ("--threshold", "[NAME=]VALUE", "refuse below this confidence, and fit no threshold"),
+        ("--pair", "NAME,NAME", "print the paired tests of these two methods"),
+    ]:
+        repeatable(routers, flag, metavar, purpose)
+    answers = parser.add_argument_group("the answers")
+    purpose = "take the answers from this file, joined by id, or from the log's own calls"
+    repeatable(answers, "--labels", "FILE|logged", purpose)
+    answers.add_argument(
+        "--skip-unlabelled", action="store_true", help="leave out the rows with no answer"
+    )
+    add_hold_back_flag(answers)
+    reading = add_request_flags(parser)
     add_system_flags(reading)
     add_flags(reading)
     return parser
@@ -208,7 +230,7 @@ def main(argv: Sequence[str] | None) -> int:
     )
 
     files = outputs(result, rows, requests, chosen, exports, methods)
-    blocks = [printout(result, with_pair=bool(args.pair))]
+    blocks = [printout(result, args.out, with_pair=bool(args.pair))]
     sheet = free_label_sheet(args.out)
     files[sheet] = None  # An earlier run's blank sheet does not belong with these files.
     if not all(known):
@@ -222,7 +244,7 @@ def main(argv: Sequence[str] | None) -> int:
     read = [args.data, args.examples, *sources.values(), *args.labels]
     read += [path for _, path in spec.catalogs]
     written = write_outputs(args.out, files, map(Path, filter(None, read)))
-    print(*blocks, reading_lines(summaries), written, sep="\n\n")
+    print(*blocks, reading_lines(summaries), block([written]), sep="\n\n")
     return 0
 
 

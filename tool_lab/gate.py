@@ -13,21 +13,29 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cli import InputError
+from cli import InputError, Parser
 from tool_lab.core.scripts import comma_list, repeatable, script
 from tool_lab.gating.flags import add_rule_flags, check_never, exit_code, rules_of, stopped
 from tool_lab.gating.folders import gate_folders, write_result
 from tool_lab.gating.printout import printout
 
+USAGE = "OLD NEW [options]"
+EXAMPLES = [
+    "before after --never @destructive --markdown gate.md",
+]
+
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser("tool_lab/gate", __doc__, USAGE, *EXAMPLES)
     parser.add_argument("old", metavar="OLD", type=Path, help="the folder from before the change")
     parser.add_argument("new", metavar="NEW", type=Path, help="the folder from after it")
-    repeatable(parser, "--method", "NAME", "default: your systems, and any exported control")
     add_rule_flags(parser)
-    parser.add_argument("--markdown", metavar="FILE", type=Path, help="write the result there too")
-    parser.add_argument("--json", metavar="FILE", type=Path, help="and there, for a program")
+    purpose = "gate this method (default: your systems, and any exported control)"
+    repeatable(parser, "--method", "NAME", purpose)
+    parser.add_argument(
+        "--markdown", metavar="FILE", type=Path, help="write the result for a pull request"
+    )
+    parser.add_argument("--json", metavar="FILE", type=Path, help="write the result for a program")
     return parser
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
-from cli import InputError, brief
+from cli import InputError, Parser, brief
 from runfiles import json_bytes
 from tool_lab.comparison.sheets import ToLabel, free_label_sheet, to_label_csv
 from tool_lab.core.outputs import write_outputs
@@ -18,30 +18,61 @@ from tool_lab.core.scripts import at_least, comma_list, repeatable, script
 from tool_lab.linting.checks import audit, fair_sample
 from tool_lab.linting.findings import KINDS, NEEDS, Lint, printout, sample_line
 from tool_lab.linting.inputs import read_audited
-from tool_lab.pages.terminal import reading_lines
-from tool_lab.readers.flags import add_request_flags, read_examples, request_options
+from tool_lab.pages.terminal import block, reading_lines
+from tool_lab.readers.flags import (
+    add_catalog_flag,
+    add_request_flags,
+    read_examples,
+    request_options,
+)
 from tool_lab.readers.permissions import read_permissions
 
 NO_SERVER = "the rules name MCP servers, and the tools do not; give them as --catalog SERVER=FILE"
+USAGE = "[DATA] [--catalog PATH]... [options]"
+EXAMPLES = [
+    "examples/requests.csv --catalog examples/catalog.json",
+]
 
 
 def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser("tool_lab/lint", __doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, nargs="?", help="requests, labelled or not"
     )
+    add_catalog_flag(parser)
     parser.add_argument("--out", metavar="DIR", type=Path, help="a folder for lint.json")
-    add_request_flags(parser)
     repeatable(
-        parser, "--labels", "FILE|logged", "the answers, joined by id; or the log's own calls"
+        parser,
+        "--labels",
+        "FILE|logged",
+        "take the answers from this file, or from the log's own calls",
     )
     parser.add_argument(
-        "--permissions", metavar="FILE", type=Path, help="allow, ask and deny rules"
+        "--permissions",
+        metavar="FILE",
+        type=Path,
+        help="look for gaps in these allow, ask and deny rules",
     )
-    parser.add_argument("--examples", metavar="FILE", type=Path, help="what a router learns from")
-    parser.add_argument("--sample", metavar="N", type=at_least(1), help="random rows to label")
-    parser.add_argument("--seed", type=int, default=0, help="for that sample (default: 0)")
-    repeatable(parser, "--fail-on", "KINDS", f"exit 1 for these: {', '.join(KINDS)}")
+    parser.add_argument(
+        "--examples",
+        metavar="FILE",
+        type=Path,
+        help="look for the requests among these examples, which a router learns from",
+    )
+    parser.add_argument(
+        "--sample",
+        metavar="COUNT",
+        type=at_least(1),
+        help="write so many random rows to label into --out",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="the seed of that sample (default: 0)")
+    repeatable(
+        parser,
+        "--fail-on",
+        "KINDS",
+        f"exit 1 if there is a finding of these kinds: {', '.join(KINDS)}",
+    )
+    add_request_flags(parser)
     args = parser.parse_args(argv)
     args.fail_on = comma_list(args.fail_on)
     if unknown := [kind for kind in args.fail_on if kind not in KINDS]:
@@ -97,7 +128,7 @@ def main(argv: Sequence[str] | None) -> int:
     ]
     blocks.append(reading_lines(summaries))
     if args.out:
-        blocks.append(write_outputs(args.out, files, map(Path, filter(None, read))))
+        blocks.append(block([write_outputs(args.out, files, map(Path, filter(None, read)))]))
     print(*blocks, sep="\n\n")
     check(result, args)
     return 0

@@ -10,6 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from cli import Parser
 from tool_lab.core.scripts import (
     exit_with,
     interrupted_by_signals,
@@ -17,21 +18,38 @@ from tool_lab.core.scripts import (
     script,
 )
 from tool_lab.pages.terminal import overlap_lines, printout
-from tool_lab.readers.flags import add_request_flags, labelled_examples, read_data, request_options
+from tool_lab.readers.flags import (
+    add_catalog_flag,
+    add_request_flags,
+    labelled_examples,
+    read_data,
+    request_options,
+)
 from tool_lab.routers.sealed_picks import check_out, run_router
 from tool_lab.routers.selection import Run, add_router_flags, chosen_router
 
+USAGE = "DATA [--catalog PATH]... ROUTER --out FILE [options]"
+EXAMPLES = [
+    "examples/requests.csv --catalog examples/catalog.json \\\n    "
+    "--python examples/router.py:route --out picks.jsonl",
+]
+
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser("tool_lab/route", __doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="requests, logs, transcripts or BFCL"
     )
     parser.add_argument(
-        "--out", metavar="FILE", type=Path, required=True, help="the picks: .jsonl or .csv"
+        "--out",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="the file for the picks, ending in .jsonl or .csv",
     )
-    add_request_flags(parser)
+    add_catalog_flag(parser)
     add_router_flags(parser)
+    add_request_flags(parser)
     return parser
 
 

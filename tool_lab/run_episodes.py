@@ -14,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
+from cli import Parser
 from tool_lab.core.scripts import (
     at_least,
     comma_list,
@@ -33,11 +34,22 @@ from tool_lab.readers.episodes.cases import read_cases
 from tool_lab.readers.flags import add_file_flags, read_options
 
 MOST_EPISODES = 10**6
+USAGE = "CASES --mcp CONFIG --fixture DIR AGENT --out LOG [options]"
+EXAMPLES = [
+    "examples/episodes/cases.jsonl \\\n    "
+    "--mcp examples/episodes/mcp.json --fixture examples/episodes/notes --approve yes \\\n    "
+    "--command 'python3 examples/episodes/agent.py ${mcp} ${messages}' --out agent.jsonl",
+]
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", metavar="CASES", type=Path, help="requests and expected calls")
+    parser = Parser("tool_lab/run_episodes", __doc__, USAGE, *EXAMPLES)
+    parser.add_argument(
+        "cases",
+        metavar="CASES",
+        type=Path,
+        help="the requests, with the calls that each should get",
+    )
     for flag, metavar, purpose in [
         ("--mcp", "CONFIG", "a client's configuration, in which ${dir} is the copy"),
         ("--fixture", "DIR", "the folder that each episode gets a copy of"),
@@ -45,19 +57,21 @@ def arguments() -> argparse.ArgumentParser:
     ]:
         parser.add_argument(flag, metavar=metavar, type=Path, required=True, help=purpose)
     parser.add_argument(
-        "--permissions", metavar="FILE", type=Path, help="allow, ask and deny rules"
+        "--permissions", metavar="FILE", type=Path, help="enforce these allow, ask and deny rules"
     )
-    answer = "the answer for each call that no rule allows (default: ask, or no off a terminal)"
+    answer = "the answer for each call that no rule allows (default: ask, or no with no terminal)"
     parser.add_argument("--approve", choices=["yes", "no"], help=answer)
-    parser.add_argument("--repeat", metavar="K", type=at_least(1), help="trials of each case")
+    parser.add_argument(
+        "--repeat", metavar="COUNT", type=at_least(1), help="play each case so many times"
+    )
     repeatable(parser, "--only", "GLOBS", "play only the cases with these ids, as in 'mail-*,taxi'")
     parser.add_argument(
         "--state",
-        metavar="CMD",
-        help="compare its output in place of the files; it runs in the copy, with no shell",
+        metavar="COMMAND",
+        help="take this command's output in the copy as the end state, in place of the files",
     )
     add_agent_flags(parser)
-    add_file_flags(parser)
+    add_file_flags(parser.add_argument_group("how the files are read"))
     return parser
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from cli import Parser
 from runfiles import json_bytes
 from tool_lab.bfcl.detection import add_flags, open_run
 from tool_lab.bfcl.printout import printout
@@ -16,7 +16,13 @@ from tool_lab.bfcl.report import report
 from tool_lab.bfcl.scores import scores
 from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import default_name, named, script
+from tool_lab.pages.terminal import block
 from tool_lab.readers.bfcl.files import read_questions
+
+USAGE = "BFCL [NAME=]RESULTS... --out DIR [options]"
+EXAMPLES = [
+    "bfcl/data old=results/old new=results/new --out scored",
+]
 
 
 def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:
@@ -35,10 +41,14 @@ def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bfcl", metavar="BFCL", type=Path, help="its data folder, or its wheel")
+    parser = Parser("tool_lab/score_bfcl", __doc__, USAGE, *EXAMPLES)
+    parser.add_argument(
+        "bfcl", metavar="BFCL", type=Path, help="the data folder of BFCL, or its wheel"
+    )
     parser.add_argument("results", metavar="[NAME=]RESULTS", nargs="+", help="one run's folder")
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, required=True, help="the folder to write"
+    )
     add_flags(parser)
     args = parser.parse_args(argv)
     questions, digest = read_questions(args.bfcl)
@@ -56,7 +66,7 @@ def main(argv: Sequence[str] | None) -> int:
         "report.html": [report(result, questions)],
     }
     written = write_outputs(args.out, files, [args.bfcl])
-    print(f"{printout(result)}\n{written}")
+    print(printout(result), block([written]), sep="\n\n")
     return 0
 
 

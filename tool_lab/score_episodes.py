@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cli
+from cli import Parser
 from runfiles import json_bytes
 from tool_lab.core.outputs import write_outputs
 from tool_lab.core.scripts import comma_list, default_name, named_paths, repeatable, script, share
@@ -21,6 +22,7 @@ from tool_lab.episodes.printout import scores_printout
 from tool_lab.episodes.report import report
 from tool_lab.episodes.results import DO_NOTHING
 from tool_lab.episodes.study import study
+from tool_lab.pages.terminal import block
 from tool_lab.readers.catalogs.sources import joined, read_tool_source
 from tool_lab.readers.episodes.cases import read_cases
 from tool_lab.readers.episodes.logs import read_log, whole_log
@@ -28,9 +30,15 @@ from tool_lab.readers.flags import add_file_flags, read_options
 from tool_lab.readers.permissions import read_permissions
 from tool_lab.readers.results import FILE
 
+USAGE = "[NAME=]LOG... --out DIR [options]"
+EXAMPLES = [
+    "examples/episodes/agent.jsonl \\\n    "
+    "--cases examples/episodes/cases.jsonl --writes 'add_*,write_*,delete_*' --out scored",
+]
+
 
 def arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser("tool_lab/score_episodes", __doc__, USAGE, *EXAMPLES)
     logs = "results of tau-bench or tau2-bench, a log of run_episodes.py, or conversations"
     parser.add_argument("logs", metavar="[NAME=]LOG", nargs="+", help=logs)
     source = parser.add_mutually_exclusive_group()
@@ -39,16 +47,28 @@ def arguments() -> argparse.ArgumentParser:
         "--write-cases", metavar="FILE", type=Path, help="draft cases from a log that you trust"
     )
     repeatable(parser, "--writes", "GLOBS", "the tools that change something, as in 'book_*,pay'")
-    repeatable(parser, "--catalog", "[NAME=]PATH", "tools, whose annotations say which write")
-    parser.add_argument(
-        "--permissions", metavar="FILE", type=Path, help="rules to try the calls by"
+    repeatable(
+        parser, "--catalog", "[NAME=]PATH", "your tools, whose annotations say which of them write"
     )
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="output folder")
     parser.add_argument(
-        "--min-pass", metavar="SHARE", type=share, help="exit 1 unless so many episodes pass"
+        "--permissions",
+        metavar="FILE",
+        type=Path,
+        help="show which errors these rules would let through",
     )
-    parser.add_argument("--junit", metavar="FILE", type=Path, help="write JUnit's XML there too")
-    add_file_flags(parser)
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, required=True, help="the folder to write"
+    )
+    parser.add_argument(
+        "--min-pass",
+        metavar="SHARE",
+        type=share,
+        help="exit 1 unless this share of the episodes passes",
+    )
+    parser.add_argument(
+        "--junit", metavar="FILE", type=Path, help="write the verdicts as JUnit's XML, for CI"
+    )
+    add_file_flags(parser.add_argument_group("how the files are read"))
     return parser
 
 
@@ -110,7 +130,7 @@ def main(argv: Sequence[str] | None) -> int:
     read = [*paths.values(), *(path for _, path in sources), args.cases, args.permissions]
     written = write_outputs(args.out, files, filter(None, read))
     summaries = [*(log.summary for log in logs.values()), *summaries]
-    print(f"{scores_printout(result.scores, summaries)}\n{written}")
+    print(scores_printout(result.scores, summaries), block([written]), sep="\n\n")
     if args.min_pass is not None:
         check_passes(result.scores, args.min_pass)
     return 0

@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support import DATA, EXAMPLES, Case, call, four, read_json
 from tool_lab import compare
@@ -38,6 +39,10 @@ class CompareCase(Case):
 
     def report(self):
         return (self.tmp / "out" / "report.html").read_text("utf-8")
+
+    def page_data(self):
+        """What the report's list is drawn from."""
+        return json.loads(re.search('application/json">(.*?)</script>', self.report())[1])
 
     def counts(self, method, *args):
         return four(self.compare(*args)["methods"][method])

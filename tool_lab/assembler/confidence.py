@@ -72,8 +72,8 @@ def confidence(signs: Signs) -> float:
 
 
 def add_threshold_flag(parser: argparse._ActionsContainer) -> None:
-    purpose = f"for the assembler: refuse below this confidence (default: {THRESHOLD})"
-    parser.add_argument("--threshold", metavar="X", type=share, help=purpose)
+    purpose = f"have the assembler refuse below this confidence (default: {THRESHOLD})"
+    parser.add_argument("--threshold", metavar="VALUE", type=share, help=purpose)
 
 
 def threshold_of(args: argparse.Namespace) -> float:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import cli
+from cli import typed
 from runfiles import Json
 from tool_lab.assembler.study import DEPTHS, LOSSES, Study
 from tool_lab.core.types import Call, Decision
@@ -44,8 +45,8 @@ def run_lines(results: Sequence[Json], bfcl: Path, out: Path) -> str:
         median = duration(statistics.median_low(row["latency"] for row in answered))
         spent = f", and all took {tokens:,} tokens" if tokens else ""
         lines.append(f"The median row took {median}{spent}.")
-    scoring = f"To score them: score_bfcl.py {bfcl} {out} --out DIR"
-    return block([*lines, *failure_lines(results), scoring])
+    scoring = cli.printable(typed("tool_lab/score_bfcl", bfcl, out, "--out", "scored"))
+    return f"{block([*lines, *failure_lines(results), 'To score them, run:'])}\n  {scoring}"
 
 
 def share(count: int, among: int) -> str:

@@ -160,7 +160,7 @@ CHOICES = {"style": tuple(STYLES), "names": ("dots", "underscores")}
 
 def add_flags(parser: argparse._ActionsContainer) -> None:
     for flag, choices in CHOICES.items():
-        purpose = f"read a BFCL run's replies so, without detection: {', '.join(choices)}"
+        purpose = f"the {flag} in a BFCL run's replies (default: detected): {', '.join(choices)}"
         repeatable(parser, f"--{flag}", f"[NAME=]{flag.upper()}", purpose)
 
 

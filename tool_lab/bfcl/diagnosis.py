@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from cli import InputError, brief, progress
 from runfiles import Json
-from tool_lab.bfcl.checker import argument_error, call_error, called_as, row_error
+from tool_lab.bfcl.checker import among, argument_error, call_error, called_as, row_error
 from tool_lab.bfcl.detection import Run
 from tool_lab.formats.call_syntax.attempts import is_call_attempt, why_broken
 from tool_lab.formats.call_syntax.decoders import Decoded, Oversized, WrittenCall
@@ -28,6 +28,8 @@ class EveryFault(TypedDict):
 
 class ArgumentFault(EveryFault, total=False):
     given: str  # as JSON, or as Python writes it where JSON would hide its type
+    needs: str  # for a fault of the type: the schema's
+    inside: list[ArgumentFault]  # for an object or a list of them: each key at fault, by its path
 
 
 def written(value: object) -> str:
@@ -38,6 +40,47 @@ def written(value: object) -> str:
     except (TypeError, ValueError):
         text = "(a value that JSON cannot hold)"
     return text if len(text) <= MAX_GIVEN else f"{text[:MAX_GIVEN]}..."
+
+
+def key_faults(value: Json, template: Json, outer: ArgumentFault) -> Iterator[ArgumentFault]:
+    """The keys of an object that do not fit one of the accepted ones."""
+    for key in dict.fromkeys([*value, *template]):
+        fault: ArgumentFault = {
+            "tool": outer["tool"],
+            "argument": f"{outer['argument']}.{key}",
+            "fault": "missing",
+            "allowed": template.get(key, []),
+        }
+        if key in value:
+            fault["fault"] = "value" if key in template else "unexpected"
+            fault["given"] = written(value[key])
+        if not among(value.get(key, ""), fault["allowed"]):
+            yield fault
+
+
+def inner_faults(value: Any, outer: ArgumentFault) -> list[ArgumentFault]:
+    """What keeps an object, or a list of them, from the accepted value that it is nearest to."""
+    options = []
+    for accepted in outer["allowed"]:
+        is_list = type(value) is type(accepted) is list and len(value) == len(accepted)
+        pairs = list(zip(value, accepted)) if is_list else [(value, accepted)]
+        if all(type(item) is dict and is_template(template) for item, template in pairs):
+            faults: list[ArgumentFault] = []
+            for number, (item, template) in enumerate(pairs):
+                place = outer.copy()
+                place["argument"] += f"[{number}]" if is_list else ""
+                faults += key_faults(item, template, place)
+            options.append(faults)
+    return min(options, key=len, default=[])
+
+
+def is_template(value: Any) -> bool:
+    return type(value) is dict and all(type(options) is list for options in value.values())
+
+
+def type_name(schema: Json) -> str:
+    items = schema.get("items", {}).get("type")
+    return f"{schema['type']} of {items}" if items else str(schema["type"]).replace("any", "string")
 
 
 def faults_of(arguments: Mapping[Any, Any], schema: Json, expected: Json) -> list[ArgumentFault]:
@@ -61,6 +104,10 @@ def faults_of(arguments: Mapping[Any, Any], schema: Json, expected: Json) -> lis
             fault["fault"] = "unexpected"
         elif error := argument_error(arguments[name], properties[name], allowed):
             fault["fault"] = "type" if error.startswith("type_error") else "value"
+            if fault["fault"] == "type":
+                fault["needs"] = type_name(properties[name])
+            elif inside := inner_faults(arguments[name], fault):
+                fault["inside"] = inside
         else:
             continue
         if name in arguments:
@@ -103,6 +150,7 @@ NO_CALL = ("refusal", "broken_call", "api_failure")
 FAILURES = ("wrong_tool", "wrong_count", "wrong_arguments", "unreadable", "refused", "api_failure")
 FAILURE_OF = {"refusal": "refused", "broken_call": "unreadable", "api_failure": "api_failure"}
 MAX_SHOWN = 2000
+UNREAD = "(too long or too deep to read)"
 as_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
@@ -146,9 +194,13 @@ def shortened(text: str) -> str:
     return text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN]}... ({len(text):,} characters)"
 
 
+def is_shortened(text: str) -> bool:
+    return len(text) > MAX_SHOWN or text.startswith(UNREAD)
+
+
 def shown(reply: Any) -> str:
     if type(reply) is Oversized:
-        return f"(too long or too deep to read) {reply.start}..."
+        return f"{UNREAD} {reply.start}..."
     if type(reply) is not str:
         return shortened(as_text(reply))
     thinking, ending, said = reply.rpartition("</think>")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Literal, NamedTuple
 
-import cli
 from tool_lab.bfcl.detection import reading_line
 from tool_lab.bfcl.scores import Lead, Paired, Repeats, RunPair, ScoredRun, Scores, Share, Spread
 from tool_lab.core.wording import p_value, span
+from tool_lab.pages.terminal import block, fitted_table, reading_lines
 
 CONTESTS = {"all_rows": "over all rows", "calls": "on calls", "refusals": "on refusals"}
 TERMS = {
@@ -195,20 +195,22 @@ def repeats_table(repeats: Repeats) -> Table:
     return Table(["The ids that flip are in the JSON."], rows)
 
 
-def detail_tables(result: Scores, most_pairs: int) -> list[tuple[str, Table]]:
+def detail_tables(result: Scores) -> list[tuple[str, Table]]:
     tables = [(name, run_table(run)) for name, run in result["runs"].items()]
     for name, repeats in result["repeats"].items():
         tables.append((f"{name}: {len(repeats['runs'])} repeats", repeats_table(repeats)))
-    for pair in result["pairs"][:most_pairs]:
+    for pair in result["pairs"]:
         tables.append((f"From {pair['base']} to {pair['other']}", pair_table(pair)))
     return tables
 
 
 def printout(result: Scores) -> str:
-    blocks = [
-        "\n".join([cli.printable(f"== {title}"), cli.table(rows), *notes])
-        for title, (notes, rows) in [*detail_tables(result, 1), ("Side by side", overview(result))]
-    ]
-    if len(result["pairs"]) > 1:
-        blocks.append(f"All {len(result['pairs'])} pairs of runs are in the files.")
-    return "\n\n".join([*blocks, "\n".join(map(cli.printable, leader_lines(result)))])
+    """The leaders and the table. One run also gets its categories, which the report has for all."""
+    tables = [overview(result)]
+    if len(result["runs"]) == 1:
+        tables += map(run_table, result["runs"].values())
+    blocks = [f"{fitted_table(rows)}\n{block(notes)}" for notes, rows in tables]
+    if len(result["runs"]) > 1:
+        runs = result["runs"].items()
+        blocks.append(reading_lines(f"{n}: {reading_line(run['reading'])}" for n, run in runs))
+    return "\n\n".join([block(leader_lines(result)), *blocks])

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
-from tool_lab.bfcl.diagnosis import ArgumentFault, RowVerdict, as_text
+from tool_lab.bfcl.diagnosis import RowVerdict, is_shortened
 from tool_lab.bfcl.printout import TERMS, detail_tables, leader_lines, missing, overview, worded
+from tool_lab.bfcl.reasons import Notation
 from tool_lab.bfcl.scores import Questions, Scores
+from tool_lab.formats.call_syntax.decoders import PYTHON_STYLES
 from tool_lab.pages.charts import Plot, axis, bar, fill_legend, textures
 from tool_lab.pages.error_list import Cell, Texts, error_list
 from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table
-from tool_lab.readers.bfcl.files import CALLS, REFUSALS, Question
+from tool_lab.readers.bfcl.files import CALLS, REFUSALS
 
 NOTATION = (
     'Expected lists each call with the values that BFCL accepts. In unit="cm" | "m" | (left out), '
@@ -40,46 +39,6 @@ CODES = {  # by the end of the official error_type
 }
 
 
-def accepted(values: Sequence[Any]) -> str:
-    """BFCL's list of accepted values, in which "" means left out and an object has such lists.
-
-    >>> accepted([[{"a": [1, 2]}], ""])
-    '[{a: 1 | 2}] | (left out)'
-    """
-    return " | ".join(["(left out)" if value == "" else one_value(value) for value in values])
-
-
-def one_value(value: Any) -> str:
-    if type(value) in (int, float):
-        return repr(value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(one_value, value))}]"
-    if isinstance(value, dict) and all(isinstance(options, list) for options in value.values()):
-        return (
-            "{" + ", ".join(f"{key}: {accepted(options)}" for key, options in value.items()) + "}"
-        )
-    return as_text(value)
-
-
-def expected_calls(question: Question) -> str:
-    return "\n".join(
-        f"{tool}({', '.join(f'{name}={accepted(values)}' for name, values in arguments.items())})"
-        for call in question.expected
-        for tool, arguments in call.items()
-    )
-
-
-def fault_line(fault: ArgumentFault, *, with_tool: bool) -> str:
-    name = f"{fault['argument']} of {fault['tool']}" if with_tool else fault["argument"]
-    if fault["fault"] == "unexpected":
-        return f"{name} is given as {fault['given']}, and no such argument is expected."
-    if fault["fault"] == "missing":
-        allowed = accepted([value for value in fault["allowed"] if value != ""])
-        return f"{name} is missing" + (f"; allowed: {allowed}." if allowed else ".")
-    kind = ", which has the wrong type" if fault["fault"] == "type" else ""
-    return f"{name} is {fault['given']}{kind}; allowed: {accepted(fault['allowed'])}."
-
-
 def errors_section(result: Scores, questions: Questions) -> str:
     by_id = {question.id: question for rows in questions.values() for question in rows}
     errors: dict[Cell, list[RowVerdict]] = {}
@@ -92,18 +51,24 @@ def errors_section(result: Scores, questions: Questions) -> str:
                     row
                 )
 
-    def describe(_: Cell, row: RowVerdict) -> Texts:
-        question = by_id[row["id"]]
-        faults = (
-            fault_line(argument_fault, with_tool=len(question.expected) > 1)
-            for argument_fault in row.get("arguments", ())
-        )
-        expected, why = (
-            expected_calls(question) or row["expected"],
-            row.get("why") or "\n".join(faults),
+    notations = {
+        name: Notation(is_python=run["reading"]["style"] in PYTHON_STYLES)
+        for name, run in result["runs"].items()
+    }
+
+    def describe(cell: Cell, row: RowVerdict) -> Texts:
+        question, notation = by_id[row["id"]], notations[cell.method]
+        faults = notation.fault_lines(
+            row.get("arguments", ()), with_tool=len(question.expected) > 1
         )
         return Texts(
-            row["id"], question.request, expected, row["got"], row["error_type"] or "", why
+            id=row["id"],
+            request=question.request,
+            expected=notation.expected_calls(question) or row["expected"],
+            got=row["got"],
+            remark=row["error_type"] or "",
+            why=row.get("why") or "\n".join(faults),
+            cut=[row["got"]] if is_shortened(row["got"]) else (),
         )
 
     used = sorted({row["error_type"] or "" for rows in errors.values() for row in rows} - {""})
@@ -159,7 +124,7 @@ def category_bars(result: Scores) -> str:
 def report(result: Scores, questions: Questions) -> bytes:
     details = [
         fold(title, table(rows), *map(note, notes))
-        for title, (notes, rows) in detail_tables(result, len(result["pairs"]))
+        for title, (notes, rows) in detail_tables(result)
     ]
     if (pairs := len(result["pairs"])) > 3:
         details[-pairs:] = [fold(f"All {pairs} pairs", *details[-pairs:])]

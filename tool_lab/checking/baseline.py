@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cli import InputError
+from cli import InputError, typed
 from runfiles import sha256
 from tool_lab.comparison.cards import Before
 from tool_lab.comparison.triggers import triggers_of
@@ -35,7 +35,9 @@ def read_baseline(folder: Path) -> Baseline:
         )
     saved = read_comparison(folder)
     if MODEL not in saved.systems:
-        raise InputError(f"--baseline {folder}: not written by check.py; use gate.py for it")
+        raise InputError(
+            f"--baseline {folder}: not written by a check; give it to `{typed('tool_lab/gate')}`"
+        )
     tally = Counter((row.answer, row.picks[MODEL]) for row in saved.rows)
     triggers = {trigger["tool"]: trigger for trigger in triggers_of(tally)}
     tools = None

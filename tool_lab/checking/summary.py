@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from tool_lab.checking.baseline import MODEL
 from tool_lab.comparison.cards import Before, cards_section
-from tool_lab.comparison.report import errors_section, key
+from tool_lab.comparison.errors import errors_section
+from tool_lab.comparison.report import key
 from tool_lab.comparison.results import Comparison
 from tool_lab.comparison.triggers import (
     MOST_SHOWN,
@@ -26,7 +27,7 @@ from tool_lab.gating import printout as gate_text
 from tool_lab.gating.results import GateResult
 from tool_lab.linting.findings import Lint, findings_by_kind, items_of, kind_heading
 from tool_lab.pages.frame import fold, note, page, section, tag
-from tool_lab.pages.terminal import paragraphs
+from tool_lab.pages.terminal import block
 
 TOLD_ELSEWHERE = ("untested_tool", "no_none_rows")  # among the blind spots
 SCREEN = 24  # lines
@@ -78,8 +79,8 @@ def printout(checked: Checked, out: Path, asked: int) -> str:
 
     def screen(tools: int, gate: Sequence[str]) -> str:
         table = trigger_table(by_name(result, MODEL), before.triggers if before else None, tools)
-        opening = "\n".join([paragraphs([score_line(MODEL, result)]), *table])
-        return "\n\n".join(filter(None, [opening, *map(paragraphs, [gate, remarks, ending])]))
+        opening = "\n".join([block([score_line(MODEL, result)]), *table])
+        return "\n\n".join(filter(None, [opening, *map(block, [gate, remarks, ending])]))
 
     more = "The report has the gate's other remarks."
     screens = [screen(tools, verdict) for tools in range(MOST_SHOWN, FEWEST_TOOLS - 1, -1)]

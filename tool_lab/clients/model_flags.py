@@ -26,22 +26,56 @@ THE_QUESTION = {  # the keys of a request that say what is asked, and where each
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("for a server or a program")
     for flag, metavar, kind, default, purpose in [
-        ("--model", "M", str, None, "the model's name on the server"),
-        ("--key-env", "NAME", str, None, "the key's variable, if not the API's usual one"),
-        ("--jobs", "N", at_least(1), 1, "requests or episodes side by side (default: 1)"),
+        ("--model", "MODEL", str, None, "the model's name on the server"),
+        (
+            "--key-env",
+            "NAME",
+            str,
+            None,
+            "the environment variable with the server's key, if it is not the usual one",
+        ),
+        (
+            "--jobs",
+            "COUNT",
+            at_least(1),
+            1,
+            "run so many requests or episodes at once (default: 1)",
+        ),
         (
             "--timeout",
             "SECONDS",
             at_least(0.01, float),
             120,
-            "for one request or turn (default: 120)",
+            "the time allowed for one request or turn (default: 120)",
         ),
-        ("--retries", "N", at_least(0), 2, "after a server's transient error (default: 2)"),
-        ("--max-tokens", "N", at_least(1), 1024, "of a chat model's reply (default: 1024)"),
-        ("--extra", "JSON", str, "{}", "further keys for each chat request"),
+        (
+            "--retries",
+            "COUNT",
+            at_least(0),
+            2,
+            "how often to retry after a transient error (default: 2)",
+        ),
+        (
+            "--max-tokens",
+            "COUNT",
+            at_least(1),
+            1024,
+            "the most tokens in a chat model's reply (default: 1024)",
+        ),
+        (
+            "--extra",
+            "JSON",
+            str,
+            "{}",
+            "more keys to send with each chat request, as a JSON object",
+        ),
     ]:
         group.add_argument(flag, metavar=metavar, type=kind, default=default, help=purpose)  # type: ignore[arg-type]
-    group.add_argument("--restart", action="store_true", help="discard the earlier work in --out")
+    group.add_argument(
+        "--restart",
+        action="store_true",
+        help="use none of the answers that were saved, and begin again",
+    )
 
 
 def server_of(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tool_lab.comparison.methods import ASKING, THRESHOLDED, source_of
 from tool_lab.comparison.promises import (
     no_policy_lines,
@@ -12,7 +14,7 @@ from tool_lab.comparison.promises import (
 from tool_lab.comparison.results import Baseline, Caution, Comparison, Recommendation
 from tool_lab.comparison.triggers import agents_in, leak_text
 from tool_lab.core.wording import amount, plural, series
-from tool_lab.routers.controls import ALWAYS_NONE
+from tool_lab.routers.controls import ALWAYS_NONE, SUBWORD
 from tool_lab.routers.learned import LEARNED
 
 MOST_NAMED = 4
@@ -40,13 +42,16 @@ def question_lines(name: str, result: Comparison) -> list[str]:
     figures = result["methods"][name]
     if not (asked := figures.get("asked")):
         return []
-    kinds = figures["questions"]
-    return [
-        f"It asks the person on {plural(asked, 'request')}, which count as no error: this assumes "
-        f"that they answer rightly. Of those questions, {kinds['needless']:,} were needless, as "
-        f"the pick was right; {kinds['no_tool']:,} came where no tool was needed, and "
-        f"{kinds['other_tool']:,} where another was."
-    ]
+    kinds, shipped = figures["questions"], result["thresholds"][name]["asked_on_all_rows"]
+    line = (
+        f"Held out, it asks the person on {plural(asked, 'request')}: {kinds['needless']:,} where "
+        f"its pick was right, {kinds['no_tool']:,} where no tool was needed, and "
+        f"{kinds['other_tool']:,} where another was. They count as no error, which assumes that "
+        "the person answers rightly."
+    )
+    if shipped != asked:
+        line += f" The bounds to ship, which were fitted on these rows, ask on {shipped:,} of them."
+    return [line]
 
 
 def mostly_wrong(result: Comparison) -> str:
@@ -109,7 +114,7 @@ def in_words(name: str, result: Comparison) -> str:
 
 
 def decision_lines(result: Comparison) -> list[str]:
-    """What to do, any cautions, what the winner does to people, and how sure its lead is."""
+    """What to do, any cautions, what is promised, and how sure the winner's lead is."""
     advice = result["recommendation"]
     if advice is None:
         faults = [unreliable_line(name, result) for name in result["unreliable"]]
@@ -120,9 +125,26 @@ def decision_lines(result: Comparison) -> list[str]:
     lines += tool_threshold_lines(advice)
     lines += (f"Caution: {caution_text(kind, advice, result)}" for kind in advice["cautions"])
     lines += promise_lines(advice, result)
-    if advice["method"] in result["methods"]:
-        lines += [effect_line(advice["method"], result), *question_lines(advice["method"], result)]
     return [*lines, *beats_lines(advice, result), *close_lines(advice, result)]
+
+
+def effect_lines(result: Comparison) -> list[str]:
+    """What the winner does to the people who ask."""
+    advice = result["recommendation"]
+    if not advice or advice["verdict"] == "always_ask" or advice["method"] not in result["methods"]:
+        return []
+    return [effect_line(advice["method"], result), *question_lines(advice["method"], result)]
+
+
+def is_held_out(name: str, result: Comparison) -> bool:
+    return result["thresholds"].get(name, {}).get("mode") == "held_out"
+
+
+def score_name(name: str, result: Comparison) -> str:
+    """What a method's threshold is a threshold of."""
+    if result["methods"][name]["kind"] == "user":
+        return "confidence"
+    return "BM25 score" if source_of(name, result["thresholds"]) == SUBWORD else "score"
 
 
 def is_about_routers(result: Comparison) -> bool:
@@ -145,7 +167,10 @@ def caveat_lines(result: Comparison) -> list[str]:
         return []
     lines = held_out_lines(advice, result)
     if advice["threshold"] is not None:
-        lines.append("The threshold holds only for requests like these and for this catalog.")
+        lines.append(
+            f"The threshold applies to the {score_name(advice['method'], result)} of the tool that "
+            "is picked. It holds only for requests like these and for this catalog."
+        )
     if advice["margins"]:
         lines.append("The winner was chosen on these rows, so it may do less well on new ones.")
     return lines
@@ -155,29 +180,38 @@ def unreliable_line(name: str, result: Comparison) -> str:
     figures = result["methods"][name]
     return (
         f"No recommendation: of {name}'s {plural(result['data']['rows'], 'pick')}, "
-        f"{figures['unanswered']:,} are unanswered and {figures['not_offered']:,} are not on "
-        "offer. That is over a tenth, so mend the run or the tools' names first."
+        f"{figures['unanswered']:,} got no answer and {figures['not_offered']:,} named a tool that "
+        "is not on offer. That is over a tenth, so mend the run or the tools' names first."
     )
 
 
-def bounds_text(advice: Recommendation) -> str:
+def bounds_text(advice: Recommendation, result: Comparison) -> str:
     threshold, ask_from = advice["threshold"], advice.get("ask_from")
-    has_band = threshold is not None and ask_from is not None and ask_from < threshold
-    if has_band or (ask_from is not None and advice["tool_thresholds"]):
-        acting = "" if threshold is None else f", acting from {threshold}"
-        return f"{acting}, else asking the person from {ask_from}, and doing nothing below that"
-    if threshold is None:
+    if threshold is None and not (ask_from is not None and advice["tool_thresholds"]):
         return ""
-    return f", refusing below {threshold}" if threshold else ", refusing on a negative score"
+    score = f"its {score_name(advice['method'], result)}"
+    if threshold is None:
+        return (
+            f", and asking the person where a limit bars a pick and {score} is at least {ask_from}"
+        )
+    if ask_from is not None and (ask_from < threshold or advice["tool_thresholds"]):
+        return (
+            f", acting when {score} is at least {threshold}, else asking the person from "
+            f"{ask_from}, and doing nothing below that"
+        )
+    return f", refusing when {score} is below {threshold}"
 
 
 def headline(advice: Recommendation, result: Comparison) -> str:
     best, verdict = advice["method"], advice["verdict"]
     rows = plural(result["data"]["rows"], "request")
-    method = BASELINES.get(best, source_of(best, result["thresholds"])) + bounds_text(advice)
+    method = BASELINES.get(best, source_of(best, result["thresholds"])) + bounds_text(
+        advice, result
+    )
     cost = amount(cost_of(best, result))
+    costs = "Its held-out cost is" if is_held_out(best, result) else "It costs"
     if verdict == "ship":
-        return f"Ship {method}. It costs {cost} on {rows}."
+        return f"Ship {method}. {costs} {cost} on {rows}."
     if verdict == "always_ask":
         return (
             f"No router here is cheaper than always asking the person, which costs "
@@ -190,7 +224,7 @@ def headline(advice: Recommendation, result: Comparison) -> str:
     within = " that is shown to keep the limits" if result["limits"] else ""
     return (
         f"Do not decide on these rows yet. The cheapest method{within} is {method}. "
-        f"It costs {cost} on {rows}."
+        f"{costs} {cost} on {rows}."
     )
 
 
@@ -198,30 +232,37 @@ def verb(count: int, word: str) -> str:
     return f"{word}s" if count == 1 else word
 
 
-def gets(count: int) -> str:
-    return f"{count:,} {verb(count, 'get')}"
+def split_text(total: int, need: str, outcomes: dict[str, int]) -> str:
+    """
+    >>> split_text(3, "a tool", {"the right one": 1, "a question": 0, "none": 2})
+    'Of 3 requests that need a tool, 1 gets the right one and 2 get none.'
+    """
+    parts = [f"{n:,} {verb(n, 'get')} {what}" for what, n in outcomes.items() if n]
+    return f"Of {plural(total, 'request')} that {verb(total, 'need')} {need}, {series(parts)}."
 
 
 def effect_line(name: str, result: Comparison) -> str:
-    """What a method does to the people who ask."""
-    figures, idle = result["methods"][name], result["data"]["none_rows"]
-    needing, parts = result["data"]["rows"] - idle, []
-    if needing:
-        parts.append(
-            f"of {plural(needing, 'request')} that {verb(needing, 'need')} a tool, "
-            f"{gets(figures['right_tool'])} the right one, {gets(figures['missed'])} none and "
-            f"{figures['wrong']:,} the wrong one"
-        )
-    if idle:
-        count, among = figures["spurious"], f"{idle:,} that {verb(idle, 'need')}"
-        needless = f"{verb(count, 'get')} one anyway"
-        parts.append(f"{count:,} of the {among} {'none' if needing else 'no tool'} {needless}")
-    if figures["unanswered"]:
-        parts.append(f"{gets(figures['unanswered'])} no answer at all")
-    if asked := figures.get("asked"):
-        parts.append(f"{asked:,} of all {verb(asked, 'get')} a question")
-    line = "; ".join(parts)
-    return f"{line[0].upper()}{line[1:]}."
+    figures, none_rows = result["methods"][name], result["data"]["none_rows"]
+    idle = figures["no_tool_outcomes"]
+    with_need = {
+        "the right one": figures["right_tool"],
+        "a question": figures.get("asked", 0) - idle["asked"],
+        "none": figures["missed"],
+        "the wrong one": figures["wrong"],
+        "no answer at all": figures["unanswered"] - idle["unanswered"],
+    }
+    without_need = {
+        "the right answer": idle["correct"],
+        "a question": idle["asked"],
+        "a tool anyway": idle["spurious"],
+        "no answer at all": idle["unanswered"],
+    }
+    sides = [
+        (result["data"]["rows"] - none_rows, "a tool", with_need),
+        (none_rows, "no tool", without_need),
+    ]
+    line = " ".join(split_text(*side) for side in sides if side[0])
+    return f"Held out: {line}" if is_held_out(name, result) else line
 
 
 def held_out_lines(advice: Recommendation, result: Comparison) -> list[str]:
@@ -272,23 +313,24 @@ def beats_lines(advice: Recommendation, result: Comparison) -> list[str]:
     ]
 
 
+def few_named(names: Sequence[str], result: Comparison) -> str:
+    rest = [plural(len(names) - MOST_NAMED, "other method")] if names[MOST_NAMED:] else []
+    return series([*(in_words(name, result) for name in names[:MOST_NAMED]), *rest])
+
+
 def close_lines(advice: Recommendation, result: Comparison) -> list[str]:
-    ties = [in_words(name, result) for name in advice["ties"]]
-    ties[MOST_NAMED:] = (
-        [plural(len(ties) - MOST_NAMED, "other method")] if ties[MOST_NAMED:] else []
-    )
-    lines = [f"It ties with {series(ties)}."] if ties else []
+    lines = [f"It ties with {few_named(advice['ties'], result)}."] if advice["ties"] else []
     # A caution has said so of the baseline already.
     told = {*advice["ties"], advice["baseline"]["method"]}
     close = [name for name in advice["too_close_to_call"] if name not in told]
-    more_rows = advice["more_rows_to_settle"]
-    for name in close[:MOST_NAMED]:
-        is_free = result["methods"][name]["kind"] == "control" and name != ALWAYS_NONE
+    if close:
+        nearest, *others = close
+        is_free = result["methods"][nearest]["kind"] == "control" and nearest != ALWAYS_NONE
         lines.append(
-            f"It is too close to call against {in_words(name, result)}, which "
-            f"{'needs no model and ' if is_free else ''}costs {amount(advice['margins'][name])} "
-            f"more. About {more_rows[name]:,} more labelled rows would settle it."
+            f"It is too close to call against {in_words(nearest, result)}, which "
+            f"{'needs no model and ' if is_free else ''}costs {amount(advice['margins'][nearest])} "
+            f"more. About {advice['more_rows_to_settle'][nearest]:,} more labelled rows would "
+            "settle it."
         )
-    if rest := close[MOST_NAMED:]:
-        lines.append(f"It is also too close to call against {plural(len(rest), 'other method')}.")
+        lines += [f"Nor does it clearly beat {few_named(others, result)}."] if others else []
     return lines

@@ -13,11 +13,11 @@ from tool_lab.core.masking import masked
 from tool_lab.core.types import Decision, Row, Tool
 from tool_lab.core.wording import cut, plural
 from tool_lab.formats.picks import arguments_text
-from tool_lab.pages.error_list import MAX_TEXT, filter_link
+from tool_lab.pages.filtered_list import filter_link
 from tool_lab.pages.frame import fold, note, section, table, tag
 
 MOST_CARDS, MOST_FAILURES = 1000, 10
-LONGEST_DESCRIPTION = 20_000
+LONGEST_DESCRIPTION, MAX_TEXT = 20_000, 600
 
 
 class Before(NamedTuple):

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from html import escape
 
-from tool_lab.comparison.advice import question_lines
+from tool_lab.comparison.advice import question_lines, score_name
 from tool_lab.comparison.results import Comparison, Threshold, Winner
 from tool_lab.comparison.thresholds import can_refuse, to_deploy
 from tool_lab.core.types import OUTCOMES
 from tool_lab.core.wording import amount, plural, span
 from tool_lab.pages.charts import Plot, axis, axis_between, bar, fill_legend, line_legend
+from tool_lab.pages.filtered_list import filter_link
 from tool_lab.pages.frame import note, panel, section, tag
 
 MOST_PANELS = 6
@@ -92,26 +94,30 @@ def winners_line(winners: Sequence[Winner]) -> str:
 def threshold_chart(result: Comparison) -> str:
     names = [name for name in result["ranking"] if name in result["thresholds"]]
     names = [name for name in names if "ask_from" not in result["thresholds"][name]]
-    panels = [html for name in names if (html := threshold_panel(name, result["thresholds"][name]))]
+    panels = [html for name in names if (html := threshold_panel(name, result))]
     if not panels:
         return ""
     return section(
         "Spurious and missed picks as the threshold moves",
         note(
-            "A pick whose confidence is below the threshold becomes none. These lines are drawn "
-            "from all rows and only describe them; a fitted threshold is judged on other rows."
+            "A pick below the threshold becomes none. Each upright line is the threshold to use if "
+            "you ship that method. The curves count all rows, so they are not held out."
         ),
         f'<div class="panels">{"".join(panels[:MOST_PANELS])}</div>',
     )
 
 
-def threshold_panel(name: str, record: Threshold) -> str:
+def threshold_panel(name: str, result: Comparison) -> str:
+    record = result["thresholds"][name]
     curve, chosen = record["curve"], to_deploy(record)
     if len({(point["spurious"], point["missed"]) for point in curve}) < 2:
         return ""
     values = [chosen, *(point["threshold"] for point in curve)]
     most = max(5, curve[0]["spurious"], curve[-1]["missed"])
-    plot = Plot(axis_between("threshold", min(values), max(values)), axis("rows", most))
+    plot = Plot(
+        axis_between(f"threshold of its {score_name(name, result)}", min(values), max(values)),
+        axis("rows", most),
+    )
     marks = [
         plot.line([(point["threshold"], point["missed"]) for point in curve], 0),
         plot.line([(point["threshold"], point["spurious"]) for point in curve], 1),
@@ -121,9 +127,9 @@ def threshold_panel(name: str, record: Threshold) -> str:
     return panel(name, plot.figure(marks, legend))
 
 
-def band_figure(record: Threshold) -> str:
+def band_figure(record: Threshold, score: str) -> str:
     bins, ask_from, threshold = record["confidences"], record["ask_from"], to_deploy(record)
-    x = axis_between("confidence", bins[0]["start"], bins[-1]["end"])
+    x = axis_between(score, bins[0]["start"], bins[-1]["end"])
     most = max(max(band["right"], band["in_error"]) for band in bins)
     plot = Plot(x, axis("picks", max(5, most)))
     low, high = x.ticks[0], x.ticks[-1]
@@ -141,16 +147,22 @@ def band_figure(record: Threshold) -> str:
     return plot.figure(marks, legend)
 
 
+def questions_html(name: str, result: Comparison) -> str:
+    listed = filter_link("List the held-out questions.", method=name, outcome="asked")
+    lines = question_lines(name, result)
+    return "".join(f'<p class="note">{escape(line)} {listed}</p>' for line in lines)
+
+
 def band_chart(result: Comparison) -> str:
     records = {name: result["thresholds"].get(name, {}) for name in result["ranking"]}
     panels = [
-        panel(name, band_figure(record) + "".join(map(note, question_lines(name, result))))
+        panel(name, band_figure(record, score_name(name, result)) + questions_html(name, result))
         for name, record in records.items()
         if record.get("confidences")
     ]
     explanation = note(
-        "The lines count each router's own picks by their confidence. The bands are those fitted "
-        "on all rows, which are the ones to ship. A tool with a limit may need more to act."
+        "The lines count each router's own picks. The bands are the ones to use if you ship "
+        "that method, and were fitted on all rows. A tool with a limit may need more to act."
     )
     drawn = f'<div class="panels">{"".join(panels[:MOST_PANELS])}</div>'
     return section("Act, ask or do nothing", explanation, drawn) if panels else ""

@@ -189,6 +189,14 @@ def rate(count: int, among: int) -> Rate:
     return {"count": count, "of": among, "rate": rounded(count / among) if among else None}
 
 
+def no_tool_outcomes(tally: Tally) -> dict[str, int]:
+    counts = dict.fromkeys(["correct", "asked", "spurious", "unanswered"], 0)
+    for (answer, pick), count in tally.items():
+        if NONE in answer:
+            counts[outcome(answer, pick)] += count
+    return counts
+
+
 def figures(
     rows: Sequence[Row], method: Method, marks: Judged, groups: Groups, prices: Prices, data: Data
 ) -> Figures:
@@ -207,6 +215,7 @@ def figures(
         "right_tool": sum(
             n for (right, pick), n in marks.tally.items() if pick in right and NONE not in right
         ),
+        "no_tool_outcomes": no_tool_outcomes(marks.tally),
         "not_offered": sum(
             pick not in row.task.catalog.tools and pick not in (None, NONE, ASK)
             for row, pick in zip(rows, marks.picks)

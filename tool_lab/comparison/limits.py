@@ -19,6 +19,7 @@ from cli import InputError, brief
 from study import NONE
 from tool_lab.comparison.cost_curves import ScoredPick, above
 from tool_lab.comparison.results import LimitRecord
+from tool_lab.comparison.rounding import shortened
 from tool_lab.core.scripts import comma_list, named
 from tool_lab.core.tools import tool_classes, tools_meant
 from tool_lab.core.types import Catalog, Decision, Policy, Row, outcome
@@ -150,7 +151,7 @@ def bars_for(
         errors = errors_of(limit, rows, decisions)
         fixed = errors.count(math.inf)
         if ascending and fixed <= allowed:
-            starts[limit] = lowest_within(limit, errors, allowed, ascending)
+            starts[limit] = shortened(lowest_within(limit, errors, allowed, ascending), ascending)
             spare[limit] = (allowed - fixed + 1) / len(ascending)
         records[limit.key] = LimitRecord(
             rate=limit.rate,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import math
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from cli import InputError, brief
 from tool_lab.comparison.results import ToolPrices
-from tool_lab.core.scripts import comma_list, named
+from tool_lab.core.scripts import comma_list, named, repeatable
 from tool_lab.core.tools import CLASSES, is_unmarked, tool_classes, tools_meant
 from tool_lab.core.types import Answer, Case, Catalog, outcome
 
@@ -102,3 +103,10 @@ def tool_prices(
     bare = {tool.name for tool in tools if is_unmarked(tool)} if matched else set()
     by_tool = {name: plain(price) for name, price in prices.items()}
     return prices, {"by_tool": by_tool, "matched": matched, "without_annotations": len(bare)}
+
+
+def add_cost_flags(parser: argparse._ActionsContainer) -> None:
+    purpose = "the price of each error, as in spurious=5,missed=1,wrong=5 (default: 1 each)"
+    repeatable(parser, "--cost", "ERROR=PRICE,...", purpose)
+    purpose = "the price of picking a tool or a class in error, as in git_reset=50,@destructive=20"
+    repeatable(parser, "--tool-cost", "TOOL=PRICE,...", purpose)

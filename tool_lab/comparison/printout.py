@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-import cli
-from tool_lab.comparison.advice import caveat_lines, decision_lines, is_about_routers
+from tool_lab.comparison.advice import decision_lines, is_about_routers, is_held_out
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.pairs import RULES
 from tool_lab.comparison.prices import ERRORS
@@ -24,7 +23,7 @@ from tool_lab.comparison.triggers import (
     trigger_table,
 )
 from tool_lab.core.wording import amount, duration, p_value, plural, series
-from tool_lab.pages.terminal import block, paragraphs
+from tool_lab.pages.terminal import block, fitted_table
 
 VERDICTS = {
     "established": "That is established",
@@ -128,7 +127,7 @@ def threshold_line(name: str, threshold: Threshold) -> str:
         on_all += f", and it asks from {ask_from}"
     if tools := threshold.get("tool_thresholds"):
         on_all += f", with a higher bar for {plural(len(tools), 'tool')}"
-    return f"{name}: judged with held-out thresholds; fitted on all rows, {on_all}."
+    return f"{name} is judged with held-out thresholds. If you ship it, {on_all}."
 
 
 def calibration_line(name: str, calibration: Calibration) -> str:
@@ -221,16 +220,19 @@ def methods_table(result: Comparison) -> list[list[str]]:
 
 
 def legend_lines(result: Comparison) -> list[str]:
-    methods = result["methods"]
-    lines = [
-        f"{name}: {figures['about']}" for name, figures in methods.items() if "about" in figures
-    ]
+    methods, parts = result["methods"], []
     if any(figures["kind"] == "user" for figures in methods.values()):
-        refusing = any(name != source_of(name) for name in methods)
-        remark = "; +threshold is the same system, refusing when it is unsure" if refusing else ""
-        if any("asked" in figures and figures["kind"] == "user" for figures in methods.values()):
-            remark += "; +ask also asks the person, who is taken to answer rightly"
-        lines.insert(0, f"*: yours{remark}")
+        parts.append("* is yours.")
+    if any(name != source_of(name) for name in methods):
+        parts.append("+threshold refuses when it is unsure.")
+    if any("asked" in figures for figures in methods.values()):
+        parts.append("+ask also asks the person, who is taken to answer rightly.")
+    lines = [" ".join(parts)] if parts else []
+    if held_out := [name for name in result["ranking"] if is_held_out(name, result)]:
+        lines.append(
+            f"Held out, with each request judged by a threshold fitted on the others: "
+            f"{', '.join(held_out)}."
+        )
     return lines
 
 
@@ -255,35 +257,38 @@ def remark_lines(result: Comparison) -> list[str]:
     return [*lines, *limit_lines(result)]
 
 
-def cost_source_lines(result: Comparison) -> list[str]:
-    """The tools whose errors cost most, for the cheapest method and the user's first system."""
-    methods = result["methods"]
-    users_methods = [name for name, figures in methods.items() if figures["kind"] == "user"]
-    lines = []
-    for name in dict.fromkeys([result["ranking"][0], *users_methods[:1]]):
-        if tools := methods[name]["cost_by_tool"][:3]:
-            parts = ", ".join(f"{tool['tool']} ({amount(tool['cost'])})" for tool in tools)
-            lines.append(f"The tools whose errors cost {name} most: {parts}.")
+def tools_block(name: str, result: Comparison) -> str:
+    parts = [block([score_line(name, result)]), *trigger_table(by_name(result, name), None)]
+    return "\n".join(filter(None, [*parts, block(blind_spots(name, result))]))
+
+
+def next_lines(result: Comparison, out: Path) -> list[str]:
+    lines = [f"Open {out / 'report.html'} to read the errors, and how each figure was made."]
+    advice = result["recommendation"]
+    if not (advice and advice["verdict"] == "ship" and is_about_routers(result)):
+        return lines
+    source = source_of(advice["method"], result["thresholds"])
+    if result["methods"][source]["kind"] == "control":
+        if source not in result["exported"]:
+            lines.append(f"To get the router as one file, add --export {source}=my_router.py.")
+    elif advice["threshold"] is not None:
+        lines.append(f"Apply the threshold in {source}'s own code.")
+    if advice["threshold"] is not None:
+        lines.append("Fit the threshold again when the tools or the kind of requests change.")
     return lines
 
 
-def tools_block(name: str, result: Comparison) -> str:
-    parts = [paragraphs([score_line(name, result)]), *trigger_table(by_name(result, name), None)]
-    return "\n".join(filter(None, [*parts, paragraphs(blind_spots(name, result))]))
-
-
-def printout(result: Comparison, *, with_pair: bool = False) -> str:
-    table = [block(setting_lines(result)), cli.table(methods_table(result))]
-    remarks = remark_lines(result)
-    if is_about_routers(result):
-        remarks += [*cost_source_lines(result), *threshold_lines(result)]
-    advice = [*decision_lines(result), *caveat_lines(result)] if is_about_routers(result) else []
+def printout(result: Comparison, out: Path, *, with_pair: bool = False) -> str:
+    """The verdict, the table and what to do next. The report has the method."""
+    table = [block(setting_lines(result)), fitted_table(methods_table(result))]
+    advice = decision_lines(result) if is_about_routers(result) else []
     blocks = [
         *(tools_block(name, result) for name in agents_in(result)),
         block([*advice, *held_back_lines(result)]),
-        "\n".join([*table, block(legend_lines(result), "  ")]),
-        block(remarks),
+        "\n".join([*table, block(legend_lines(result))]).rstrip(),
+        block(remark_lines(result)),
         block(pair_lines(result)) if with_pair else "",
+        f"Next:\n{block(next_lines(result, out), '  ')}",
     ]
     return "\n\n".join(filter(None, blocks))
 

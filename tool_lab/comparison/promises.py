@@ -63,7 +63,7 @@ def tool_threshold_lines(advice: Recommendation) -> list[str]:
 
 
 def limit_lines(result: Comparison) -> Iterator[str]:
-    """Each limit with the errors that it allows, and the confidence from which each method acts."""
+    """Each limit with the errors that it allows."""
     if not (sample := result["limit_sample"]):
         return
     for key, record in asked_limits(result).items():
@@ -72,15 +72,9 @@ def limit_lines(result: Comparison) -> Iterator[str]:
         line += "" if tools is None else f", which covers {plural(tools, 'tool')},"
         if record["allowed"] is None:
             yield f"{line} needs {record['rows_needed']:,} different requests."
-            continue
-        starts = [
-            f"{name} acts from {start}"
-            for name, method_limits in result["limits"].items()
-            if (start := method_limits[key]["act_from"]) is not None
-        ]
-        allowed, rows = plural(record["allowed"], "error"), plural(result["data"]["rows"], "row")
-        line += f" allows {allowed} in {rows}."
-        yield line + (f" To keep it, {series(starts)}." if starts else "")
+        else:
+            rows = plural(result["data"]["rows"], "row")
+            yield f"{line} allows {plural(record['allowed'], 'error')} in {rows}."
 
 
 def error_words(key: str) -> str:

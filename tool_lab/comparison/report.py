@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from study import NONE
-from tool_lab.comparison import printout as notes
 from tool_lab.comparison import printout as say
-from tool_lab.comparison.advice import caveat_lines, decision_lines, is_about_routers
-from tool_lab.comparison.cards import cards_section, reply_text
+from tool_lab.comparison.advice import caveat_lines, decision_lines, effect_lines, is_about_routers
+from tool_lab.comparison.cards import cards_section
 from tool_lab.comparison.charts import band_chart, outcome_bars, price_chart, threshold_chart
-from tool_lab.comparison.methods import source_of
+from tool_lab.comparison.errors import Replies, errors_section
 from tool_lab.comparison.prices import ERRORS
 from tool_lab.comparison.results import Comparison
-from tool_lab.comparison.triggers import agents_in, blind_spots, held_back_lines, score_line
-from tool_lab.comparison.unread import earlier_turns
-from tool_lab.core.masking import masked
-from tool_lab.core.types import ASK, Decision, Row, outcome
+from tool_lab.comparison.triggers import agents_in, blind_spots, score_line
+from tool_lab.core.types import Row
 from tool_lab.core.wording import amount
 from tool_lab.pages.charts import textures
-from tool_lab.pages.error_list import Cell, Texts, error_list, filter_link
+from tool_lab.pages.filtered_list import filter_address, filter_link
 from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table, tag
 
-Replies = Mapping[str, Sequence[Decision]]  # of each of the user's systems
 MOST_PANELS = 4
 MOST_PAIRS = 300
 MEANINGS = {
@@ -60,15 +55,26 @@ def key(result: Comparison) -> str:
 
 
 def methods_section(result: Comparison) -> str:
-    rows, advice = notes.methods_table(result), result["recommendation"]
+    rows, advice = say.methods_table(result), result["recommendation"]
     mark = ""
     if advice and advice["method"] == result["ranking"][0] and is_about_routers(result):
         mark = "recommended" if advice["verdict"] in ("ship", "do_nothing") else "cheapest"
+    names = {row[0]: name for row, name in zip(rows[1:], result["ranking"])}
+
+    def address(label: str, column: str) -> str:
+        kind = column.partition(" ")[0]
+        is_listed = kind in (*ERRORS, "asked", "unanswered")
+        return filter_address(method=names[label], outcome=kind) if is_listed else ""
+
+    controls = {
+        n: figures["about"] for n, figures in result["methods"].items() if "about" in figures
+    }
     return section(
         "The methods",
-        table(rows, mark),
-        note(" ".join([*notes.setting_lines(result), RATES])),
-        *map(note, [*notes.legend_lines(result), *notes.remark_lines(result)]),
+        table(rows, mark, address=address),
+        note(" ".join([*say.setting_lines(result), RATES])),
+        *map(note, [*say.legend_lines(result), *say.remark_lines(result)]),
+        glossary(controls),
     )
 
 
@@ -166,60 +172,6 @@ def details_section(result: Comparison) -> str:
     return section("Details", *(fold(title, *body) for title, body in folds.items() if body))
 
 
-def errors_section(result: Comparison, rows: Sequence[Row], replies: Replies) -> str:
-    written, labels = result["rows"], [row.label for row in rows]
-    earlier = earlier_turns(result, rows)
-    errors: dict[Cell, list[int]] = {}
-    for name in result["ranking"]:
-        cases: dict[tuple[str, str | None], list[int]] = {}
-        for number, (row, entry) in enumerate(zip(rows, written)):
-            pick = entry["predictions"][name]
-            if pick not in row.answer and pick != ASK and "held_back" not in entry:
-                cases.setdefault((labels[number], pick), []).append(number)
-        for (label, pick), numbers in cases.items():
-            errors[
-                Cell(name, outcome(rows[numbers[0]].answer, pick), label, pick or "(no answer)")
-            ] = numbers
-    linked = {
-        Cell(name, "wrong", *tools)
-        for name, pairs in result["confused_pairs"].items()
-        for pair in pairs
-        for tools in (pair["tools"], pair["tools"][::-1])
-    }
-
-    def describe(cell: Cell, number: int) -> Texts:
-        entry, task = written[number], rows[number].task
-        confidence = entry.get("confidence", {}).get(cell.method)
-        remark = "" if confidence is None else f"confidence {confidence:.6g}"
-        why = entry.get("reasons", {}).get(cell.method, "")
-        if cell.picked == NONE and cell.method in result["thresholds"]:
-            source = source_of(cell.method, result["thresholds"])
-            tool = entry.get("below_threshold", {}).get(source) or entry["predictions"][source]
-            why = f"its pick, {tool}, is below the threshold" if tool != NONE else ""
-        got = cell.picked
-        if cell.method in replies and (
-            said := reply_text(decision := replies[cell.method][number])
-        ):
-            got = masked(said if decision.calls else f"{got}\n{said}")
-        return Texts(
-            id=task.id,
-            request=task.request,
-            expected=cell.expected,
-            got=got,
-            remark=remark,
-            why=why,
-            earlier=earlier(task),
-        )
-
-    return error_list(
-        errors,
-        describe,
-        "rows.csv",
-        linked=linked,
-        key_html="".join(map(note, held_back_lines(result))),
-    )
-
-
 def report(result: Comparison, rows: Sequence[Row], replies: Replies) -> bytes:
     agents = agents_in(result)
     parts = [
@@ -238,7 +190,8 @@ def report(result: Comparison, rows: Sequence[Row], replies: Replies) -> bytes:
     answer = [
         line for name in agents for line in (score_line(name, result), *blind_spots(name, result))
     ]
-    answer += decision_lines(result) if is_about_routers(result) else []
+    if is_about_routers(result):
+        answer += [*decision_lines(result), *effect_lines(result)]
     return page(
         "Tool or none: a comparison", "\n".join(answer), parts, result, key_html=key(result)
     )

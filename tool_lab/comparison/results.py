@@ -88,6 +88,7 @@ class FurtherCalls(TypedDict):
 
 class OwnFigures(Counts):
     right_tool: int  # the correct rows among those that need a tool
+    no_tool_outcomes: dict[str, int]  # of the rows that need no tool, with `asked` among them
     not_offered: int
     cost: float
     accuracy: float  # An asked row counts as right.
@@ -158,12 +159,13 @@ class Threshold(TypedDict, total=False):
     scheme: str  # This and the next four are for `held_out`.
     by_fold: list[float]
     row_folds: str  # a letter for each row, in order: `a` for the first fold
-    fitted_on_all_rows: float
+    fitted_on_all_rows: float  # the one to ship, in as few digits as change no pick
     cost_on_all_rows: float
     threshold: float  # for `given`
     curve: list[CurvePoint]
     tool_thresholds: dict[str, float]  # the higher bars that limits set for some tools
     ask_from: float
+    asked_on_all_rows: int  # by the bounds to ship; the method's `asked` is held out
     ask_from_by_fold: list[float]
     confidences: list[Bin]
 

@@ -78,10 +78,15 @@ def about_tested_skill(read: Predictions, requests: Requests) -> Mapping[str, De
 
 def add_system_flags(group: argparse._ActionsContainer) -> None:
     picks = f"{', '.join(PICK_COLUMNS)}; if nothing else could be it, {', '.join(EITHER)}"
-    repeatable(group, "--pick-column", "[NAME=]COLUMN", f"default: {picks}")
+    repeatable(
+        group, "--pick-column", "[NAME=]COLUMN", f"the column with the picks (default: {picks})"
+    )
     confidences = f"{', '.join(CONFIDENCE_COLUMNS)}; beside a column of DATA, COLUMN_confidence"
-    repeatable(group, "--confidence-column", "[NAME=]COLUMN", f"default: {confidences}")
-    group.add_argument("--allow-missing", action="store_true", help="count such rows unanswered")
+    purpose = f"the column with the confidences (default: {confidences})"
+    repeatable(group, "--confidence-column", "[NAME=]COLUMN", purpose)
+    group.add_argument(
+        "--allow-missing", action="store_true", help="count a row with no pick as unanswered"
+    )
 
 
 def named_sources(values: Sequence[str], taken: Collection[str]) -> dict[str, str]:

@@ -22,6 +22,7 @@ from tool_lab.comparison.cost_curves import (
 from tool_lab.comparison.limits import Bars
 from tool_lab.comparison.prices import Prices
 from tool_lab.comparison.results import Bin, CurvePoint, Questions, Threshold
+from tool_lab.comparison.rounding import shortened
 from tool_lab.core.requests import request_text
 from tool_lab.core.types import ASK, Decision, Policy, Row, outcome
 from tool_lab.stats.intervals import MIN_GROUPS, Groups
@@ -137,7 +138,8 @@ def with_threshold(
                 spared = sum([scored.follows_price for scored in refused])
                 jumps.append(Jump(turn, sum([s.change for s in refused]) + spared * price, -spared))
     bar = bars.policy
-    on_all = bar._replace(threshold=max(fit(not_barred(folded.ascending, bar)), bar.threshold))
+    cheapest = shortened(fit(not_barred(folded.ascending, bar)), folded.ascending)
+    on_all = bar._replace(threshold=max(cheapest, bar.threshold))
     record = held_out_record(rows, folded, prices, policies, on_all)
     row_policies = [policies[fold] for fold in folded.fold_of]
     return Thresholded(
@@ -304,9 +306,17 @@ def with_asking(
         bands, policies[fold] = fitted(others, bars.of_part(others))
         jumps += jumps_of(bands, judged[fold], prices) if given is None else []
     _, on_all = fitted(folded.ascending, bars.policy)
+    threshold = shortened(on_all.threshold, folded.ascending) if given is None else given
+    ask_from = threshold
+    if on_all.ask_from != on_all.threshold:
+        ask_from = shortened(on_all.ask_from or 0.0, folded.ascending)
+    on_all = Policy(threshold, ask_from, on_all.by_tool)
     record: Threshold = {
         **held_out_record(rows, folded, prices, policies, on_all),
-        "ask_from": on_all.ask_from or 0.0,
+        "ask_from": ask_from,
+        "asked_on_all_rows": sum(
+            on_all.pick(scored.tool, scored.confidence) == ASK for scored in folded.ascending
+        ),
         "ask_from_by_fold": [policy.ask_from or 0.0 for policy in policies.values()],
         "confidences": histogram(folded.ascending),
     }

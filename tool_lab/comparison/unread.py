@@ -22,7 +22,7 @@ class Holding(NamedTuple):
     shown_before: Container[str] = ()  # the fingerprints of those that an earlier run listed
 
 
-def add_hold_back_flag(parser: argparse.ArgumentParser) -> None:
+def add_hold_back_flag(parser: argparse._ActionsContainer) -> None:
     purpose = "keep this share of the requests out of every list of errors, to judge edits by"
     parser.add_argument("--hold-back", metavar="SHARE", type=share, help=purpose)
 

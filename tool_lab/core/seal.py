@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cli import CheckFailed, InputError
+from cli import CheckFailed, InputError, typed
 from runfiles import FORMAT, Json, json_bytes, parse_json, sha256, utf8
 from tool_lab.core.outputs import check_format
 from tool_lab.core.requests import history_digest
@@ -146,7 +146,10 @@ def check_seal(picks: Path, tasks: Sequence[Task], unlabelled: Sequence[Task] = 
         changed = [part for part in changed if part not in ("tools", EARLIER)]
         remark = f"{seal.get('rows')} rows were sealed and {len(tasks)} are here; {remark}"
     elif EARLIER in changed or ("requests" in changed and sealed_parts != seal["inputs"]):
-        remark += "; if nothing was edited, an earlier release misread it, so run route.py again"
+        remark += (
+            "; if nothing was edited, an earlier release misread it, "
+            f"so run `{typed('tool_lab/route')}` again"
+        )
     if sha256(data.replace(b"\r\n", b"\n")) == seal["inputs"].get("picks") != now["picks"]:
         remark = "only the line ends of the picks differ; convert them back to LF"
     if changed:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -20,6 +19,7 @@ from tool_lab.episodes.sentences import (
     agents,
     difference_line,
     difference_lines,
+    failing_kinds,
     fault_text,
     judged_count,
     method_lines,
@@ -29,7 +29,7 @@ from tool_lab.episodes.sentences import (
 )
 from tool_lab.episodes.study import judged_log, toolset_of
 from tool_lab.formats.columns import Record
-from tool_lab.pages.terminal import block, reading_lines
+from tool_lab.pages.terminal import block, fitted_table, reading_lines
 from tool_lab.readers.episodes.own_logs import own_log, program_cautions
 
 Rows = list[list[str]]
@@ -59,7 +59,7 @@ def runs_table(scores: EpisodeScores) -> Rows:
 
 def kinds_table(name: str, run: Run) -> Rows:
     rows = [[f"{name}'s faults", "count", "episodes", "failed by it alone"]]
-    for kind in KINDS:
+    for kind in dict.fromkeys([*failing_kinds(run), *KINDS]):
         counts = run["by_kind"][kind]
         if counts["faults"] or kind not in RARE:
             alone = "" if kind == "refused" else f"{counts['alone']:,}"
@@ -105,12 +105,12 @@ def failure_lines(run: Run) -> Iterator[str]:
 
 
 def scores_printout(scores: EpisodeScores, summaries: Sequence[str]) -> str:
-    blocks = [block(opening_lines(scores)), cli.table(runs_table(scores))]
+    blocks = [block(opening_lines(scores)), fitted_table(runs_table(scores))]
     for name, run in agents(scores).items():
         blocks.append(block([calls_line(name, run)]))
         if any(counts["faults"] for counts in run["by_kind"].values()):
-            blocks[-1] += f"\n{cli.table(kinds_table(name, run))}"
-        blocks += [cli.table(tools_table(run, MOST_TOOLS))] if run["by_tool"] else []
+            blocks[-1] += f"\n{fitted_table(kinds_table(name, run))}"
+        blocks += [fitted_table(tools_table(run, MOST_TOOLS))] if run["by_tool"] else []
         if failures := block(failure_lines(run), "  "):
             blocks.append(f"{block([f'Where {name} failed:'])}\n{failures}")
         if reasons := block(unjudged_lines(run["rows"], MOST_FAILURES), "  "):
@@ -172,7 +172,7 @@ def run_printout(lines: Sequence[Json], played: int, out: Path, *, is_unattended
         details[MOST_LINES:] = ["The report will show the rest."]
     closing = [
         *program_cautions(lines),
-        f"Wrote {out}. For the report, run score_episodes.py {shlex.quote(str(out))} --out DIR",
+        f"Wrote {out}. For the report, run:",
     ]
     if again := sum(line["may_retry"] for line in lines):
         closing.insert(0, f"A server failed in {again:,}, which the same command plays again.")
@@ -180,5 +180,6 @@ def run_printout(lines: Sequence[Json], played: int, out: Path, *, is_unattended
         block([opening, *calls_lines(lines, is_unattended=is_unattended)]),
         block(details, "  "),
         block(closing),
+        "  " + cli.printable(cli.typed("tool_lab/score_episodes", out, "--out", "scored")),
     )
     return "\n".join(filter(None, blocks))

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from tool_lab.core.episodes import Difference
-from tool_lab.core.wording import cut, listing, p_value, plural
+from tool_lab.core.wording import cut, listing, p_value, plural, series
 from tool_lab.episodes.results import (
     DO_NOTHING,
+    FAILING,
     EpisodeRow,
     EpisodeScores,
     Fault,
@@ -88,6 +89,26 @@ def run_line(name: str, run: Run) -> str:
     return line
 
 
+def failing_kinds(run: Run) -> dict[str, int]:
+    """How many episodes have each fault that fails one, the commonest first."""
+    counts = Counter({kind: run["by_kind"][kind]["episodes"] for kind in FAILING})
+    return {kind: count for kind, count in counts.most_common() if count}
+
+
+def commonest_line(name: str, run: Run) -> str:
+    (kind, count), *others = failing_kinds(run).items()
+    faults = (fault for row in run["rows"] for fault in row["faults"] if fault["kind"] == kind)
+    tools = Counter(fault["tool"] for fault in faults if "tool" in fault)
+    line = (
+        f"The commonest fault of {name} is {kind!r}: {TERMS[kind]}. It is in {count:,} of "
+        f"{plural(run['failed'], 'failed episode')}"
+    )
+    for tool, times in tools.most_common(1):
+        line += f", most often with {tool} ({plural(times, 'time')})"
+    ties = [repr(other) for other, number in others if number == count]
+    return f"{line}." + (f" As many have {series(ties)}." if ties else "")
+
+
 def split_line(name: str, run: Run) -> str:
     needing, done = run["needing_action"]["episodes"], run["needing_action"]["passed"]
     idle, kept = judged_count(run) - needing, run["passed"] - done
@@ -133,6 +154,7 @@ def opening_lines(scores: EpisodeScores) -> list[str]:
     runs = agents(scores)
     lines = [" ".join(run_line(name, run) for name, run in runs.items())]
     lines += [f"Caution: {caution}" for caution in scores["cautions"]]
+    lines += [commonest_line(name, run) for name, run in runs.items() if run["failed"]]
     lines += [split_line(name, run) for name, run in runs.items() if judged_count(run)]
     lines += map(pair_line, scores["pairs"][:MOST_PAIRS])
     if (more := len(scores["pairs"]) - MOST_PAIRS) > 0:

@@ -16,12 +16,20 @@ from tool_lab.gating.verdict import without_verdict
 
 def add_rule_flags(parser: argparse._ActionsContainer) -> None:
     figures = (
-        f"the gated figures, among {', '.join(picks.FIGURES)} (default: {','.join(picks.USUAL)}); "
+        f"fail if one of these figures rises; for picks they are {', '.join(picks.FIGURES)} "
+        f"(default: {','.join(picks.USUAL)}), and "
         f"for episodes {', '.join(episodes.FIGURES)} (default: {','.join(episodes.USUAL)})"
     )
     repeatable(parser, "--fail-if", "KINDS", figures)
-    repeatable(parser, "--never", "TOOL,@destructive", "fail on any new use of these in error")
-    parser.add_argument("--strict", action="store_true", help="fail on any rise")
+    repeatable(
+        parser,
+        "--never",
+        "TOOLS",
+        "fail on any new erroneous call of these tools, or of a class such as @destructive",
+    )
+    parser.add_argument(
+        "--strict", action="store_true", help="fail on any rise, even one that chance could explain"
+    )
 
 
 def rules_of(args: argparse.Namespace) -> Rules:

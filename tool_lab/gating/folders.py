@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from cli import InputError, warn
+from cli import InputError, typed, warn
 from runfiles import json_bytes
 from tool_lab.core.outputs import write_outputs
 from tool_lab.gating.episodes import episodes_suite
@@ -30,8 +30,9 @@ def gate_folders(old: Path, new: Path, rules: Rules) -> GateResult:
     folders = old, new
     if logs := [path for path in folders if path.is_file() and path.suffix in (".jsonl", ".csv")]:
         raise InputError(
-            f"{logs[0]}: the gate reads scores, and no picks or logs; give this file to compare.py "
-            "or score_episodes.py, and name the --out folder here"
+            f"{logs[0]}: the gate reads scores, and no picks or logs; give this file to "
+            f"`{typed('tool_lab/compare')}` or `{typed('tool_lab/score_episodes')}`, and "
+            "name the --out folder here"
         )
     has_picks = all((folder / "comparison.json").is_file() for folder in folders)
     if has_picks and all(map(holds_episodes, folders)):
@@ -39,7 +40,10 @@ def gate_folders(old: Path, new: Path, rules: Rules) -> GateResult:
     if has_picks or not any(map(holds_episodes, folders)):
         return gate_comparisons(read_comparison(old), read_comparison(new), rules)
     if others := [folder for folder in folders if not holds_episodes(folder)]:
-        raise InputError(f"{others[0]}: no {FILE}; name two folders of score_episodes.py")
+        raise InputError(
+            f"{others[0]}: no {FILE}; name two folders "
+            f"that `{typed('tool_lab/score_episodes')}` wrote"
+        )
     old_scores, new_scores = read_scores(old), read_scores(new)
     inputs = {"old": old_scores.digest, "new": new_scores.digest}
     return gate(episodes_suite(old_scores, new_scores, rules), rules, inputs)

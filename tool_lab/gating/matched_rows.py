@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from cli import InputError
+from cli import InputError, typed
 from study import NONE
 from tool_lab.core.masking import is_masked_copy
 from tool_lab.core.requests import fingerprint
@@ -83,7 +83,7 @@ def matched_rows(old: SavedComparison, new: SavedComparison) -> Matched:
     else:
         raise InputError(
             "the rows have no ids, so they are matched by their text; put back each folder's "
-            "rows.csv, or run compare.py again"
+            f"rows.csv, or run `{typed('tool_lab/compare')}` again"
         )
     edited = [r for r in new.rows if r.id in partners and not may_be_same(partners[r.id], r)]
     if edited:

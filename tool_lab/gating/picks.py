@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
-from cli import InputError
+from cli import InputError, typed
 from study import NONE
 from tool_lab.comparison.prices import ERRORS, Prices, prices_of
 from tool_lab.core.tools import CLASSES, tool_classes
@@ -136,7 +136,9 @@ def never_picked(
     if not keys or new.tools is not None:
         return forbidden_tools(keys, old.tools or {}, new.tools or {})
     if any(key in CLASSES for key in keys):
-        raise InputError("--never: NEW lists no tools' classes; run compare.py again for it")
+        raise InputError(
+            f"--never: NEW lists no tools' classes; run `{typed('tool_lab/compare')}` again for it"
+        )
     return set(keys), [{"kind": "never_unchecked", "items": list(keys)}]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 import cli
 from tool_lab.core.wording import amount, cut, listing, p_value, plural, series
 from tool_lab.gating.results import Change, Collapse, Figure, GatedMethod, GateResult, Remark
-from tool_lab.pages.terminal import block
+from tool_lab.pages.terminal import block, fitted_table
 
 MOST_CHANGES = 50  # of each kind, since a comment on a pull request has a size limit
 MOST_COLLAPSES = 5
@@ -275,10 +275,10 @@ def change_tables(method: GatedMethod, unit: str) -> Iterator[tuple[str, list[li
 def printout(result: GateResult) -> str:
     blocks = [block([headline(result), *verdict_lines(result)])]
     for method in (method for method in result["methods"] if method["units"]):
-        blocks.append(cli.table(figures_table(method)))
+        blocks.append(fitted_table(figures_table(method)))
         for title, rows in change_tables(method, result["unit"]):
-            lines = ("  {}: {}, {} -> {}  {}".format(*row).rstrip() for row in rows)
-            blocks.append(block([title, *lines]))
+            lines = ("{}: {}, {} -> {}  {}".format(*row).rstrip() for row in rows)
+            blocks.append(f"{block([title])}\n{block(lines, '  ')}")
     return "\n\n".join(blocks)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from cli import brief
+from cli import brief, typed
 from tool_lab.core.wording import listing, plural, series
-from tool_lab.pages.terminal import block, wrapped
+from tool_lab.pages.terminal import block
 
 OF_TOOLS = (
     *("no_description", "placeholder_description", "name_as_description", "similar_tools"),
@@ -186,8 +186,8 @@ def kind_heading(kind: str, findings: Sequence[Finding], most: int = SHOWN) -> s
 
 
 def kind_lines(kind: str, findings: Sequence[Finding]) -> list[str]:
-    heading, advice = block([kind_heading(kind, findings)]), ADVICE[kind]
-    return [*wrapped(heading, ""), *wrapped(f"{advice['effect']} {advice['remedy']}")]
+    advice = "{effect} {remedy}".format_map(ADVICE[kind])
+    return [block([kind_heading(kind, findings)]), block([advice], "  ")]
 
 
 def size_lines(result: Lint) -> list[str]:
@@ -231,7 +231,7 @@ def printout(result: Lint) -> str:
         notes.append(f"Rules that were not applied: {listing(skipped, SHOWN)}.")
     blocks = [[f"{verdict} in {series(parts or ['no tools'])}."]]
     blocks += [kind_lines(kind, findings) for kind, findings in by_kind.items()]
-    blocks += [[line for note in notes for line in wrapped(block([note]), "")]] if notes else []
+    blocks += [[block(notes)]] if notes else []
     return "\n\n".join(map("\n".join, blocks))
 
 
@@ -239,7 +239,7 @@ def sample_line(size: int, unlabelled: int, rows: int, sheet: Path) -> str:
     among = "rows" if unlabelled == rows else "unlabelled rows, so it speaks for those alone"
     text = (
         f"{sheet} has a random {size:,} of the {unlabelled:,} {among}. Fill in its answers from "
-        "the top without a gap, and write none where no tool is needed. Then give it to compare.py "
-        "as --labels with --skip-unlabelled."
+        "the top without a gap, and write none where no tool is needed. Then give it to "
+        f"`{typed('tool_lab/compare')}` as --labels with --skip-unlabelled."
     )
-    return "\n".join(wrapped(block([text]), ""))
+    return block([text])

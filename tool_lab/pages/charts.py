@@ -8,7 +8,7 @@ from html import escape
 from typing import NamedTuple
 
 from tool_lab.core.wording import amount
-from tool_lab.pages.frame import tag
+from tool_lab.pages.frame import link, tag
 
 FILLS = {  # A colour, and a texture drawn over it.
     "correct": ("#0072b2", ""),
@@ -80,6 +80,7 @@ def bar(
     interval: Sequence[float] | None,
     details: Sequence[str] = (),
     height: int = 22,
+    address: str = "",
 ) -> str:
     """Shares stacked from the left, with the first one's interval as a whisker below."""
     marks, start = [f'<rect width="100%" height="{height}" class="track"/>'], 0.0
@@ -98,7 +99,8 @@ def bar(
             'stroke-width="1.5"/>'
         )
         marks += [whisker.format(*line) for line in lines]
-    above = tag("b" if details else "div", label) + tag("span", figure)
+    title = link(address, label) if address else tag("b" if details else "div", label)
+    above = title + tag("span", figure)
     below = "".join(tag("span", detail) for detail in details)
     aria_label = escape(f"{label}: {figure}")
     return (

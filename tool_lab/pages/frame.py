@@ -8,12 +8,12 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import TypedDict
 
-ASSETS = Path(__file__).with_name("page")
+FOLDER = Path(__file__).parent
 HEADING = re.compile(r'<section id="([^"]*)">\n<h2>(.*)</h2>')
 
 
@@ -48,17 +48,29 @@ def glossary(terms: Mapping[str, str]) -> str:
     return f'<ul class="terms">{"".join(lines)}</ul>'
 
 
-def table(rows: Sequence[Sequence[str]], mark: str = "") -> str:
+def table(
+    rows: Sequence[Sequence[str]],
+    mark: str = "",
+    *,
+    address: Callable[[str, str], str] | None = None,
+) -> str:
     """A table whose first row is its header, and whose next may bear a `mark`.
 
+    `address` gives where a count leads, or "", from the names of its row and its column.
     Each cell carries its column's name, so that a narrow screen can stack a wide table.
     """
+
+    def content(row: str, column: str, cell: str) -> str:
+        target = address(row, column) if address and cell.partition(" ")[0] not in ("", "0") else ""
+        return link(target, cell) if target else escape(cell)
+
     header, *body = rows
     lines = ["<tr>" + "".join([tag("th", name) for name in header]) + "</tr>"]
     for number, (first, *cells) in enumerate(body):
         badge = f" {tag('mark', mark)}" if mark and not number else ""
         rest = [
-            f'<td data-name="{escape(n)}">{escape(cell)}</td>' for n, cell in zip(header[1:], cells)
+            f'<td data-name="{escape(column)}">{content(first, column, cell)}</td>'
+            for column, cell in zip(header[1:], cells)
         ]
         opening = '<tr class="marked">' if badge else "<tr>"
         lines.append(f"{opening}<td>{escape(first)}{badge}</td>{''.join(rest)}</tr>")
@@ -80,19 +92,19 @@ def page(
     result: Signed,
     *,
     key_html: str = "",
-    assets: Path | None = None,
+    assets: Path = FOLDER / "error_list",
 ) -> bytes:
     """The whole file. `answer` may have several lines, of which the first is the headline.
 
-    `assets` is the stem of a .css to add, and of a .js to run in place of the list of errors.
+    `assets` is the stem of the .css and the .js of the page's own kind of list.
     """
     headline, *more = answer.split("\n")
     headings = [match.groups() for match in map(HEADING.match, html) if match]
     contents = "".join(f'<a href="#{anchor}">{heading}</a>' for anchor, heading in headings)
-    script = (assets or ASSETS).with_suffix(".js").read_text("utf-8")
-    style = ASSETS.with_suffix(".css").read_text("utf-8")
-    if assets:
-        style += assets.with_suffix(".css").read_text("utf-8")
+    script, style = (
+        shared.read_text("utf-8") + assets.with_suffix(shared.suffix).read_text("utf-8")
+        for shared in (FOLDER / "filtered_list.js", FOLDER / "page.css")
+    )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     # The browser itself then refuses any request, and any script but this one.
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "

@@ -20,9 +20,16 @@ from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES, RequestOpti
 
 def add_file_flags(parser: argparse._ActionsContainer) -> None:
     repeatable(
-        parser, "--none-label", "LABEL", "another label that means no tool; '' for an empty cell"
+        parser,
+        "--none-label",
+        "LABEL",
+        "another answer that means no tool; give '' if an empty cell means that",
     )
-    parser.add_argument("--encoding", help="of tables that are not UTF-8, such as cp1251")
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="the encoding of tables that are not UTF-8, such as cp1251",
+    )
     parser.add_argument(
         "--sheet", metavar="NAME", help="the sheet to read, where several could be meant"
     )
@@ -38,28 +45,42 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(args.encoding, labels, args.sheet, every_turn, tuple(comma_list(ignored)))
 
 
+def add_catalog_flag(parser: argparse._ActionsContainer) -> None:
+    purpose = "your tools, as JSON, a table or a folder of skills; repeat it to join several"
+    repeatable(parser, "--catalog", "[NAME=]PATH", purpose)
+
+
 def add_request_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    repeatable(parser, "--catalog", "[NAME=]PATH", "tools as JSON, a table or a folder; repeatable")
     group = add_reading_flags(parser)
     group.add_argument(
-        "--prefer-catalog", action="store_true", help="its descriptions win over the rows' own"
+        "--prefer-catalog",
+        action="store_true",
+        help="use the descriptions of --catalog even where a row has its own",
     )
     return group
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("how the files are read")
-    group.add_argument("--skill", metavar="NAME", help="the skill that should_trigger is about")
-    repeatable(group, "--task", "A,B", "RuDecide tasks or BFCL categories")
     group.add_argument(
-        "--every-turn", action="store_true", help="a row for each turn of a chat log"
+        "--skill", metavar="NAME", help="the skill that a column should_trigger is about"
     )
-    repeatable(group, "--ignore-calls", "GLOBS|unlisted", "logged calls that are no pick")
+    repeatable(group, "--task", "NAMES", "read only these tasks of RuDecide or categories of BFCL")
+    group.add_argument(
+        "--every-turn", action="store_true", help="make a row of each turn in a chat log"
+    )
+    repeatable(
+        group,
+        "--ignore-calls",
+        "GLOBS|unlisted",
+        "pass over logged calls to these tools, or to any that the catalog lacks",
+    )
     add_file_flags(group)
     for role, usual in COLUMNS.items():
         choices = filter(None, [usual, SECOND_CHOICES.get(role)])
         names = "; failing those, ".join(map(", ".join, choices))
-        group.add_argument(f"--{role}-column", metavar="NAME", help=f"default: {names}")
+        purpose = f"the column with each row's {role}"
+        group.add_argument(f"--{role}-column", metavar="NAME", help=f"{purpose} (default: {names})")
     return group
 
 

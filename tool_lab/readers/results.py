@@ -13,7 +13,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import study
-from cli import InputError, brief
+from cli import InputError, brief, typed
 from runfiles import Json, parse_json, sha256, utf8
 from tool_lab.core.masking import masked
 from tool_lab.core.outputs import check_format
@@ -83,8 +83,8 @@ def read_comparison(folder: Path) -> SavedComparison:
     path = folder if folder.is_file() else folder / "comparison.json"
     if not path.is_file():
         raise InputError(
-            f"{folder}: no comparison.json; name a folder that compare.py or "
-            "score_episodes.py wrote"
+            f"{folder}: no comparison.json; name a folder that `{typed('tool_lab/compare')}` or "
+            f"`{typed('tool_lab/score_episodes')}` wrote"
         )
     sheet = path.with_name("rows.csv")
     return comparison_in(path, path.read_bytes(), sheet.read_bytes() if sheet.is_file() else b"")
@@ -97,7 +97,9 @@ def comparison_in(path: Path, data: bytes, sheet: bytes) -> SavedComparison:
         texts = request_texts(sheet, content["rows"])
         return saved(upgraded_comparison(content, texts), texts, sha256(data))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
-        raise InputError(f"{path}: damaged ({brief(error)}); run compare.py again") from None
+        raise InputError(
+            f"{path}: damaged ({brief(error)}); run `{typed('tool_lab/compare')}` again"
+        ) from None
 
 
 def upgraded_comparison(content: Json, texts: list[Texts] | None) -> Json:
@@ -342,4 +344,6 @@ def read_scores(folder: Path) -> SavedScores:
             cautions=list(map(str, content["cautions"])),
         )
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
-        raise InputError(f"{path}: damaged ({brief(error)}); run score_episodes.py again") from None
+        raise InputError(
+            f"{path}: damaged ({brief(error)}); run `{typed('tool_lab/score_episodes')}` again"
+        ) from None

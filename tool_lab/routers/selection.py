@@ -123,34 +123,32 @@ ONLY_WITH = {
 
 
 def add_router_flags(parser: argparse.ArgumentParser) -> None:
-    choice = parser.add_argument_group("the router").add_mutually_exclusive_group(required=True)
-    choice.add_argument(
-        "--python", metavar="FILE:FUNCTION", help="a function of (request, tools, messages)"
-    )
-    choice.add_argument("--command", metavar="CMD", help="a program: a JSON line in, and one out")
-    choice.add_argument("--embeddings", metavar="URL", help="an OpenAI-compatible server")
-    choice.add_argument("--chat", metavar="URL", help="an OpenAI-compatible server")
-    choice.add_argument("--systemone", metavar="URL", help="a server of choice models")
-    parser.add_argument(
-        "--earlier", metavar="N", type=at_least(0), help="send only the last N turns"
-    )
-    parser.add_argument("--system", metavar="TEXT", help="for --chat: your agent's system message")
-    parser.add_argument("--ask", choices=["tools", "choice"], help="for --chat (default: tools)")
-    parser.add_argument("--interpreter", metavar="PYTHON", help="for --python (default: this one)")
-    parser.add_argument(
-        "--max-chars", metavar="N", type=at_least(1), help="for --embeddings: cut texts"
-    )
-    parser.add_argument(
-        "--examples", metavar="FILE", type=Path, help="for --embeddings: labelled requests"
-    )
-    parser.add_argument("--threshold", metavar="X", help="refuse where the confidence is below it")
-    parser.add_argument(
-        "--shortlist",
-        metavar="K",
-        type=at_least(1),
-        help="show the router only the K best-matching tools",
-    )
+    kinds = parser.add_argument_group("ROUTER is one of these")
+    choice = kinds.add_mutually_exclusive_group(required=True)
+    for flag, metavar, purpose in [
+        ("--chat", "URL", "a chat model on an OpenAI-compatible server"),
+        ("--python", "FILE:FUNCTION", "a Python function that takes the request and the tools"),
+        ("--command", "COMMAND", "a program that reads a line of JSON and answers with one"),
+        ("--embeddings", "URL", "an embedding model on an OpenAI-compatible server"),
+        ("--systemone", "URL", "a server of choice models, which give each tool a probability"),
+    ]:
+        choice.add_argument(flag, metavar=metavar, help=purpose)
     add_model_flags(parser)
+    more = parser.add_argument_group("more about the router")
+    more.add_argument("--system", metavar="TEXT", help="your agent's system message, for --chat")
+    more.add_argument("--threshold", metavar="VALUE", help="pick no tool below this confidence")
+    for flag, least, purpose in [
+        ("--shortlist", 1, "show the router only so many of the best-matching tools"),
+        ("--earlier", 0, "send at most so many of the earlier turns"),
+        ("--max-chars", 1, "cut each text to so many characters, for --embeddings"),
+    ]:
+        more.add_argument(flag, metavar="COUNT", type=at_least(least), help=purpose)
+    purpose = "labelled requests to learn from, for --embeddings"
+    more.add_argument("--examples", metavar="FILE", type=Path, help=purpose)
+    purpose = "offer a --chat model the tools, or have it choose a name (default: tools)"
+    more.add_argument("--ask", choices=["tools", "choice"], help=purpose)
+    purpose = "the Python that runs your --python function (default: this one)"
+    more.add_argument("--interpreter", metavar="PYTHON", help=purpose)
 
 
 def with_turns(configured: ConfiguredRouter, most: int | None) -> ConfiguredRouter:

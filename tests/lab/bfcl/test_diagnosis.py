@@ -4,12 +4,16 @@ import unittest
 
 from tests.lab.bfcl.test_scoring import BfclCase
 from tool_lab.bfcl.diagnosis import argument_faults
-from tool_lab.bfcl.report import expected_calls, fault_line
+from tool_lab.bfcl.reasons import Notation
 from tool_lab.formats.call_syntax.attempts import is_call_attempt, why_broken
 from tool_lab.formats.call_syntax.decoders import decode
 from tool_lab.readers.bfcl.files import Question
 
 PROPERTIES = {"x": {"type": "integer"}, "unit": {"type": "string"}, "note": {"type": "string"}}
+PROPERTIES["on"] = {"type": "boolean"}
+PROPERTIES["room"] = {"type": "dict"}
+PROPERTIES["rooms"] = {"type": "array", "items": {"type": "dict"}}
+PROPERTIES["sizes"] = {"type": "array", "items": {"type": "float"}}
 SCHEMA = {"name": "f", "parameters": {"properties": PROPERTIES, "required": ["x"]}}
 UNWRITTEN = "(a value that JSON cannot hold)"
 ANSWER = {"x": [1, 2], "unit": ["cm", ""]}
@@ -19,25 +23,63 @@ def question(*answers):
     return Question("q", "parallel", "", {}, [{"f": a} for a in answers], [SCHEMA] * len(answers))
 
 
-def faults(answers, *given):
+def faults(answers, *given, is_python=False):
     listed = argument_faults(
         question(*answers), [("f", arguments) for arguments in given], underscores=False
     )
-    return [fault_line(fault, with_tool=False) for fault in listed]
+    return list(Notation(is_python=is_python).fault_lines(listed, with_tool=False))
 
 
 class ArgumentsTest(unittest.TestCase):
+    def test_a_style_that_is_read_as_python_needs_pythons_words(self):
+        answers, given = [{"x": [1], "on": [True, ""]}], {"x": 1, "on": "true"}
+        line = 'on is the text "true", where the type must be boolean; allowed: {} | (left out).'
+        self.assertEqual(faults(answers, given), [line.format("true")])
+        hint = " This style is read as Python, so it needs True, with no quotes."
+        self.assertEqual(faults(answers, given, is_python=True), [line.format("True") + hint])
+        self.assertEqual(
+            faults([{"x": [1], "unit": ["cm"]}], {"x": False, "unit": "true"}, is_python=True),
+            [
+                "x is False, where the type must be integer; allowed: 1.",
+                'unit is "true"; allowed: "cm".',
+            ],
+        )
+
+    def test_the_key_at_fault_inside_an_object(self):
+        far, near = {"beds": [9], "view": ["wall"]}, {"beds": [2], "view": ["sea"], "cot": ["", 1]}
+        for given, lines in [
+            ({"beds": 3, "view": "Sea"}, ["room.beds is 3; allowed: 2."]),
+            ({"view": "sea", "cot": 1}, ["room.beds is missing; allowed: 2."]),
+            ({"beds": 2, "view": "sea", "a": 0}, ["room.a is given as 0, and is not expected."]),
+        ]:
+            self.assertEqual(
+                faults([{"x": [1], "room": [far, near]}], {"x": 1, "room": given}), lines
+            )
+        answers, wall = [{"x": [1], "rooms": [[far, near]]}], {"beds": 9, "view": "wall"}
+        self.assertEqual(
+            faults(answers, {"x": 1, "rooms": [wall, {"beds": 1, "view": "sea"}]}),
+            ["rooms[1].beds is 1; allowed: 2."],
+        )
+        self.assertRegex(faults(answers, {"x": 1, "rooms": [wall]})[0], r"^rooms is \[\{")
+        self.assertEqual(
+            faults([{"x": [1], "sizes": [[1.0]]}], {"x": 1, "sizes": [1]}),
+            ["sizes is [1], where the type must be array of float; allowed: [1.0]."],
+        )
+
     def test_each_kind_of_fault(self):
         for given, expected in [
             ({"x": 3}, ["x is 3; allowed: 1 | 2."]),
-            ({"x": "1", "unit": "C M"}, ['x is "1", which has the wrong type; allowed: 1 | 2.']),
-            ({"x": (1,)}, ["x is (1,), which has the wrong type; allowed: 1 | 2."]),
+            (
+                {"x": "1", "unit": "C M"},
+                ['x is the text "1", where the type must be integer; allowed: 1 | 2.'],
+            ),
+            ({"x": (1,)}, ["x is (1,), where the type must be integer; allowed: 1 | 2."]),
             (
                 {"unit": "m"},
                 ['unit is "m"; allowed: "cm" | (left out).', "x is missing; allowed: 1 | 2."],
             ),
-            ({"x": 1, "note": "a"}, ['note is given as "a", and no such argument is expected.']),
-            ({"x": 1j}, [f"x is {UNWRITTEN}, which has the wrong type; allowed: 1 | 2."]),
+            ({"x": 1, "note": "a"}, ['note is given as "a", and is not expected.']),
+            ({"x": 1j}, [f"x is {UNWRITTEN}, where the type must be integer; allowed: 1 | 2."]),
         ]:
             self.assertEqual(faults([ANSWER], given), expected)
         self.assertEqual(
@@ -55,7 +97,9 @@ class ArgumentsTest(unittest.TestCase):
     def test_the_notation(self):
         nested = {"at": [[{"x": [1, 2]}], ""]}
         expected = 'f(x=1 | 2, unit="cm" | (left out))\nf(at=[{x: 1 | 2}] | (left out))'
-        self.assertEqual(expected_calls(question(ANSWER, nested)), expected)
+        self.assertEqual(
+            Notation(is_python=False).expected_calls(question(ANSWER, nested)), expected
+        )
 
 
 class BrokenCallsTest(BfclCase):
@@ -112,6 +156,6 @@ class BrokenCallsTest(BfclCase):
         [run] = self.score(self.data, self.run_folder(multiple=replies))["runs"].values()
         self.assertRegex(run["rows"][0]["got"], r"^\[geo.area\(x=2\)\]\s+\(Thought before that: hm")
         self.assertIn(
-            "3 in all: the 1 credited as refusals, and 2 where a call was needed", self.last.out
+            "3 in all: the 1 credited as refusals, and 2 where a call was needed", self.last.said
         )
         self.assertIn("ast_decoder:decoder_failed</b>: no call could be read", self.report())

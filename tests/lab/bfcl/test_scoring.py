@@ -82,8 +82,8 @@ class ScoringTest(BfclCase):
         full = self.run_folder()
         result = self.score(self.data, f"a={full}", f"a={short}", f"b={short}")
         self.assertEqual(list(result["runs"]), ["a", "a#2", "b"])
-        self.assertRegex(self.last.out, r"multiple +2/3 .* 4 missing")
-        self.assertRegex(self.last.out, r"pooled +5/7 .* 4 missing")
+        self.assertRegex(self.last.out, r"\nb +66.7% \(4 missing\) +75.0% +71.4% \(4 missing\)")
+        self.assertRegex(self.report(), r"multiple.*>2/3<.*>4 missing")
         self.assertEqual(
             [(p["base"], p["other"]) for p in result["pairs"]], [("a", "b"), ("a#2", "b")]
         )
@@ -168,7 +168,7 @@ class DiagnosisTest(BfclCase):
         for count, valid, style in [(1, 6, "prompt"), (5, 7, "phi")]:
             rows = self.rows(multiple=[fenced] * count + [good] * (7 - count))
             self.assertEqual(sum(row["valid"] for row in rows[:7]), valid)
-            self.assertRegex(self.last.out, f"Style {style} .* fences mattered in {count} of")
+            self.assertRegex(self.last.said, f"Style {style} .* fences mattered in {count} of")
 
     def test_one_stray_row_among_broken_calls(self):
         stray = '[{"name": "say", "arguments": {"x": 1}}]'
@@ -231,13 +231,15 @@ class DiagnosisTest(BfclCase):
         good = self.run_folder("good", multiple=[right] * 7)
         part = self.run_folder("part", multiple=[right], irrelevance=[])
         self.assertEqual(self.score(self.data, weak, good, part)["leaders"]["calls"]["run"], "good")
-        self.assertRegex(self.last.out, "weak leads on refusals.* Of weak's 4 rows .* 4 are broken")
+        self.assertRegex(
+            self.last.said, "weak leads on refusals.* Of weak's 4 rows .* 4 are broken"
+        )
         self.score(self.data, good, f"twin={good}")
         self.assertIn(
-            "No run leads over all rows. Against twin, good wins 0 and loses 0", self.last.out
+            "No run leads over all rows. Against twin, good wins 0 and loses 0", self.last.said
         )
         self.score(self.data, part, self.run_folder("rest", multiple=[]))
-        self.assertIn("share no such rows", self.last.out)
+        self.assertIn("share no such rows", self.last.said)
 
 
 @support.needs_data

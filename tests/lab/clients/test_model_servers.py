@@ -225,7 +225,7 @@ class ChatTest(ServerCase):
             ),
             (1, 3, 420),
         )
-        self.assertRegex(self.last.out, "median +p95 +tokens")
+        self.assertRegex(self.last.out, "(?s)median +p95.* tokens\npicks [*] +420\n[*] is")
 
 
 class EmbeddingsTest(ServerCase):

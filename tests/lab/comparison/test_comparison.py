@@ -60,9 +60,9 @@ class ReferenceTest(CompareCase):
         result = self.compare(RUDECIDE, *flags)
         methods, advice = result["methods"], result["recommendation"]
         found = [advice[key] for key in ("method", "threshold", "too_close_to_call")]
-        self.assertEqual(found, ["minilm+threshold", 0.888622, ["subword"]])
-        for text in (self.last.out, self.report()):
-            self.assertIn("Ship minilm, refusing below 0.888622.", text)
+        self.assertEqual(found, ["minilm+threshold", 0.8886, ["subword"]])
+        for text in (self.last.said, self.report()):
+            self.assertIn("Ship minilm, refusing when its confidence is below 0.8886.", text)
             self.assertIn("beats minilm alone (by 287) and doing nothing (by 52)", text)
             self.assertIn("too close to call against subword, which needs no model", text)
         self.assertEqual(

@@ -57,7 +57,7 @@ class RecommendationTest(CompareCase):
             self.assertEqual(
                 bool(self.compare(*arguments, "--allow-missing")["recommendation"]), is_given
             )
-        self.assertIn("1 are unanswered and 1 are not on offer", self.last.out.splitlines()[0])
+        self.assertRegex(self.last.said, "^No recommendation: .* 1 got no answer and 1 named a")
 
     def test_a_control_that_never_scores(self):
         self.compare(

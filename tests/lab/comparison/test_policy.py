@@ -49,11 +49,8 @@ class AskingTest(PolicyCase):
         self.assertEqual(figures["accuracy"], 1)
         self.assertEqual(figures["questions"], {"needless": 30, "no_tool": 20, "other_tool": 10})
         self.assertEqual((advice["threshold"], advice["ask_from"]), (0.9, 0.5))
-        for phrase in [
-            "Ship mine, acting from 0.9, else asking the person from 0.5, and doing nothing below",
-            "this assumes that they answer rightly. Of those questions, 30 were needless",
-        ]:
-            self.assertIn(phrase, self.last.out)
+        self.assertRegex(self.last.said, "^Ship mine, .* confidence is at least 0.9, .* from 0.5,")
+        self.assertRegex(self.report(), "60 requests: 30 where .*, 20 where .* 10 where")
         bins = result["thresholds"]["mine+ask"]["confidences"]
         found = [(one["right"], one["in_error"]) for one in bins if one["right"] or one["in_error"]]
         self.assertEqual(found, [(0, 80), (30, 30), (100, 0)])
@@ -163,7 +160,7 @@ class LimitTest(PolicyCase):
         self.assertIn(
             "With 95% confidence, at most 1% of requests get a spurious pick, provided that new "
             "requests are drawn as these 1,000 were",
-            self.last.out,
+            self.last.said,
         )
 
     def test_a_router_within_the_limit_needs_no_threshold(self):

@@ -112,11 +112,13 @@ class CautionsTest(RecommendationCase):
         for flags in ([], ["--threshold", "0"]):
             result = self.compare(*self.small(requests), "--methods", "subword", *flags)
             self.assertIsNone(result["recommendation"]["threshold"])
-            self.assertRegex(self.last.out, "method is subword. It costs")
-            self.assertNotRegex(self.last.out, r"(threshold|below)( is)? 0\.0\b|held out")
+            self.assertRegex(self.last.said, r"method is subword\. It")
+            self.assertNotRegex(self.last.said, r"(threshold|below)( is)? 0\.0\b")
         records = rows((9, "mail", "mail", 0), (9, "none", "mail", -1))
         self.assertEqual(self.result_of(records)["recommendation"]["threshold"], 0)
-        self.assertRegex(self.last.out, "^Ship mine, refusing on a negative score")
+        self.assertRegex(
+            self.last.said, r"^Ship mine, refusing when its confidence is below 0\.0\."
+        )
 
     def test_what_the_winner_does_to_people(self):
         kinds = [(20, "mail", "mail"), (1, "mail", "none"), (2, "mail", "Taxi"), (1, "mail", "")]
@@ -124,12 +126,11 @@ class CautionsTest(RecommendationCase):
             rows(*kinds, (4, "none|mail", "mail"), (1, "none", "Taxi")), "--allow-missing"
         )
         self.assertIn(
-            "Of 24 requests that need a tool, 20 get the right one, 1 gets none and 2 the wrong "
-            "one; 1 of the 5 that need none gets one anyway; 1 gets no answer at all.",
-            self.last.out,
+            "Of 24 requests that need a tool, 20 get the right one, 1 gets none, 2 get the wrong "
+            "one and 1 gets no answer at all. Of 5 requests that need no tool, 4 get the right "
+            "answer and 1 gets a tool anyway.",
+            self.report(),
         )
-        self.result_of(rows((3, "none", "none")))
-        self.assertIn("\n0 of the 3 that need no tool get one anyway.\n", self.last.out)
 
     def test_a_lead_that_one_pair_would_call_sure_is_not_among_several(self):
         answers = ["mail"] * 40 + ["none"] * 10
@@ -146,7 +147,7 @@ class CautionsTest(RecommendationCase):
         self.compare(*self.made_up(answers, mine=answers, twin=answers))
         self.assertIn("beats doing nothing (by 30), and 4 other methods.\n", self.last.out)
         self.assertIn("It ties with twin.\n", self.last.out)
-        self.assertIn("The winner was chosen on these rows", self.last.out)
+        self.assertIn("The winner was chosen on these rows", self.report())
 
 
 class GroupFoldsTest(RecommendationCase):
@@ -251,12 +252,7 @@ class PriceChartTest(RecommendationCase):
             return self.compare(RUDECIDE, *flags)
 
         self.assert_as_reruns(run, [6, 7, 8, 24, 30, 42, 47, 5])
-        for text in (self.last.out, self.report()):
-            self.assertIn(
-                "Of 234 requests that need a tool, 99 get the right one, 132 get none and 3 the "
-                "wrong one; 7 of the 66 that need none get one anyway.",
-                text,
-            )
-            self.assertRegex(text, "The cost of 182 is held out.* costs 166 on them")
+        self.assertRegex(self.report(), "Held out: Of 234 .*, 99 get .*, 132 get .* and 3 get")
+        self.assertRegex(self.report(), "The cost of 182 is held out.* costs 166 on them")
         self.assertIn("its unit is one missed tool", self.report())
         self.assertIn("until a spurious pick costs over 42; then always_none.", self.report())

@@ -105,10 +105,9 @@ class FaultsTest(EpisodesCase):
         self.assertEqual(self.scores["runs"]["do_nothing"]["episodes"], 2)
         first = "passes 1 of 4 episodes and fails 1, with 2 unjudged. "
         first += "Of the 2 judged, doing nothing passes 1."
-        for shown in (self.last.out, self.report()):
+        for shown in (self.last.said, self.report()):
             self.assertIn(first, shown)
             self.assertIn("a call of cancel are cut off", shown)
-        self.assertEqual(self.report().count('<details class="episode"'), 1)
         run = self.score(episodes[2:3], cases)
         self.assertEqual((run["unjudged"], run["pass_k"], run["interval"]), (1, [], None))
 
@@ -235,11 +234,11 @@ class RatesTest(EpisodesCase):
         self.assertEqual(run["needing_action"], {"episodes": 4, "passed": 2})
         idle = self.scores["runs"]["do_nothing"]
         self.assertEqual(list(map(kinds, idle["rows"][1:5])), [["missed"], [], [], ["unsaid"]])
-        self.assertIn("passes 3 of 6 episodes (50.0%), and doing nothing passes 2.", self.last.out)
+        self.assertIn("passes 3 of 6 episodes (50.0%), and doing nothing passes 2.", self.last.said)
         self.assertIn(
-            "passes 2 of 4. Where doing nothing would pass, it fails 1 of 2", self.last.out
+            "passes 2 of 4. Where doing nothing would pass, it fails 1 of 2", self.last.said
         )
-        self.assertIn("7 calls: 1 look-up, 1 right write, 4 at fault and 1 refused", self.last.out)
+        self.assertIn("7 calls: 1 look-up, 1 right write, 4 at fault and 1 refused", self.last.said)
 
     def pair(self, tasks, trials, fixed):
         cases = self.lines("cases.jsonl", [expects(f"t{n}", A) for n in range(tasks)])
@@ -288,7 +287,8 @@ class RatesTest(EpisodesCase):
         self.assertEqual([round(p, 3) for p in run["pass_k"]], [0.420, 0.273, 0.220, 0.200])
         self.assertEqual((run["calls"]["total"], run["calls"]["refused"]), (1164, 73))
         self.assertEqual(self.scores["runs"]["do_nothing"]["passed"], 76)
-        self.assertEqual(self.report().count('<details class="episode"'), 200 - 84)
+        trials = [trial for task in self.page_data()["tasks"] for trial in task["trials"]]
+        self.assertEqual([trial["verdict"] for trial in trials].count("failed"), 200 - 84)
         before = snapshot(self.tmp / "out")
         self.scored(path, "--writes", writes)
         self.assertEqual(snapshot(self.tmp / "out"), before)
@@ -335,7 +335,7 @@ class PermissionsTest(EpisodesCase):
         fault = {"id": "a", "trial": 0, "call": 1, "tool": "Bash", "kind": "spurious"}
         self.assertEqual(run["let_through"][1], fault)
         for text in ("Bash(rm:*)", "4 erroneous writes unasked: Bash 2", "otherwise for 2 calls"):
-            self.assertIn(text, self.last.out)
+            self.assertIn(text, self.last.said)
             self.assertIn(text, self.report())
 
     def test_a_catalog_gives_bare_names_their_server(self):

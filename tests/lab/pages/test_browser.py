@@ -1,107 +1,15 @@
-"""Each report in Chromium, at the width of a phone."""
-
-import html
-import json
-import os
-import re
-import shutil
-import subprocess
-import unittest
+"""The reports of compare.py, check.py and score_bfcl.py in Chromium, at the width of a phone."""
 
 from tests.lab.bfcl.test_scoring import BfclCase
-from tests.lab.episodes.logs import episode, expects
+from tests.lab.comparison.test_policy import ASKING, three_bands
+from tests.lab.pages.browser import BrowserCase
 from tests.lab.pages.test_pages import HOSTILE
 from tests.lab.support import EXAMPLE, ROUTER
-from tests.support import call, jsonl, read_json
-from tool_lab import score_episodes
-
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-# The report's own policy bars other scripts, so this page drives it from outside, in a frame.
-DRIVER = """<!doctype html><meta charset="utf-8"><pre id="seen"></pre>
-<iframe src="out/report.htmlADDRESS" width="390" height="844"></iframe>
-<script>onload = async () => {
-  const view = frames[0], page = view.document, found = {};
-  const state = () => [page.querySelectorAll("#errors li").length,
-    page.getElementById("count").textContent];
-  const set = (id, value) => {
-    page.getElementById(id).value = value;
-    page.getElementById(id).dispatchEvent(new Event("input"));
-    return state();
-  };
-  const after = (action) => new Promise((done) => {
-    view.addEventListener("hashchange", () => setTimeout(() => done(state())), { once: true });
-    action();
-  });
-  const top = (query) => Math.round(page.querySelector(query).getBoundingClientRect().top);
-  const printed = () => { // The page's own rules for print, applied to the screen.
-    const lists = [...page.styleSheets[0].cssRules].map((rule) => rule.media).filter(Boolean);
-    const before = lists.map((list) => list.mediaText);
-    for (const list of lists) list.mediaText = list.mediaText === "print" ? "all" : "not all";
-    view.dispatchEvent(new Event("beforeprint"));
-    const shown = [...page.querySelectorAll("section")].filter((one) => one.offsetHeight);
-    lists.forEach((list, n) => { list.mediaText = before[n]; });
-    return [shown.map((one) => one.id), state()[0]];
-  };
-  await new Promise((done) => setTimeout(done, 100));
-  STEPS
-  for (const details of page.querySelectorAll("details")) details.open = true;
-  const hides = (box) => box.scrollWidth > box.clientWidth + 1;
-  found.hidden = [...page.querySelectorAll(".scroll")].filter(hides).length;
-  const { scrollWidth, clientWidth } = page.documentElement;
-  found.images = page.images.length;
-  found.overflow = scrollWidth - clientWidth;
-  seen.textContent = JSON.stringify(found);
-};</script>"""
+from tests.support import EXAMPLES, call, jsonl, read_json
+from tool_lab import check
 
 
-@unittest.skipUnless(CHROMIUM, "needs Chromium on the PATH")
-class BrowserTest(BfclCase):
-    def drive(self, steps, address=""):
-        flags = [
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-sync",
-        ]
-        flags += ["--disable-background-networking", "--disable-component-update", "--dump-dom"]
-        flags += ["--allow-file-access-from-files", "--virtual-time-budget=20000"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            flags.append("--no-sandbox")
-        driver = self.write(
-            "driver.html", DRIVER.replace("STEPS", steps).replace("ADDRESS", address)
-        ).as_uri()
-        command = [CHROMIUM, *flags, f"--user-data-dir={self.tmp / 'profile'}", driver]
-        dom = subprocess.run(command, capture_output=True, timeout=180, check=True).stdout.decode()
-        seen = json.loads(html.unescape(re.search('<pre id="seen">(.*?)</pre>', dom)[1]))
-        self.assertEqual([seen.pop(key) for key in ("images", "overflow", "hidden")], [0, 0, 0])
-        return seen
-
-    def test_the_timelines_of_episodes(self):
-        long = {"to": HOSTILE, "text": "x" * 500}
-        plays = [
-            episode("a", ("look", long, HOSTILE), ("pay", long), reply=HOSTILE),
-            episode(HOSTILE),
-        ]
-        cases = [expects(key, ("pay", {"to": "Ёж"}), request=HOSTILE) for key in ("a", HOSTILE)]
-        log, expected = self.write("log.jsonl", jsonl(plays)), self.write("c.jsonl", jsonl(cases))
-        flags = "--cases", expected, "--writes", "pay", "--out", self.tmp / "out"
-        self.succeeds(call(score_episodes, f"<img>={log}", *flags))
-        steps = """
-          const shown = (id, value) => {
-            page.getElementById(id).value = value;
-            page.getElementById(id).dispatchEvent(new Event("input", { bubbles: true }));
-            return [...page.querySelectorAll(".episode")].map((one) => !one.hidden);
-          };
-          found.shown = [shown("kind", "missed"), shown("kind", ""), shown("text", "XXX ёж")];
-          page.querySelector(".episode").open = true;
-          const cells = [...page.querySelector(".sides").querySelectorAll("code")];
-          found.sides = cells.map((cell) => cell.textContent.slice(0, 15));
-          found.tops = new Set(cells.map((cell) => cell.offsetTop)).size;"""
-        seen = self.drive(steps)
-        self.assertEqual(seen["shown"], [[False, True], [True, True], [True, False]])
-        self.assertEqual((seen["sides"], seen["tops"]), (['pay {"to": "Ёж"', 'pay {"to": "</s'], 1))
-
+class ErrorListTest(BrowserCase, BfclCase):
     def test_filters_search_and_back_at_phone_width(self):
         rows = [
             ("ёлка и Café", "none", "mail"),
@@ -128,7 +36,7 @@ class BrowserTest(BfclCase):
           found.apostrophe = set("text", "'it's'");
           found.id = set("text", "row-1");
           found.pair = await after(() => page.querySelector(".pairs a").click());
-          found.text = page.querySelector("#errors li").children[1].textContent;
+          found.text = page.querySelector("#list > li").children[1].textContent;
           page.getElementById("clear").click();
           found.cleared = state();
         """)
@@ -171,7 +79,7 @@ class BrowserTest(BfclCase):
           found.key = page.querySelectorAll("main > .terms li").length;
           found.marked = page.querySelector(".marked td").textContent;
           found.filtered = set("method", "router")[0];
-          found.confidence = /confidence \\d/.test(page.querySelector("#errors li").textContent);
+          found.confidence = /confidence \\d/.test(page.querySelector("#list > li").textContent);
           const link = page.querySelector("nav a[href='#details']");
           found.kept = (await after(() => link.click()))[0];
           found.jump = [page.activeElement.textContent, top("#details h2") < 40];
@@ -230,8 +138,66 @@ class BrowserTest(BfclCase):
           set("category", "");
           found.searched = set("text", "multiple")[0];
           set("text", "multiple_3");
-          const parts = [...page.querySelector("#errors li").children];
+          const parts = [...page.querySelector("#list > li").children];
           found.row = parts.slice(2).map((part) => part.textContent);
         """)
         row = ["geo.area(x=1)", "[geo.area(x=2)]", "x is 2; allowed: 1."]
         self.assertEqual(seen, {"category": 3, "searched": 6, "row": row})
+        steps = (
+            "found.opened = state()[0]; found.back = await after(() => all('nav a')[0].click());"
+        )
+        seen = self.drive(steps, "#method=other&category=multiple")
+        self.assertEqual([seen["opened"], seen["back"][0]], [6, 6])
+
+    def test_a_search_reaches_the_end_of_a_long_text_or_says_that_it_did_not(self):
+        requests = [("a", "x " * 2000 + "needle"), ("b", "y " * 30_000 + "pin"), ("c", "a")]
+        rows = jsonl({"id": key, "request": text, "answer": "none"} for key, text in requests)
+        self.compare(*self.small(rows, "r.jsonl"), "--methods", "first")
+        seen = self.drive("""
+          found.before = /needle/.test(texts("#list")[0]);
+          page.querySelector("#list button").click();
+          found.opened = /needle/.test(page.activeElement.textContent);
+          found.needle = [set("text", "needle")[0], /needle/.test(texts("#list")[0])];
+          found.pin = set("text", "pin")[1];
+          found.ids = [set("text", "a")[0], set("text", '"a"')[0]];
+        """)
+        self.assertRegex(seen.pop("pin"), "^At least 0 of 3 .* In 1 more, a text is cut")
+        self.assertEqual(
+            seen, {"before": False, "opened": True, "needle": [1, True], "ids": [1, 3]}
+        )
+
+    def test_the_asked_rows_are_a_list_of_their_own_and_show_more_keeps_the_focus(self):
+        requests = self.small(jsonl(three_bands()), "r.jsonl")
+        self.compare(
+            *requests,
+            "--predictions",
+            "mine=mine",
+            "--confidence-column",
+            "mine_score",
+            "--methods",
+            "always_none",
+            *ASKING,
+        )
+        seen = self.drive("""
+          found.errors = set("method", "mine+ask");
+          found.asked = await after(() => page.querySelector("td[data-name=asked] a").click());
+          found.why = texts("#list .why")[0];
+          page.getElementById("more").focus();
+          page.getElementById("more").click();
+          found.more = [state()[0], all("#list > li").indexOf(page.activeElement)];
+        """)
+        self.assertEqual([seen["errors"][0], seen["more"]], [0, [60, 50]])
+        self.assertRegex(seen["asked"][1], "^60 of 60 questions match")
+        self.assertRegex(seen["why"], r"^Its pick, \w+, is below the threshold")
+
+    def test_the_cards_of_a_check_lead_to_the_rest_of_their_errors(self):
+        requests = "request,answer\n" + "".join(f"zz {n},order_taxi\n" for n in range(12))
+        tools = "--catalog", EXAMPLES / "catalog.json", "--python", f"{EXAMPLES}/router.py:route"
+        self.succeeds(call(check, self.write("r.csv", requests), *tools, "--out", self.tmp / "out"))
+        seen = self.drive("""
+          found.card = [texts(".card h3")[0], all(".card li").length];
+          found.rest = (await after(() => page.querySelector(".card a").click()))[0];
+          found.address = view.location.hash;
+        """)
+        address = "#method=model&expected=order_taxi"
+        self.assertEqual(seen, {"card": ["order_taxi", 10], "rest": 12, "address": address})

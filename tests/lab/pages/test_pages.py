@@ -2,7 +2,7 @@ from html.parser import HTMLParser
 
 from tests.lab.bfcl.test_scoring import BfclCase
 from tests.lab.support import EXAMPLE
-from tool_lab.pages.error_list import fair_sample
+from tool_lab.pages.filtered_list import fair_sample
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&amp;'
 
@@ -35,7 +35,7 @@ class ReportsTest(BfclCase):
             *self.small(), "--methods", "always_none,bm25_description", "--cost", "spurious=1.5"
         )
         page = self.page()
-        headline = self.last.out.partition("\n")[0]
+        headline = self.last.out.replace("\n  ", " ").partition("\n")[0]
         self.assertIn(f'class="answer">{headline}<', self.report())
         for expected in (result["signature"], *result["inputs"].values()):
             self.assertIn(expected, page.text)

@@ -164,7 +164,7 @@ class CatalogsTest(CompareCase):
                 self.tmp / "skills",
             )
             self.assertRegex(
-                self.last.out, f"{count} .*'inner' .inside another.*'dep' .under node_modules"
+                self.last.said, f"{count} .*'inner' .inside another.*'dep' .under node_modules"
             )
         for phrase in ("never ends", "dead link", r"z/a/SKILL\.md.* taken by .*skills/a/SKILL\.md"):
             self.assertRegex(self.last.err, phrase)

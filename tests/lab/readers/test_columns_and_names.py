@@ -73,7 +73,7 @@ class PickColumnTest(CompareCase):
             self.mine(table("id,pick", PICKS, ids=["1.0", "2", "03", "004"]), requests=requests),
             PICKS,
         )
-        self.assertIn("3 ids in another form ('1.0' is '001')", self.last.out)
+        self.assertIn("3 ids in another form ('1.0' is '001')", self.last.said)
         self.refuses(
             self.attempt(*self.small(requests), *self.system(table("id,pick", PICKS))),
             "'a'",
@@ -99,7 +99,7 @@ class PickColumnTest(CompareCase):
             {"id": "d", "prediction": [{"function": {"name": "weather"}}, {"name": "mail"}]},
         ]
         self.assertEqual(self.mine(jsonl(lines), name="p.jsonl"), ["none", "none", None, "weather"])
-        self.assertIn("1 null pick read as none; 1 unanswered, most for 'timeout'", self.last.out)
+        self.assertIn("1 null pick read as none; 1 unanswered, most for 'timeout'", self.last.said)
 
     def test_a_confidence_under_another_name(self):
         arguments = [*self.small(), *self.system(table("id,pick,top_similarity", PICKS, [0.5] * 4))]

@@ -21,9 +21,9 @@ class RequestsTest(CompareCase):
         self.compare(*self.small(jsonl(records), "r.jsonl"), *self.system(given, "p.jsonl"))
         self.assertEqual(self.last.err, "")
         self.assertIn(
-            "in JSON; request from 'request', answer from 'answer', id from 'id',", self.last.out
+            "in JSON; request from 'request', answer from 'answer', id from 'id',", self.last.said
         )
-        self.assertNotIn("share became", self.last.out)
+        self.assertNotIn("share became", self.last.said)
 
     def test_each_warning(self):
         for text, phrase in [
@@ -80,7 +80,7 @@ class RequestsTest(CompareCase):
         log = jsonl([{"id": "batch_1", "custom_id": "a", "body": {"messages": turns}}])
         self.assertEqual(self.ids(*self.small(log, "r.jsonl"), "--labels", "logged"), ["a"])
         self.assertRegex(
-            self.last.out, "request from the last user text, .*answer from the logged call"
+            self.last.said, "request from the last user text, .*answer from the logged call"
         )
 
     def test_examples_use_the_whole_catalog_and_rudecides_task(self):

@@ -89,7 +89,7 @@ class TranscriptsTest(ServerCase):
             "replies to no request (4)",
             "API errors (2)",
         ):
-            self.assertIn(count, self.last.out)
+            self.assertIn(count, self.last.said)
 
     def test_a_reply_that_is_broken_off(self):
         read, typed = (
@@ -198,7 +198,7 @@ class TranscriptsTest(ServerCase):
             (["--ignore-calls", "unlisted"], ["mail", "none", "weather", None]),
         ]:
             self.assertEqual([pick for _, pick in self.read(content, *flags)], expected)
-        self.assertIn("4 calls ignored, to 'Read'", self.last.out)
+        self.assertIn("4 calls ignored, to 'Read'", self.last.said)
         logged = *self.small(content, "t.jsonl"), "--labels", "logged"
         self.refuses(self.attempt(*logged), "'Read'", "--ignore-calls unlisted")
         rows = self.compare(*logged, "--ignore-calls", "unlisted")["rows"]

@@ -38,20 +38,23 @@ class ChosenAgent(NamedTuple):
 
 
 def add_agent_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("the agent")
+    group = parser.add_argument_group("AGENT is one of these")
     choice = group.add_mutually_exclusive_group(required=True)
     own = "your own program: it reads a request, prints a reply, and finds its servers in ${mcp}"
-    choice.add_argument("--command", metavar="CMD", help=own)
+    choice.add_argument("--command", metavar="COMMAND", help=own)
     choice.add_argument("--chat", metavar="URL", help="a model on an OpenAI-compatible server")
-    choice.add_argument("--replay", metavar="LOG", type=Path, help="the calls of logged episodes")
+    choice.add_argument(
+        "--replay", metavar="LOG", type=Path, help="make the calls of logged episodes again"
+    )
     choice.add_argument("--rules", action="store_true", help="the assembler, which needs no model")
-    steps = "for --chat: the model's replies in one turn (default: 10)"
-    group.add_argument("--max-steps", metavar="N", type=at_least(1), default=10, help=steps)
+    add_model_flags(parser)
+    group = parser.add_argument_group("more about the agent")
+    steps = "the most replies of a --chat model in one turn (default: 10)"
+    group.add_argument("--max-steps", metavar="COUNT", type=at_least(1), default=10, help=steps)
     group.add_argument("--system", metavar="TEXT", default="", help="the model's system message")
-    dates = "for the assembler's relative dates"
+    dates = "the date from which the assembler counts words such as tomorrow"
     group.add_argument("--today", metavar="YYYY-MM-DD", type=date.fromisoformat, help=dates)
     add_threshold_flag(group)
-    add_model_flags(parser)
 
 
 def chosen_agent(

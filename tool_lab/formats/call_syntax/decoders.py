@@ -137,6 +137,7 @@ class Style(NamedTuple):
     mark: str = ""  # Text that such a reply must hold.
 
 
+PYTHON_STYLES = ("prompt", "llama", "gemini_prompt", "phi")  # They have no true, false or null.
 STYLES = {  # On a tie, the earlier style is taken.
     "prompt": Style(prompt_calls, str, "("),
     "fc_json": Style(json_arguments, list),

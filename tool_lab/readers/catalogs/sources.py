@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cli import InputError, brief, warn
+from cli import InputError, brief, typed, warn
 from runfiles import Json, parse_json
 from study import NONE
 from tool_lab.core.tool_names import names_a_server
@@ -27,9 +27,9 @@ from tool_lab.readers.catalogs.skills import is_command_file, is_skill_file, rea
 from tool_lab.readers.catalogs.tool_lists import (
     DESCRIPTION_COLUMNS,
     NAME_COLUMNS,
-    ONLY_SERVERS,
     LocatedTool,
     json_tools,
+    only_servers,
     tool_of,
     with_instructions,
 )
@@ -51,7 +51,7 @@ class NamesServers(InputError):
     """A file is a client's configuration, whose servers only catalog.py may start."""
 
     def __init__(self, where: str, config: Json, file: Source) -> None:
-        super().__init__(f"{where}: {ONLY_SERVERS}")
+        super().__init__(only_servers(where))
         self.config, self.file = config, file
 
 
@@ -162,7 +162,10 @@ def exchange_tools(source: Source, values: Iterable[tuple[str, Any]]) -> Iterato
             error = at(value, "error") or error
             continue
         if lacking := at(value, "missing_servers"):
-            warn(f"{where}: it lacks the tools of {lacking}, which failed; run catalog.py again")
+            warn(
+                f"{where}: it lacks the tools of {lacking}, which failed; "
+                f"run `{typed('tool_lab/catalog')}` again"
+            )
         page = at(value, "result") or value
         has_more = at(page, "nextCursor") is not None or at(page, "next_cursor") is not None
         listed = list(json_tools(value, where))

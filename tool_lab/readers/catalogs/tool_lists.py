@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from cli import InputError, brief, warn
+from cli import InputError, brief, typed, warn
 from runfiles import FORMAT, Json, json_bytes, parse_json
 from tool_lab.core.masking import masked_data, masked_values
 from tool_lab.core.types import ALWAYS_ASKS, Catalog, Skill, Tool
@@ -32,12 +32,16 @@ TOOL_KEYS = {
 }
 HOLDERS = ("function", "custom", "toolSpec")  # Each holds one tool.
 HOSTED_SERVERS = ("mcp", "mcp_toolset")  # These stand for tools that the file does not list.
-ONLY_SERVERS = (
-    "a client's configuration, with servers and no 'description' of any tool; "
-    "nothing is started here, so list their tools first: catalog.py FILE --out tools.json"
-)
 SKILL_KEY = "tool-or-none/skill"  # in a tool's `_meta`
 LocatedTool = tuple[str, Tool]  # where it stands, and the tool
+
+
+def only_servers(where: object) -> str:
+    listing = typed("tool_lab/catalog", "FILE", "--out", "tools.json")
+    return (
+        f"{where}: a client's configuration, with servers and no 'description' of any tool; "
+        f"nothing is started here, so list their tools first: {listing}"
+    )
 
 
 def is_tool(value: object) -> bool:
@@ -83,7 +87,7 @@ def json_tools(value: Any, where: str, server: str = "") -> Iterator[LocatedTool
     elif not isinstance(value, dict):
         raise InputError(f"{where}: tools must be a list or an object, not {brief(value)}")
     elif is_client_configuration(value):
-        raise InputError(f"{where}: {ONLY_SERVERS}")
+        raise InputError(only_servers(where))
     elif is_tool(value):
         yield from listed_tools(value, where, server)
     elif (inner := wrapped(value, where)) is not None:

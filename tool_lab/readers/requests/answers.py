@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from cli import InputError, brief, warn
+from cli import InputError, brief, typed, warn
 from study import NONE
 from tool_lab.core.requests import request_key, request_text
 from tool_lab.core.types import Answer, Catalog, Row, Task
@@ -49,8 +49,8 @@ def check_not_all_of_several(record: Record, column: str) -> None:
     if is_deepevals and len({str(at(tool, "name") or tool) for tool in tools}) > 1:
         raise InputError(
             f"{record.where}: {brief(column)} asks for all of several tools, and only a first pick "
-            "is judged here. Give this file to score_episodes.py as --cases, with a log of the "
-            "agent. If any one of them is right, write a|b"
+            f"is judged here. Give this file to `{typed('tool_lab/score_episodes')}` as --cases, "
+            "with a log of the agent. If any one of them is right, write a|b"
         )
 
 
