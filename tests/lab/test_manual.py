@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 
+from tests.lab.test_commands import SCRIPTS
 from tests.support import ROOT, SHIPPED, Case, call, read_json, spawn
 from tool_lab import compare
 from tool_lab.readers.catalogs.tool_lists import DESCRIPTION_COLUMNS, NAME_COLUMNS
@@ -13,7 +14,10 @@ from tool_lab.readers.requests.roles import COLUMNS, SECOND_CHOICES
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PRINTOUTS = r"Ship|Passed:|agent passes|\d+ episodes?:|Findings of|\w+ is right"  # their openings
+# How each printout begins.
+PRINTOUTS = (
+    r"Ship|Do not decide|Passed:|agent passes|\d+ episodes?:|No findings|Wrote|ours =|\w+ is right"
+)
 
 
 def commands(text):
@@ -68,6 +72,12 @@ class ManualTest(Case):
         lists += [PICK_COLUMNS, EITHER, CONFIDENCE_COLUMNS]
         words = set(re.findall(r"\w+", text))
         self.assertEqual({name for names in lists for name in names} - words, set())
+
+    def test_every_flag_is_in_the_manual(self):
+        told = set(re.findall(r"--[a-z-]+", "".join(page.read_text("utf-8") for page in PAGES)))
+        for script in SCRIPTS:
+            flags = re.findall(r"^  (--[a-z-]+)", spawn(script, "--help").out, re.M)
+            self.assertEqual(set(flags) - told, set(), script)
 
     def test_the_figures_in_the_readme_are_the_runs(self):
         result = read_json(SHIPPED / "error-analysis.json")

@@ -82,7 +82,9 @@ def remark_text(remark: Remark, unit: str) -> str:
         bounds = [f"threshold, {numbers[0]}", *(f"bound for asking, {n}" for n in numbers[1:])]
         bounds += [f"higher thresholds for {listing(items, 3)}"] if items else []
         told = f"In both runs, {name} is judged with OLD's {', and its '.join(bounds)}"
-        return told + ("." if remark["kind"] == "old_threshold" else ", as fitted on other rows.")
+        if remark["kind"] == "old_threshold":
+            return f"{told}."
+        return f"{told}. For a fair test, each row gets the one that OLD fitted without that row."
     if remark["kind"] == "other_cost":
         return (
             f"compare.py gave {name} the costs {amount(numbers[0])} and {amount(numbers[1])}. "
