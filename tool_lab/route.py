@@ -17,7 +17,7 @@ from tool_lab.core.scripts import (
     parsed_arguments,
     script,
 )
-from tool_lab.pages.terminal import overlap_lines, printout
+from tool_lab.pages.picks_printout import overlap_lines, printout
 from tool_lab.readers.flags import (
     add_catalog_flag,
     add_request_flags,

@@ -13,7 +13,8 @@ from runfiles import Json
 from tool_lab.assembler.study import DEPTHS, LOSSES, Study
 from tool_lab.core.types import Call, Decision
 from tool_lab.core.wording import duration, plural
-from tool_lab.pages.terminal import block, failure_lines
+from tool_lab.pages.picks_printout import failure_lines
+from tool_lab.pages.terminal import block
 
 
 def calls_json(decision: Decision) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import bm25
 from runfiles import FORMAT, sha256
@@ -49,7 +50,7 @@ from tool_lab.comparison.recommendation import (
     unreliable,
     without_a_router,
 )
-from tool_lab.comparison.results import Comparison, Figures, OutputRow, Threshold
+from tool_lab.comparison.results import Breakdown, Comparison, Figures, OutputRow, Threshold
 from tool_lab.comparison.unread import mark_unread
 from tool_lab.core.masking import masked
 from tool_lab.core.seal import SYSTEM, digest_of
@@ -119,6 +120,19 @@ def within_limits(rows: Sequence[Row], methods: Mapping[str, Method], sample: Sa
     }
 
 
+class Sums(NamedTuple):
+    """What takes a pass over all rows or tools. It is worked out while leaks are looked for."""
+
+    marks: dict[str, Judged]
+    figures: dict[str, Figures]
+    rows: list[OutputRow]
+    tools: dict[str, str]
+    tool_digests: dict[str, str]
+    by_script: list[Breakdown]
+    by_group: list[Breakdown]
+    by_tool: list[Breakdown]
+
+
 def summary(
     rows: Sequence[Row],
     methods: Mapping[str, Method],
@@ -132,15 +146,23 @@ def summary(
     prices, data = settings.prices, data_facts(rows, sample.requests)
     catalogs, share = dict.fromkeys(row.task.catalog for row in rows), settings.holding.share
 
-    def of_rows() -> tuple[dict[str, Judged], dict[str, Figures], list[OutputRow], list[str]]:
+    def sum_up() -> Sums:
         marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
-        by_method = {n: figures(rows, methods[n], marks[n], groups, prices, data) for n in marks}
-        written = output_rows(rows, group_names, methods, sample.requests)
-        return marks, by_method, written, list(map(script_relation, rows))
+        outcomes = {name: marked.outcomes for name, marked in marks.items()}
+        return Sums(
+            marks=marks,
+            figures={n: figures(rows, methods[n], marks[n], groups, prices, data) for n in marks},
+            rows=output_rows(rows, group_names, methods, sample.requests),
+            tools=tool_classes(catalogs),
+            tool_digests=tool_digests(catalogs),
+            by_script=outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
+            by_group=outcomes_by("group", group_names, outcomes),
+            by_tool=outcomes_by("answer", [row.label for row in rows], outcomes),
+        )
 
     find_leaks = partial(leaked_ids, [row.task for row in rows])
-    both = side_by_side(of_rows, find_leaks, pays=len(rows) >= 5000)
-    (marks, by_method, written, scripts), leaked = both
+    sums, leaked = side_by_side(sum_up, find_leaks, pays=len(rows) >= 5000)
+    marks, by_method, written = sums.marks, sums.figures, sums.rows
     totals = {name: method_totals(marks[name], groups, prices) for name in marks}
     ranking = cheapest_first({name: sum(marked.costs) for name, marked in marks.items()})
     within = within_limits(rows, methods, sample)
@@ -155,7 +177,6 @@ def summary(
     pairs = pairs_of(totals, groups, prices, primary, ranking[0])
     thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
     faulty = unreliable(by_method, thresholds, len(rows))
-    outcomes = {name: marked.outcomes for name, marked in marks.items()}
     costs = {name: totals[name].costs for name in rivals}
     baselines = without_a_router(rows, groups, prices)
     limited = rivals if settings.limits else ()
@@ -185,8 +206,8 @@ def summary(
         "signature": signature(inputs, settings, groups, thresholds),
         "data": {**data, "chance": rounded(data["chance"])},
         "has_ids": settings.has_ids,
-        "tools": tool_classes(catalogs),
-        "tool_digests": tool_digests(catalogs),
+        "tools": sums.tools,
+        "tool_digests": sums.tool_digests,
         "instruction_digests": instruction_digests(catalogs, methods),
         "setting_digests": setting_digests(methods),
         "hold_back": {"share": share, "rows": held_back} if share else None,
@@ -210,9 +231,9 @@ def summary(
         "limits": {},
         "limit_sample": None,
         "pairs": pairs,
-        "by_script": outcomes_by("scripts", scripts, outcomes),
-        "by_group": outcomes_by("group", group_names, outcomes),
-        "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
+        "by_script": sums.by_script,
+        "by_group": sums.by_group,
+        "by_tool": sums.by_tool,
         "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
         "rows": written,
     }

@@ -41,13 +41,13 @@ class Texts(NamedTuple):
     cut: Collection[str] = ()  # those of these texts that lack a part
 
 
-def numbered(cell: Cell, texts: Texts, pool: TextPool) -> list[int]:
+def numbered(texts: Texts, pool: TextPool) -> list[int]:
     as_is = pool.as_is
     if texts.cut:
         pool.cut.update(map(as_is, texts.cut))
     request, why = pool.masked(texts.request), pool.masked(texts.why)
     middle = as_is(texts.expected), as_is(texts.got), as_is(texts.remark)
-    return [*map(as_is, cell), as_is(texts.id), request, *middle, why, as_is(texts.earlier)]
+    return [as_is(texts.id), request, *middle, why, as_is(texts.earlier)]
 
 
 def page_data(
@@ -69,8 +69,9 @@ def page_data(
             is_exact = len(errors) <= MAX_TOTALS or cell in linked
             left_out[cell if is_exact else cell._replace(expected="", picked="")] += count
     pool = TextPool()
+    numbers = {cell: list(map(pool.as_is, cell)) for cell in held_counts}
     return {
-        "held": [numbered(cell, describe(cell, row), pool) for cell, row in held],
+        "held": [numbers[cell] + numbered(describe(cell, row), pool) for cell, row in held],
         "rest": [[*map(pool.as_is, cell), count] for cell, count in left_out.items()],
         **pool.data(),
     }

@@ -1,21 +1,12 @@
-"""The parts that the scripts' printouts share, and what route.py prints."""
+"""The parts that the scripts' printouts share."""
 
 from __future__ import annotations
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import cli
-from runfiles import Json
-from study import NONE
 from tool_lab.core.masking import masked
-from tool_lab.core.requests import request_text
-from tool_lab.core.seal import seal_path
-from tool_lab.core.types import Row, Task
-from tool_lab.core.wording import plural
-from tool_lab.routers.sealed_picks import SealedRun
 
 WIDTH = 100
 
@@ -48,40 +39,3 @@ def fitted_table(rows: Sequence[Sequence[str]]) -> str:
 
 def reading_lines(summaries: Iterable[str]) -> str:
     return "How the inputs were read:\n" + block(summaries, "  ")
-
-
-def failure_lines(records: Sequence[Json]) -> list[str]:
-    failed = [record for record in records if "error" in record]
-    example = {record["error"]: record["id"] for record in reversed(failed)}
-    reasons = Counter(record["error"] for record in failed).most_common(5)
-    lines = [f"  {count:,}, such as the row {example[why]}: {why}" for why, count in reasons]
-    opening = f"Unanswered: {plural(len(failed), 'row')}. The same command asks for them again."
-    return [opening, *lines] if failed else []
-
-
-def overlap_lines(examples: Sequence[Row], tasks: Sequence[Task]) -> list[str]:
-    known = {request_text(row.task.request) for row in examples}
-    count = sum(request_text(task.request) in known for task in tasks)
-    line = f"For {plural(count, 'request')}, an example that is the request itself was left out."
-    return [line] if count else []
-
-
-def printout(
-    finished: SealedRun, out: Path, summaries: Sequence[str], *, has_threshold: bool
-) -> str:
-    records = finished.records
-    names = Counter(record.get("prediction") for record in records)
-    tools = len(records) - names[NONE] - names[None]
-    counts = f"{tools:,} pick a tool, and {names[NONE]:,} none"
-    lines = [f"Wrote {plural(len(records), 'row')} to {out}: {counts}."]
-    if kept := len(records) - finished.asked:
-        lines.append(f"{kept:,} of them were there already, and were not asked for again.")
-    unsure = sum(r.get("prediction", NONE) != NONE and "confidence" not in r for r in records)
-    if has_threshold and unsure:
-        lines.append(f"{unsure:,} picks have no confidence, so --threshold left them as they were.")
-    lines += failure_lines(records)
-    lines += [
-        f"Seal: {finished.seal}",
-        f"That is the SHA-256 of {seal_path(out)}. Commit or publish it before labelling.",
-    ]
-    return f"{reading_lines(summaries)}\n\n{block(lines)}"
