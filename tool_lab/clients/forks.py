@@ -31,14 +31,19 @@ def save_result(work: Callable[[], object], file: IO[bytes]) -> None:
 
 
 def side_by_side(
-    here: Callable[[], A], there: Callable[[], B], *, pays: bool = True
+    here: Callable[[], A], there: Callable[[], B], *, pays: bool = True, ends_soon: bool = False
 ) -> tuple[A, B]:
-    """Runs two functions at once. If the second process fails, its part is done here."""
+    """Runs two functions at once. If the second process fails, its part is done here.
+
+    If `there` ends soon, its core is free again by the time that `here` may fork for itself.
+    """
     if not (pays and can_fork()) or IS_FORKED.locked():
         return here(), there()
     import multiprocessing  # Slow to import, and small inputs do not need it.
 
-    with IS_FORKED, contextlib.ExitStack() as cleanup:
+    with contextlib.ExitStack() as cleanup:
+        if not ends_soon:
+            cleanup.enter_context(IS_FORKED)
         try:
             file = cleanup.enter_context(tempfile.TemporaryFile())
             context = multiprocessing.get_context("fork")

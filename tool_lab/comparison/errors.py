@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from study import NONE
+from tool_lab.comparison.advice import score_name
 from tool_lab.comparison.cards import reply_text
 from tool_lab.comparison.methods import source_of
 from tool_lab.comparison.results import Comparison, OutputRow
@@ -63,25 +64,19 @@ def errors_section(result: Comparison, rows: Sequence[Row], replies: Replies) ->
 
     def describe(cell: Cell, number: int) -> Texts:
         entry, task, method = result["rows"][number], rows[number].task, cell.method
-        confidence = entry.get("confidence", {}).get(method)
-        scale = "score" if result["methods"][method]["kind"] == "control" else "confidence"
-        why = entry.get("reasons", {}).get(method, "")
+        remark = why = ""
+        if "confidence" in entry and method in entry["confidence"]:
+            remark = f"{score_name(method, result)} {entry['confidence'][method]:.6g}"
+        if "reasons" in entry:
+            why = entry["reasons"].get(method, "")
         if method in result["thresholds"]:
             why = threshold_reason(method, entry, result) or why
         got = cell.picked
         if method in replies and (said := reply_text(decision := replies[method][number])):
             got = masked(said if decision.calls else f"{got}\n{said}")
         turns = earlier(task) if task.earlier else ""
-        return Texts(
-            id=task.id,
-            request=task.request,
-            expected=cell.expected,
-            got=got,
-            remark="" if confidence is None else f"{scale} {confidence:.6g}",
-            why=why,
-            earlier=turns,
-            cut=[turns] if "…" in turns else (),
-        )
+        cut = [turns] if "…" in turns else ()
+        return Texts(task.id, task.request, cell.expected, got, remark, why, turns, cut)
 
     remarks = list(held_back_lines(result))
     if any(figures.get("asked") for figures in result["methods"].values()):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import statistics
 import unicodedata
 from bisect import bisect_right
@@ -32,6 +33,7 @@ from tool_lab.core.types import ASK, OUTCOMES, Answer, Decision, Policy, Row, ou
 from tool_lab.stats.intervals import Groups, percentile, rate_interval, rounded
 
 MOST_CONFUSED = 10
+LATIN_LETTER = re.compile("[A-Za-z]")
 NO_OUTCOMES = dict.fromkeys(OUTCOMES, 0)
 
 
@@ -72,13 +74,15 @@ def letter_script(letter: str) -> str:
     return "CJK" if name.startswith(("HIRAGANA", "KATAKANA")) else name
 
 
-@lru_cache(maxsize=2**14)
 def script(text: str) -> str | None:
     """The writing system of most of the letters."""
     if text.isascii():
-        return "LATIN" if text.lower() != text.upper() else None
+        return "LATIN" if LATIN_LETTER.search(text) else None
     letters = Counter(map(letter_script, filter(str.isalpha, unicodedata.normalize("NFC", text))))
     return max(letters, key=letters.__getitem__, default=None)
+
+
+description_script = lru_cache(maxsize=2**14)(script)  # Descriptions recur, and requests do not.
 
 
 def script_relation(row: Row) -> str:
@@ -86,7 +90,7 @@ def script_relation(row: Row) -> str:
     if NONE in row.answer:
         return "no_tool_needed"
     request = script(row.task.request)
-    description = script(row.task.catalog.descriptions[row.answer[0]])
+    description = description_script(row.task.catalog.descriptions[row.answer[0]])
     if request is None or description is None:
         return "no_letters"
     return "same" if request == description else "different"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from study import NONE
 from tool_lab.clients.forks import side_by_side
 from tool_lab.comparison.cost_curves import chart_lines, cheapest_by_price, cost_curve
 from tool_lab.comparison.figures import (
-    Judged,
     confused_pairs,
     data_facts,
     figures,
@@ -50,7 +49,7 @@ from tool_lab.comparison.recommendation import (
     unreliable,
     without_a_router,
 )
-from tool_lab.comparison.results import Breakdown, Comparison, Figures, OutputRow, Threshold
+from tool_lab.comparison.results import Comparison, OutputRow, Threshold
 from tool_lab.comparison.unread import mark_unread
 from tool_lab.core.masking import masked
 from tool_lab.core.seal import SYSTEM, digest_of
@@ -61,6 +60,19 @@ from tool_lab.routers.leaks import leaked_ids
 from tool_lab.routers.learned import LEARNED
 from tool_lab.routers.settings import SETTINGS
 from tool_lab.stats.intervals import Groups, rounded
+
+
+class ToolFacts(NamedTuple):
+    """What the descriptions show, whatever is picked."""
+
+    classes: dict[str, str]
+    digests: dict[str, str]
+    leaked: set[str]  # the ids of the requests that stand in them
+
+
+def tool_facts(rows: Sequence[Row], catalogs: Collection[Catalog]) -> ToolFacts:
+    leaked = leaked_ids([row.task for row in rows])
+    return ToolFacts(tool_classes(catalogs), tool_digests(catalogs), leaked)
 
 
 def compare(
@@ -83,7 +95,8 @@ def compare(
     names: Sequence[str | int] = group_column or [group + 1 for group in catalogs.of_row]
     routers = sum(map(can_be_shipped, [*settings.controls, *systems]))
     sample = sample_of(requests, settings.limits, max(1, routers))
-    methods, limits = all_methods(
+    run_methods = partial(
+        all_methods,
         rows,
         systems,
         settings,
@@ -93,8 +106,21 @@ def compare(
         group_column=group_column,
         sample=sample,
     )
+    offered = dict.fromkeys(row.task.catalog for row in rows)
+    has_many_tools = sum(len(catalog.tools) for catalog in offered) >= 2000
+    both = side_by_side(
+        run_methods, partial(tool_facts, rows, offered), pays=has_many_tools, ends_soon=True
+    )
+    (methods, limits), tools = both
     result = summary(
-        rows, methods, groups, group_names=names, inputs=inputs, settings=settings, sample=sample
+        rows,
+        methods,
+        groups,
+        tools=tools,
+        group_names=names,
+        inputs=inputs,
+        settings=settings,
+        sample=sample,
     )
     if settings.limits:
         result["limits"] = limits
@@ -120,24 +146,12 @@ def within_limits(rows: Sequence[Row], methods: Mapping[str, Method], sample: Sa
     }
 
 
-class Sums(NamedTuple):
-    """What takes a pass over all rows or tools. It is worked out while leaks are looked for."""
-
-    marks: dict[str, Judged]
-    figures: dict[str, Figures]
-    rows: list[OutputRow]
-    tools: dict[str, str]
-    tool_digests: dict[str, str]
-    by_script: list[Breakdown]
-    by_group: list[Breakdown]
-    by_tool: list[Breakdown]
-
-
 def summary(
     rows: Sequence[Row],
     methods: Mapping[str, Method],
     groups: Groups,
     *,
+    tools: ToolFacts,
     group_names: Sequence[str | int],
     inputs: Mapping[str, str],
     settings: Settings,
@@ -145,24 +159,9 @@ def summary(
 ) -> Comparison:
     prices, data = settings.prices, data_facts(rows, sample.requests)
     catalogs, share = dict.fromkeys(row.task.catalog for row in rows), settings.holding.share
-
-    def sum_up() -> Sums:
-        marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
-        outcomes = {name: marked.outcomes for name, marked in marks.items()}
-        return Sums(
-            marks=marks,
-            figures={n: figures(rows, methods[n], marks[n], groups, prices, data) for n in marks},
-            rows=output_rows(rows, group_names, methods, sample.requests),
-            tools=tool_classes(catalogs),
-            tool_digests=tool_digests(catalogs),
-            by_script=outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
-            by_group=outcomes_by("group", group_names, outcomes),
-            by_tool=outcomes_by("answer", [row.label for row in rows], outcomes),
-        )
-
-    find_leaks = partial(leaked_ids, [row.task for row in rows])
-    sums, leaked = side_by_side(sum_up, find_leaks, pays=len(rows) >= 5000)
-    marks, by_method, written = sums.marks, sums.figures, sums.rows
+    marks = {name: judged(rows, method.decisions, prices) for name, method in methods.items()}
+    by_method = {n: figures(rows, methods[n], marks[n], groups, prices, data) for n in marks}
+    written, leaked = output_rows(rows, group_names, methods, sample.requests), set(tools.leaked)
     totals = {name: method_totals(marks[name], groups, prices) for name in marks}
     ranking = cheapest_first({name: sum(marked.costs) for name, marked in marks.items()})
     within = within_limits(rows, methods, sample)
@@ -177,6 +176,7 @@ def summary(
     pairs = pairs_of(totals, groups, prices, primary, ranking[0])
     thresholds = {name: method.threshold for name, method in methods.items() if method.threshold}
     faulty = unreliable(by_method, thresholds, len(rows))
+    outcomes = {name: marked.outcomes for name, marked in marks.items()}
     costs = {name: totals[name].costs for name in rivals}
     baselines = without_a_router(rows, groups, prices)
     limited = rivals if settings.limits else ()
@@ -206,8 +206,8 @@ def summary(
         "signature": signature(inputs, settings, groups, thresholds),
         "data": {**data, "chance": rounded(data["chance"])},
         "has_ids": settings.has_ids,
-        "tools": sums.tools,
-        "tool_digests": sums.tool_digests,
+        "tools": tools.classes,
+        "tool_digests": tools.digests,
         "instruction_digests": instruction_digests(catalogs, methods),
         "setting_digests": setting_digests(methods),
         "hold_back": {"share": share, "rows": held_back} if share else None,
@@ -231,9 +231,9 @@ def summary(
         "limits": {},
         "limit_sample": None,
         "pairs": pairs,
-        "by_script": sums.by_script,
-        "by_group": sums.by_group,
-        "by_tool": sums.by_tool,
+        "by_script": outcomes_by("scripts", list(map(script_relation, rows)), outcomes),
+        "by_group": outcomes_by("group", group_names, outcomes),
+        "by_tool": outcomes_by("answer", [row.label for row in rows], outcomes),
         "confused_pairs": {name: confused_pairs(marks[name].tally) for name in marks},
         "rows": written,
     }

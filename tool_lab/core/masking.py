@@ -54,8 +54,11 @@ SHAPES = [
     ),
 ]
 HINTED = [(hint, shape) for hints, shape in SHAPES for hint in hints]
-# Every shape has one of these, and most prose has none.
-MAY_HAVE_A_SHAPE = re.compile("-|_|:|=|AKIA|ASIA|AIza|yJ|rer |29")
+# Every shape has one of these, and most prose has none. A hyphen counts only as in a key's opening.
+MAY_HAVE_A_SHAPE = re.compile(
+    "_|:|=|AKIA|ASIA|AIza|J(?<=yJ)|Bearer |bearer |29|"
+    "-(?:-|(?<=[srp]k-)|(?<=pat-)|(?<=xox.-)|(?<=xai-))"
+)
 NO_VALUE = (MASK, "$", "<", "{", "%")  # masked already, or a variable or a blank to fill in
 
 

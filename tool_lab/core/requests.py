@@ -13,9 +13,11 @@ from tool_lab.core.masking import masked
 from tool_lab.core.types import Call, Catalog, Message, Task
 
 RECENT, SHOWN = 4, 130  # A report shows so many messages, and so many characters of each.
-PUNCTUATION = {
+PUNCTUATION = ".,!?;:'\"`()«»“”„‘’¿¡。、؟،।"
+SPACING = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u1680\u2028\u2029"  # all that NFKC leaves of it
+TO_SPACES = {
     **{code: code for code in range(128)},  # `translate` is slow on what its table lacks.
-    **dict.fromkeys(map(ord, ".,!?;:'\"`()«»“”„‘’¿¡。、؟،।"), ord(" ")),
+    **dict.fromkeys(map(ord, PUNCTUATION + SPACING), ord(" ")),
 }
 
 
@@ -94,7 +96,10 @@ def request_text(request: str) -> str:
     ('call mum now', False)
     """
     text = unicodedata.normalize("NFKC", request).casefold()
-    return " ".join(text.translate(PUNCTUATION).split()) or text.strip()
+    plain = text.translate(TO_SPACES)
+    while "  " in plain:
+        plain = plain.replace("  ", " ")
+    return plain.strip() or text.strip()
 
 
 @lru_cache(maxsize=2**16)

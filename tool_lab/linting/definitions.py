@@ -51,7 +51,7 @@ def only_repeats_name(tool: Tool) -> bool:
     said = {
         word.removesuffix("s") for word in spelled_words(tool.description) if word not in FILLERS
     }
-    return said <= named and not UNSPACED_RUN.search(tool.description.replace(tool.name, ""))
+    return said <= named and not re.search(UNSPACED_RUN, tool.description.replace(tool.name, ""))
 
 
 def description_fault(tool: Tool) -> str:

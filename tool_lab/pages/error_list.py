@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from runfiles import Json
+from tool_lab.core.masking import masked
 from tool_lab.pages.filtered_list import SEARCH, TextPool, fair_sample, list_section, menu
 
 T = TypeVar("T")
@@ -42,12 +43,23 @@ class Texts(NamedTuple):
 
 
 def numbered(texts: Texts, pool: TextPool) -> list[int]:
-    as_is = pool.as_is
-    if texts.cut:
-        pool.cut.update(map(as_is, texts.cut))
-    request, why = pool.masked(texts.request), pool.masked(texts.why)
-    middle = as_is(texts.expected), as_is(texts.got), as_is(texts.remark)
-    return [as_is(texts.id), request, *middle, why, as_is(texts.earlier)]
+    key, request, expected, got, remark, why, earlier, cut = texts
+    if cut:
+        pool.cut.update(pool.all_as_is(cut))
+    safe = key, masked(request), expected, got, remark, why and masked(why), earlier
+    return pool.all_as_is(safe)
+
+
+def sampled(errors: Mapping[Cell, Sequence[T]], linked: Collection[Cell]) -> dict[Cell, list[T]]:
+    kinds: dict[Hashable, list[tuple[Cell, T]]] = {}
+    for cell, rows in errors.items():
+        kind = cell if cell in linked else cell[:2]
+        kinds.setdefault(kind, []).extend([(cell, row) for row in rows])
+    kept: dict[Cell, list[T]] = {cell: [] for cell in errors}
+    for members in fair_sample(kinds, MAX_LISTED).values():
+        for cell, row in members:
+            kept[cell].append(row)
+    return {cell: rows for cell, rows in kept.items() if rows}
 
 
 def page_data(
@@ -56,23 +68,19 @@ def page_data(
     linked: Collection[Cell],
 ) -> Json:
     """The errors that the page holds, and the totals of the rest."""
-    kinds: dict[Hashable, list[tuple[Cell, T]]] = {}
-    for cell, rows in errors.items():
-        kind = cell if cell in linked else cell[:2]
-        kinds.setdefault(kind, []).extend([(cell, row) for row in rows])
-    kept = fair_sample(kinds, MAX_LISTED)
-    held = [member for members in kept.values() for member in members]
-    held_counts = Counter([cell for cell, _ in held])
+    held = errors if sum(map(len, errors.values())) <= MAX_LISTED else sampled(errors, linked)
     left_out: Counter[Cell] = Counter()
     for cell, rows in errors.items():
-        if count := len(rows) - held_counts[cell]:
+        if count := len(rows) - len(held.get(cell, ())):
             is_exact = len(errors) <= MAX_TOTALS or cell in linked
             left_out[cell if is_exact else cell._replace(expected="", picked="")] += count
-    pool = TextPool()
-    numbers = {cell: list(map(pool.as_is, cell)) for cell in held_counts}
+    pool, listed = TextPool(), []
+    for cell, rows in held.items():
+        menus = pool.all_as_is(cell)
+        listed += [menus + numbered(describe(cell, row), pool) for row in rows]
     return {
-        "held": [numbers[cell] + numbered(describe(cell, row), pool) for cell, row in held],
-        "rest": [[*map(pool.as_is, cell), count] for cell, count in left_out.items()],
+        "held": listed,
+        "rest": [[*pool.all_as_is(cell), count] for cell, count in left_out.items()],
         **pool.data(),
     }
 

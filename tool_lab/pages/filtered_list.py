@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from html import escape
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -30,17 +30,22 @@ class TextPool:
         """For a name, an id, or what has been masked already."""
         return self.numbers.setdefault(text, len(self.numbers))
 
+    def all_as_is(self, texts: Iterable[str]) -> list[int]:
+        numbers = self.numbers
+        return [numbers.setdefault(text, len(numbers)) for text in texts]
+
     def masked(self, text: str) -> int:
         if text not in self.before_masking:
             self.before_masking[text] = self.as_is(masked(text))
         return self.before_masking[text]
 
     def data(self) -> Json:
-        longest = fair_length(list(map(len, self.numbers)))
-        return {
-            "texts": [t if len(t) <= longest else t[:longest] + "…" for t in self.numbers],
-            "cut": sorted(self.cut.union(n for t, n in self.numbers.items() if len(t) > longest)),
-        }
+        texts, cut = list(self.numbers), set(self.cut)
+        longest = fair_length(list(map(len, texts)))
+        for number in [n for n, text in enumerate(texts) if len(text) > longest]:
+            texts[number] = texts[number][:longest] + "…"
+            cut.add(number)
+        return {"texts": texts, "cut": sorted(cut)}
 
 
 def fair_length(lengths: Sequence[int], room: int = ROOM) -> int:
@@ -49,6 +54,8 @@ def fair_length(lengths: Sequence[int], room: int = ROOM) -> int:
     >>> fair_length([1000, 5000, 9000], room=7000)
     3000
     """
+    if sum(lengths) <= room:
+        return LONGEST
     for waiting, length in zip(range(len(lengths), 0, -1), sorted(lengths)):
         if min(length, LONGEST) * waiting > room:
             return max(NEVER_CUT, room // waiting)

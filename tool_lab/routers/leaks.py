@@ -12,7 +12,7 @@ from tool_lab.routers.subword import UNSPACED
 
 RUN = 4  # So many words in a row are no coincidence.
 RUN_UNSPACED = 8  # or so many characters, in a script without spaces
-UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2}}")
+UNSPACED_RUN = f"[{UNSPACED}]{{2}}"  # Slow to compile, and most texts never need it.
 QUOTED = (
     re.compile(r"""["“«„`]([^"“”«»„`]+)["”»“`]"""),
     re.compile(r"['‘](?<!\w.)([^'‘’]+)['’](?!\w)"),
@@ -61,7 +61,8 @@ def standing_in(requests: Iterable[str], prose: Sequence[str]) -> set[str]:
     if short := {tuple(quote) for quote in quotes if 1 < len(quote) < RUN}:
         few = (request for request in requests if request_text(request).count(" ") < RUN)
         found.update(request for request in few if tuple(words_in(request)) in short)
-    if unspaced := "\0".join(filter(UNSPACED_RUN.search, map("".join, others))):
+    joined = map("".join, others)
+    if unspaced := "\0".join(text for text in joined if re.search(UNSPACED_RUN, text)):
         found.update(standing_unspaced(requests, unspaced))
     return found
 
@@ -69,10 +70,12 @@ def standing_in(requests: Iterable[str], prose: Sequence[str]) -> set[str]:
 def standing_spaced(requests: Iterable[str], words: Sequence[str]) -> Iterator[str]:
     """Only a request whose last words stand there is looked at in full."""
     by_ending: dict[tuple[str, ...], list[str]] = {}
+    known = set(words)
     for request in requests:
         plain = request_text(request)
         last = words_in(request) if MARKUP.search(plain) else plain.rsplit(" ", RUN)
-        by_ending.setdefault(tuple(last[-RUN:]), []).append(request)
+        if known.issuperset(last[-RUN:]):
+            by_ending.setdefault(tuple(last[-RUN:]), []).append(request)
     runs = zip(*(islice(words, start, None) for start in range(RUN)))
     ends: dict[tuple[str, ...], list[int]] = {}
     for end in compress(count(RUN), map(by_ending.__contains__, runs)):
@@ -88,7 +91,7 @@ def standing_unspaced(requests: Iterable[str], prose: str) -> Iterator[str]:
     runs = {prose[start : start + RUN_UNSPACED] for start in range(len(prose) - RUN_UNSPACED + 1)}
     for request in filterfalse(str.isascii, requests):
         text = "".join(words_in(request))
-        if text[-RUN_UNSPACED:] in runs and UNSPACED_RUN.search(text) and text in prose:
+        if text[-RUN_UNSPACED:] in runs and re.search(UNSPACED_RUN, text) and text in prose:
             yield request
 
 

@@ -11,7 +11,8 @@ import math
 import sys
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import bm25
@@ -20,6 +21,7 @@ COMMON = 1 / 300  # A term in this share of the tools is packed. Rarer ones woul
 WORD_MEMORY = 48 * 2**20  # for words whose pieces are packed together
 HIGH_BYTE = 1 if sys.byteorder == "little" else 0
 Top = tuple[list[int], float]  # the positions that share the top score, and the first one's score
+Listed = list[tuple[int, int]]  # a rare term's positions, each with its gain
 Word = tuple[str, ...]  # terms that tend to come together, as a word's pieces do
 
 
@@ -32,7 +34,7 @@ def plain_top(query: Collection[str], index: bm25.Index) -> Top:
 class RoundedGains(NamedTuple):
     largest: int
     packed: int
-    listed: list[tuple[int, int]]
+    listed: Listed
 
 
 Parts = list[RoundedGains]
@@ -59,8 +61,8 @@ class Search:
         self.uses: Counter[Word] = Counter()
         self.room = WORD_MEMORY // (2 * self.size)
 
-    def top(self, query: Collection[str], words: Iterable[Word] = ()) -> Top:
-        terms = [term for term in query if term in self.places]
+    def top(self, query: Collection[str], words: Sequence[Word] = ()) -> Top:
+        terms = list(filter(self.places.__contains__, query))
         near = self.shortlist(*self.parts(terms, words), len(terms)) if terms else []
         if near is None or len(near) > self.size // 4:
             return plain_top(terms, self.index_of(terms))
@@ -76,9 +78,12 @@ class Search:
                 self.postings[term] = list(zip(*self.exact_gains(term)))
         return bm25.Index(self.size, self.postings)
 
-    def parts(self, terms: list[str], words: Iterable[Word]) -> tuple[Parts, Parts]:
+    def parts(self, terms: list[str], words: Sequence[Word]) -> tuple[Parts, Parts]:
         """The gains to add, those of a common word in one part, and those that are added twice."""
-        parts, twice, rounded, left = Parts(), Parts(), self.rounded, set(terms)
+        parts, twice, rounded = Parts(), Parts(), self.rounded
+        if not words:
+            return [rounded.get(term) or self.gains(term) for term in terms], twice
+        left = set(terms)
         for word in words:
             if known := self.words.get(word) or (self.room and self.packed_word(word)):
                 members, part = known
@@ -121,21 +126,18 @@ class Search:
         if term not in self.rounded:
             (places, exact), scale = self.exact_gains(term), self.scale
             gains = [int(gain * scale) + 1 for gain in exact]
-            listed = list(zip(places, gains))
-            is_rare = len(gains) < COMMON * self.size
-            held = (0, listed) if is_rare else (self.packed(listed), [])
+            pairs, is_rare = zip(places, gains), len(gains) < COMMON * self.size
+            held = (0, list(pairs)) if is_rare else (self.packed(pairs), [])
             self.rounded[term] = RoundedGains(max(gains), *held)
         return self.rounded[term]
 
-    def summed(self, parts: Parts, twice: Parts) -> array[int]:
-        first, *others = [part.packed for part in parts if part.packed] or [0]
-        total = sum(others, first)
+    def summed(self, packed: Iterable[int], listed: Iterable[Listed], twice: Parts) -> array[int]:
+        total = sum(filter(None, packed))
         for part in twice:
             total = total - part.packed if part.packed else total
         totals = array("H", total.to_bytes(2 * self.size, sys.byteorder))
-        for part in parts:
-            for position, gain in part.listed:
-                totals[position] += gain
+        for position, gain in chain.from_iterable(listed):
+            totals[position] += gain
         for part in twice:
             for position, gain in part.listed:
                 totals[position] -= gain
@@ -143,18 +145,19 @@ class Search:
 
     def shortlist(self, parts: Parts, twice: Parts, terms: int) -> list[int] | None:
         """Every position that could lead, in order, unless 16 bits might overflow."""
-        bound = sum([part.largest for part in parts])
-        if bound >= 2**16:
+        largest, packed, listed = zip(*parts)
+        if (bound := sum(largest)) >= 2**16:
             return None
-        totals = self.summed(parts, twice)
+        totals = self.summed(packed, listed, twice)
         # Bytes are searched in C, so the high bytes find the best totals quickly.
         high = totals.tobytes()[HIGH_BYTE::2]
         highest = bound >> 8
         while highest not in high:
             highest -= 1
-        near = list(positions(high, highest))
+        near = positions(high, highest)
         least = max(1, max(map(totals.__getitem__, near)) - terms)  # Each term rounds up by 1.
-        near += (p for byte in range(least >> 8, highest) for p in positions(high, byte))
+        for byte in range(least >> 8, highest):
+            near += positions(high, byte)
         return sorted([position for position in near if totals[position] >= least])
 
     def exact(self, terms: list[str], position: int) -> float:
@@ -166,8 +169,9 @@ class Search:
         return total
 
 
-def positions(data: bytes, byte: int) -> Iterator[int]:
-    position = data.find(byte)
+def positions(data: bytes, byte: int) -> list[int]:
+    found, position = [], data.find(byte)
     while position >= 0:
-        yield position
+        found.append(position)
         position = data.find(byte, position + 1)
+    return found

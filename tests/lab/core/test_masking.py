@@ -93,3 +93,11 @@ class EveryScriptTest(EpisodesCase):
         self.assertEqual(
             [name for name, text in shown.items() if KEY[:12] in text or "horse" in text], []
         )
+
+
+class OpeningsTest(unittest.TestCase):
+    def test_a_key_is_found_by_its_opening_alone(self):
+        for opening in ("sk-", "rk-", "pk-", "glpat-", "xoxb-", "xai-", "hf_", "AIza", "ya29."):
+            key = f"{opening}{'a1' * 12}"
+            self.assertEqual([masked(key), masked(f"use {key} now")], ["***", "use *** now"])
+        self.assertEqual(masked("-----BEGIN PRIVATE KEY"), "***")

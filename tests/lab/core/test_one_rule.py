@@ -1,8 +1,11 @@
 """Each question has one answer, whichever script asks it."""
 
+import unittest
+
 from tests.lab.support import CATALOG, CompareCase
 from tests.support import call, jsonl, read_json
 from tool_lab import lint
+from tool_lab.core.requests import request_text
 from tool_lab.core.tool_names import tools_named
 from tool_lab.core.tools import tool_class
 from tool_lab.core.types import Catalog, Tool
@@ -75,3 +78,9 @@ class ToolClassTest(CompareCase):
         data = self.small(catalog={"tools": tools})
         prices = self.compare(*data, "--tool-cost", "@destructive=7")["tool_prices"]
         self.assertEqual(prices["without_annotations"], 3)
+
+
+class SpacingTest(unittest.TestCase):
+    def test_every_kind_of_space_is_a_space(self):
+        for space in filter(str.isspace, map(chr, range(0x3100))):
+            self.assertEqual(request_text(f"{space}a{space * 5},b{space}"), "a b", ascii(space))

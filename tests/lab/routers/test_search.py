@@ -49,6 +49,8 @@ class SearchTest(unittest.TestCase):
             return set(side_by_side(os.getpid, os.getpid))
 
         self.assertEqual([len(own) for own in side_by_side(pids, pids)], [1, 1])
+        here, _ = side_by_side(pids, os.getpid, ends_soon=True)
+        self.assertEqual(len(here), len(pids()))
 
     def test_a_second_process_that_dies_loses_nothing(self):
         parent = os.getpid()

@@ -32,12 +32,14 @@ class WrittenAnswer(NamedTuple):
     is_trigger: bool = False
 
 
-def written_answer(record: Record, column: str | None) -> WrittenAnswer:
-    where, fields = record
-    is_trigger = column is not None and column_key(column) == TRIGGER
-    if column and column.endswith(("_tools", "Tools")):
-        check_not_all_of_several(record, column)
-    return WrittenAnswer(where, "" if column is None else fields.get(column, ""), is_trigger)
+def written_answers(records: Collection[Record], column: str | None) -> list[WrittenAnswer]:
+    if column is None:
+        return [WrittenAnswer(where, "", False) for where, _ in records]
+    if column.endswith(("_tools", "Tools")):
+        for record in records:
+            check_not_all_of_several(record, column)
+    is_trigger = column_key(column) == TRIGGER
+    return [WrittenAnswer(where, fields.get(column, ""), is_trigger) for where, fields in records]
 
 
 def check_not_all_of_several(record: Record, column: str) -> None:

@@ -38,7 +38,7 @@ from tool_lab.readers.conversations.logs import (
 )
 from tool_lab.readers.names import Names
 from tool_lab.readers.requests import answers
-from tool_lab.readers.requests.answers import WrittenAnswer, written_answer
+from tool_lab.readers.requests.answers import WrittenAnswer, written_answers
 from tool_lab.readers.requests.ids import REQUEST_COLUMNS, RowIds, identity, join
 from tool_lab.readers.requests.roles import (
     SECOND_CHOICES,
@@ -166,7 +166,7 @@ def requests_in(table: Table, spec: RequestOptions, catalog: Catalog | None) -> 
         tasks = bare_tasks(records, columns["request"], known.column)
     digests, summary = {"dataset": table.digest}, []
     answer_column = REPLY if LOGGED in spec.labels else columns.get("answer")
-    cells = [written_answer(record, answer_column) for record in records]
+    cells = written_answers(records, answer_column)
     for number, name in enumerate([name for name in spec.labels if name != LOGGED], 1):
         cells, digests[numbered("labels", number)], line = with_labels(
             Path(name), cells, tasks, known, spec
@@ -300,7 +300,7 @@ def with_labels(
     column = find_role(table, "answer", spec if is_here else spec._replace(columns={}), needed=True)
     warn_of_unused_answers(table, [column], spec)
     records, how = join(table, tasks, known, spec.columns.get("id"))
-    written = {key: written_answer(record, column) for key, record in records.items()}
+    written = dict(zip(records, written_answers(records.values(), column)))
     given = {key: cell for key, cell in written.items() if cell.value != ""}
     line = f"{table.path}: {plural(len(given), 'answer')} in {brief(column)}, {how}"
     pairs = [
