@@ -71,9 +71,7 @@ def print_tables(result: Json) -> None:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(
-        "analyze_errors", __doc__, "RUN [OUT.json]", "./2026-11-01 error-analysis.json"
-    )
+    parser = runfiles.writer_parser(__doc__, "RUN [OUT.json]", "./2026-11-01 error-analysis.json")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of stages 1 to 3")
     parser.add_argument(
         "out",

@@ -24,7 +24,7 @@ def analyze_public(baselines: StageFile) -> Json:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser("analyze_public", __doc__, "RUN", "run")
+    parser = runfiles.writer_parser(__doc__, "RUN", "run")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder with baselines.json")
     args = parser.parse_args(argv)
     result = analyze_public(runfiles.load(args.run, "baselines"))

@@ -74,9 +74,7 @@ def output(rows: list[Json], task: str, digest: str, rows_in_file: int, repeats:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(
-        "baselines", __doc__, "DATA RUN [--task NAME]", "examples/tasks.jsonl run"
-    )
+    parser = runfiles.writer_parser(__doc__, "DATA RUN [--task NAME]", "examples/tasks.jsonl run")
     parser.add_argument("data", metavar="DATA", type=Path, help="JSON Lines in RuDecide's format")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder for baselines.json")
     parser.add_argument(

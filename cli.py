@@ -46,8 +46,9 @@ def typed(script: str, *arguments: object) -> str:
 class Parser(argparse.ArgumentParser):
     """A script's command line. Its help opens with examples, each given as its arguments."""
 
-    def __init__(self, script: str, about: str | None, usage: str, *examples: str) -> None:
-        super().__init__(description=about, prog=typed(script), usage=f"%(prog)s {usage}")
+    def __init__(self, description: str | None, usage: str = "[options]", *examples: str) -> None:
+        command = sys.argv[0] if is_installed_command() else shlex.join(["python3", sys.argv[0]])
+        super().__init__(command, f"%(prog)s {usage}", description)
         self.examples = [f"  {self.prog} {arguments}".rstrip() for arguments in examples]
         self.add_argument(
             "--version", action="version", version=f"{INSTALLED} {VERSION}", help="show the version"

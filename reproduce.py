@@ -127,7 +127,7 @@ def main(argv: Sequence[str] | None) -> int:
         "[--data FILE | --download] [--out RUN]",
         "--data track_b_applied.jsonl --out run",
     )
-    parser = runfiles.writer_parser("reproduce", __doc__, usage, "", example)
+    parser = runfiles.writer_parser(__doc__, usage, "", example)
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--data", metavar="FILE", type=Path, help="recompute from RuDecide's track B"
@@ -141,7 +141,9 @@ def main(argv: Sequence[str] | None) -> int:
             raise cli.InputError("--out needs --data FILE or --download: a recount writes nothing")
         matched = matches_article(recount(shipped))
         print("The shipped picks were recounted, not recomputed. To recompute them, run either:")
-        print(f"  {parser.prog} --download --out run\n  {parser.prog} {example}")
+        command = cli.typed("reproduce")
+        print(f"  {command} {example}")
+        print(f"  {command} --download --out run  # not yet tried against the real address")
         return 0 if matched else 1
     run = args.out or Path("run")
     data = args.data or download(DATA_URL, DATA_SHA256, run / "track_b_applied.jsonl")

@@ -46,9 +46,7 @@ def output(analysis: StageFile, picks: Mapping[str, str]) -> Json:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    parser = runfiles.writer_parser(
-        "routing_ablation", __doc__, "DATA RUN", "examples/tasks.jsonl run"
-    )
+    parser = runfiles.writer_parser(__doc__, "DATA RUN", "examples/tasks.jsonl run")
     parser.add_argument("data", metavar="DATA", type=Path, help="the file that stage 1 read")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of stages 1 and 2")
     args = parser.parse_args(argv)

@@ -200,8 +200,8 @@ def save(run: Path, content: Json, force: bool = False) -> None:
     write_files({run / FILES[content["stage"]]: json_bytes(content)}, force)
 
 
-def writer_parser(script: str, about: str | None, usage: str, *examples: str) -> Parser:
+def writer_parser(description: str | None, *usage_and_examples: str) -> Parser:
     """The start of the command line of every script that can write a stage's file."""
-    parser = Parser(script, about, usage, *examples)
+    parser = Parser(description, *usage_and_examples)
     parser.add_argument("--force", action="store_true", help="allow changing the shipped run")
     return parser

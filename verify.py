@@ -204,8 +204,8 @@ def check_run(run: Path, data: Path | None) -> Iterator[Finding]:
 
 @cli.command
 def main(argv: Sequence[str] | None) -> int:
-    examples = "", "run --data examples/tasks.jsonl"
-    parser = cli.Parser("verify", __doc__, "[RUN] [--data FILE]", *examples)
+    examples = "", "run --data track_b_applied.jsonl"
+    parser = cli.Parser(__doc__, "[RUN] [--data FILE]", *examples)
     parser.add_argument(
         "run", metavar="RUN", type=Path, nargs="?", help="a run's folder (default: the shipped run)"
     )

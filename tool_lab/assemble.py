@@ -61,7 +61,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/assemble", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     single = parser.add_argument_group("for one request")
     repeatable(single, "--catalog", "[NAME=]PATH", "your tools, with their parameters")
     single.add_argument("--request", metavar="TEXT", help="what the user asks for")

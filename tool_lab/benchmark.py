@@ -37,7 +37,7 @@ EXAMPLES = [
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = Parser("tool_lab/benchmark", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="the outside data, which docs/development.md lists"
     )

@@ -36,7 +36,7 @@ EXAMPLES = [
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = Parser("tool_lab/catalog", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.epilog = EPILOG
     parser.add_argument(
         "sources", metavar="[NAME=]SOURCE", nargs="+", help="a catalog, or a client's configuration"

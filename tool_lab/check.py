@@ -71,7 +71,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/check", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument("data", metavar="DATA", type=Path, help="requests with their answers")
     parser.add_argument(
         "--catalog",

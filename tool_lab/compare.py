@@ -73,7 +73,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/compare", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="requests, logs, transcripts or BFCL"
     )

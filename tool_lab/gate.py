@@ -26,7 +26,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/gate", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument("old", metavar="OLD", type=Path, help="the folder from before the change")
     parser.add_argument("new", metavar="NEW", type=Path, help="the folder from after it")
     add_rule_flags(parser)

@@ -70,7 +70,7 @@ def main() -> int:
         return 0
     lab = Path(__file__).resolve().parent
     sys.path.insert(0, str(lab.parent))  # Ahead of any other project's `bm25`.
-    if typed == "--version":
+    if "--version" in (typed, *arguments[:1]):
         print(f"tool-or-none {importlib.import_module('cli').VERSION}")
         return 0
     if script not in SCRIPTS:

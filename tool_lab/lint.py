@@ -35,7 +35,7 @@ EXAMPLES = [
 
 
 def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = Parser("tool_lab/lint", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, nargs="?", help="requests, labelled or not"
     )

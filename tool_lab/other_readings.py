@@ -24,7 +24,7 @@ def counts(rows: Sequence[study.Row], reading: Reading, *, with_names: bool) -> 
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = cli.Parser("tool_lab/other_readings", __doc__, "DATA", "run/track_b_applied.jsonl")
+    parser = cli.Parser(__doc__, "DATA", "run/track_b_applied.jsonl")
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="RuDecide's track B, or its 300 skill lines"
     )

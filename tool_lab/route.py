@@ -36,7 +36,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/route", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="requests, logs, transcripts or BFCL"
     )

@@ -41,7 +41,7 @@ def named_runs(values: Sequence[str]) -> dict[str, tuple[str, Path]]:
 
 @script
 def main(argv: Sequence[str] | None) -> int:
-    parser = Parser("tool_lab/score_bfcl", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     parser.add_argument(
         "bfcl", metavar="BFCL", type=Path, help="the data folder of BFCL, or its wheel"
     )

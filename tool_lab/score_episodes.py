@@ -38,7 +38,7 @@ EXAMPLES = [
 
 
 def arguments() -> argparse.ArgumentParser:
-    parser = Parser("tool_lab/score_episodes", __doc__, USAGE, *EXAMPLES)
+    parser = Parser(__doc__, USAGE, *EXAMPLES)
     logs = "results of tau-bench or tau2-bench, a log of run_episodes.py, or conversations"
     parser.add_argument("logs", metavar="[NAME=]LOG", nargs="+", help=logs)
     source = parser.add_mutually_exclusive_group()

@@ -171,7 +171,8 @@ def overview(result: Scores) -> Table:
     rows = [["run", *columns.values()]]
     for name, run in result["runs"].items():
         rows.append([name, *(rate(run[key]) + missing(run[key]) for key in columns)])
-    return Table(["None of these is one of the leaderboard's summary columns."], rows)
+    notes = [f"Pooled five means {TERMS['Pooled five']}"]
+    return Table([*notes, "None of these is one of the leaderboard's summary columns."], rows)
 
 
 def pair_table(pair: RunPair) -> Table:

@@ -53,12 +53,16 @@ class Notation:
         if not allowed:
             return f"is {given}, and BFCL's answer allows no value at all."
         is_stray_text = given.startswith('"') and not any(type(v) is str and v for v in allowed)
-        line = f"is the text {given}" if is_stray_text else f"is {self.words.get(given, given)}"
+        line = (
+            f"is read as the text {given}"
+            if is_stray_text
+            else f"is {self.words.get(given, given)}"
+        )
         line += f", where the type must be {fault['needs']}" if "needs" in fault else ""
         line += f"; allowed: {self.accepted(allowed)}."
         word = self.words.get(given.strip('"').lower()) if is_stray_text else None
         if word and any(value is None or type(value) is bool for value in allowed):
-            line += f" This style is read as Python, so it needs {word}, with no quotes."
+            line += f" This style is read as Python, so it needs the bare word {word}."
         return line
 
     def fault_lines(self, faults: Sequence[ArgumentFault], *, with_tool: bool) -> Iterator[str]:

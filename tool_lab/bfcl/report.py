@@ -9,6 +9,7 @@ from tool_lab.bfcl.scores import Questions, Scores
 from tool_lab.formats.call_syntax.decoders import PYTHON_STYLES
 from tool_lab.pages.charts import Plot, axis, bar, fill_legend, textures
 from tool_lab.pages.error_list import Cell, Texts, error_list
+from tool_lab.pages.filtered_list import filter_address
 from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table
 from tool_lab.readers.bfcl.files import CALLS, REFUSALS
 
@@ -110,7 +111,11 @@ def category_bars(result: Scores) -> str:
             if share := run["categories"].get(category):
                 shares = {"spurious" if category in REFUSALS else "correct": share["rate"] or 0}
                 counts = f"{share['correct']:,}/{share['total']:,}{missing(share)}"
-                bars.append(bar(category, counts, shares, interval=share["interval"], height=10))
+                address = filter_address(method=name, category=category)
+                interval = share["interval"]
+                bars.append(
+                    bar(category, counts, shares, interval=interval, height=10, address=address)
+                )
             elif category in run["not_run"]:
                 bars.append(bar(category, "not run", {}, interval=None, height=10))
         panels.append(panel(name, "".join(bars)))

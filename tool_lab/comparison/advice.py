@@ -196,8 +196,8 @@ def bounds_text(advice: Recommendation, result: Comparison) -> str:
         )
     if ask_from is not None and (ask_from < threshold or advice["tool_thresholds"]):
         return (
-            f", acting when {score} is at least {threshold}, else asking the person from "
-            f"{ask_from}, and doing nothing below that"
+            f", acting when {score} is at least {threshold}, doing nothing when it is below "
+            f"{ask_from}, and otherwise asking the person"
         )
     return f", refusing when {score} is below {threshold}"
 

@@ -155,7 +155,7 @@ def confidence_lines(result: Comparison) -> list[str]:
     return lines
 
 
-KEPT = {True: "kept", False: "not shown", None: ""}
+KEPT = {True: "kept", False: "not proven", None: ""}
 
 
 def setting_lines(result: Comparison) -> list[str]:
@@ -227,6 +227,9 @@ def legend_lines(result: Comparison) -> list[str]:
         parts.append("+threshold refuses when it is unsure.")
     if any("asked" in figures for figures in methods.values()):
         parts.append("+ask also asks the person, who is taken to answer rightly.")
+    if "ask" in result["prices"]:
+        cost = amount(result["prices"]["ask"] * result["data"]["rows"])
+        parts.append(f"Always asking would cost {cost}.")
     lines = [" ".join(parts)] if parts else []
     if held_out := [name for name in result["ranking"] if is_held_out(name, result)]:
         lines.append(
@@ -272,9 +275,9 @@ def next_lines(result: Comparison, out: Path) -> list[str]:
         if source not in result["exported"]:
             lines.append(f"To get the router as one file, add --export {source}=my_router.py.")
     elif advice["threshold"] is not None:
-        lines.append(f"Apply the threshold in {source}'s own code.")
+        lines.append(f"Apply the rule of the first line in {source}'s own code.")
     if advice["threshold"] is not None:
-        lines.append("Fit the threshold again when the tools or the kind of requests change.")
+        lines.append("Run this again when the tools or the kind of requests change.")
     return lines
 
 

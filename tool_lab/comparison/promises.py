@@ -74,7 +74,12 @@ def limit_lines(result: Comparison) -> Iterator[str]:
             yield f"{line} needs {record['rows_needed']:,} different requests."
         else:
             rows = plural(result["data"]["rows"], "row")
-            yield f"{line} allows {plural(record['allowed'], 'error')} in {rows}."
+            yield f"{line} is proven by at most {plural(record['allowed'], 'error')} in {rows}."
+    if result["thresholds"] and not shortage(result):
+        yield (
+            "A limit is checked with the threshold to ship, so the held-out counts in the table "
+            "may be a little higher."
+        )
 
 
 def error_words(key: str) -> str:

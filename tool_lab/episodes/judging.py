@@ -52,6 +52,12 @@ class Judged(NamedTuple):
         return any(fault["kind"] in FAILING for fault in self.faults)
 
     @property
+    def differing_turn(self) -> int | None:
+        """In a case with several turns, the first after which the state differs."""
+        differing = (turn for turn, state in enumerate(self.episode.states) if state.total)
+        return next(differing, None) if self.case.then else None
+
+    @property
     def passed(self) -> bool:
         return not (self.unjudged or self.failed)
 

@@ -25,6 +25,7 @@ from tool_lab.episodes.sentences import (
     method_lines,
     opening_lines,
     permission_lines,
+    state_name,
     unjudged_lines,
 )
 from tool_lab.episodes.study import judged_log, toolset_of
@@ -137,7 +138,7 @@ def troubles(judged: Judged) -> Iterator[str]:
         yield f"{name}: unfinished, since {episode.unfinished}"
     elif episode.end_state and episode.end_state.differences:
         for difference in episode.end_state.differences[:3]:
-            yield f"{name}: {difference_line(difference)}"
+            yield f"{name}, {state_name(judged.differing_turn)}: {difference_line(difference)}"
     else:
         yield from (f"{name}: {fault_text(f)}" for f in judged.faults if f["kind"] in FAILING)
 

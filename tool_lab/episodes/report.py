@@ -24,7 +24,6 @@ from tool_lab.pages.filtered_list import filter_address, filter_link
 from tool_lab.pages.frame import fold, glossary, note, page, panel, section, table, tag
 
 MOST_ROWS = 200
-FILLS = {"missed": "missed", "spurious": "spurious", "wrong": "wrong", "arguments": "wrong"}
 
 
 def pass_rates(scores: EpisodeScores) -> str:
@@ -70,7 +69,7 @@ def run_faults(name: str, run: Run, among: dict[str, str]) -> list[str]:
         bar(
             kind,
             f"{count:,}",
-            {FILLS.get(kind, "unanswered"): count / run["failed"]},
+            {"wrong": count / run["failed"]},
             interval=None,
             height=10,
             address=of_kind(kind),
@@ -84,7 +83,7 @@ def run_faults(name: str, run: Run, among: dict[str, str]) -> list[str]:
         panel("Faults by kind", table(kinds_table(name, run), address=of_kind)),
         "</div>",
         table(tools_table(run, MOST_ROWS), address=of_tool) if tools else "",
-        note(calls_line(name, run)),
+        note(f"{calls_line(name, run)} A refused call fails nothing by itself."),
     ]
 
 

@@ -56,6 +56,7 @@ class EpisodeRow(_Row, total=False):
     logged_pass: bool
     differences: list[dict[str, str | None]]  # of the end state, up to 20
     more_differences: int
+    differences_turn: int  # the turn after which they were found, where the case has several
 
 
 class Agreement(TypedDict):

@@ -179,6 +179,8 @@ def row_of(judged: Judged, digest: str, trial: int, tools: Toolset) -> EpisodeRo
     if (state := episode.end_state) and state.differences:
         row["differences"] = [difference._asdict() for difference in state.differences]
         row["more_differences"] = state.total - len(state.differences)
+        if judged.differing_turn is not None:
+            row["differences_turn"] = judged.differing_turn
     return row
 
 

@@ -40,11 +40,15 @@ def difference_line(difference: Difference) -> str:
     return f"{part} {', and '.join(clauses) or 'differs'}"
 
 
+def state_name(turn: int | None) -> str:
+    return "end state" if turn is None else f"state after turn {turn + 1}"
+
+
 def difference_lines(row: EpisodeRow) -> list[str]:
     parts = (
         Difference(str(p["part"]), p["expected"], p["actual"]) for p in row.get("differences", ())
     )
-    return [f"end state: {difference_line(part)}" for part in parts]
+    return [f"{state_name(row.get('differences_turn'))}: {difference_line(part)}" for part in parts]
 
 
 TERMS = {
@@ -90,9 +94,12 @@ def run_line(name: str, run: Run) -> str:
 
 
 def failing_kinds(run: Run) -> dict[str, int]:
-    """How many episodes have each fault that fails one, the commonest first."""
-    counts = Counter({kind: run["by_kind"][kind]["episodes"] for kind in FAILING})
-    return {kind: count for kind, count in counts.most_common() if count}
+    """How many episodes have each fault that fails one, the commonest first.
+
+    On a tie the earlier fault comes first, since a later one often follows from it.
+    """
+    kinds = (dict.fromkeys(fault["kind"] for fault in row["faults"]) for row in run["rows"])
+    return dict(Counter(kind for own in kinds for kind in own if kind in FAILING).most_common())
 
 
 def commonest_line(name: str, run: Run) -> str:
@@ -116,10 +123,10 @@ def split_line(name: str, run: Run) -> str:
     if not needing:
         return f"No {case} of {name} needs anything done or said, so nothing tests acting."
     if not idle:
-        return f"Every {case} of {name} needs something done or said, so none tests holding back."
+        return f"Every {case} of {name} needs something done or said, so none tests doing nothing."
     return (
         f"Where something must be done or said, {name} passes {done:,} of {needing:,}. "
-        f"Where doing nothing would pass, it fails {idle - kept:,} of {idle:,}."
+        f"Where doing nothing would pass, it passes {kept:,} of {idle:,}."
     )
 
 

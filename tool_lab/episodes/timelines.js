@@ -84,7 +84,7 @@ function fill(details, episode, filters) {
     jumps.length && make("ul", "jumps", ...jumps),
     make("div", beside ? "columns two" : "columns", own.node, beside?.node),
   ));
-  const isSought = (position) => labelOf(position).startsWith(filters.kind) && labelOf(position).includes(filters.tool);
+  const isSought = (position) => labelOf(position).includes(filters.kind) && labelOf(position).includes(filters.tool);
   if (faults.length) line(faults.find(isSought) ?? faults[0]);
 }
 

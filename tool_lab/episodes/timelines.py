@@ -11,7 +11,7 @@ from tool_lab.core.types import Call
 from tool_lab.episodes.judging import Judged
 from tool_lab.episodes.matching import Toolset, fits
 from tool_lab.episodes.results import FAILING, Fault
-from tool_lab.episodes.sentences import as_json, difference_line, fault_itself
+from tool_lab.episodes.sentences import as_json, difference_line, fault_itself, state_name
 from tool_lab.pages.filtered_list import TextPool
 
 SPEAKERS = {"user": "User", "assistant": "Agent"}
@@ -76,8 +76,10 @@ class Timelines:
             ]
         return [(self.pool.masked(line), is_marked) for line, is_marked in lines]
 
-    def fault_event(self, case: EpisodeCase, fault: Fault, step: Step | None) -> Event:
-        label, wanted = self.pool.masked(fault_itself(fault)), fault.get("expected_call", -1)
+    def fault_event(self, case: EpisodeCase, faults: Sequence[Fault], step: Step | None) -> Event:
+        """For all the faults of one call, or for one that has no call."""
+        label, fault = self.pool.masked("; ".join(map(fault_itself, faults))), faults[0]
+        wanted = fault.get("expected_call", -1)
         if wanted < 0 and step is None:
             return Event("fault", label)
         sides = (
@@ -125,13 +127,11 @@ class Timelines:
         label = self.pool.masked(f"{when}: {difference_line(difference)}")
         return Event("fault", label, sides=(left, right))
 
-    def state_events(self, judged: Judged, turn: int) -> Iterator[Event]:
-        """The differences of the first state that has any, after its turn."""
-        states, when = judged.episode.states, f"State after turn {turn + 1}"
-        if turn == next((number for number, state in enumerate(states) if state.total), None):
-            for difference in states[turn].differences:
-                yield self.difference_event(difference, when if judged.case.then else "End state")
-            if more := states[turn].total - len(states[turn].differences):
+    def state_events(self, judged: Judged) -> Iterator[Event]:
+        if state := judged.episode.end_state:
+            when = state_name(judged.differing_turn).capitalize()
+            yield from (self.difference_event(part, when) for part in state.differences)
+            if more := state.total - len(state.differences):
                 yield Event("fault", self.pool.as_is(f"{more:,} more parts of the state differ."))
 
     def events(self, judged: Judged) -> Iterator[Event]:
@@ -158,12 +158,13 @@ class Timelines:
                     if role == "user":
                         yield Event("aside", pool.as_is("User calls"), pool.masked(call_text(call)))
                     elif (step := next(steps)).number in of_calls:
-                        yield from (self.fault_event(case, f, step) for f in of_calls[step.number])
+                        yield self.fault_event(case, of_calls[step.number], step)
                     else:
                         yield self.step_event(judged, step)
-            yield from (self.fault_event(case, fault, None) for fault in of_turns.get(turn, ()))
-            yield from self.state_events(judged, turn)
-        yield from (self.fault_event(case, fault, None) for fault in of_turns.get(None, ()))
+            yield from (self.fault_event(case, [fault], None) for fault in of_turns.get(turn, ()))
+            if turn == (judged.differing_turn or 0):
+                yield from self.state_events(judged)
+        yield from (self.fault_event(case, [fault], None) for fault in of_turns.get(None, ()))
         if judged.unjudged:
             yield Event("unjudged", pool.as_is(f"Unjudged: {judged.unjudged}"))
 

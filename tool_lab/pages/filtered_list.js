@@ -51,10 +51,11 @@ function searchTerms() {
 function search(rows, ids, idOf, textsOf) {
   const typed = element("text").value.trim();
   if (!typed) return { found: rows, unsure: 0 };
-  const wanted = fold(typed);
-  if (ids.some((id) => foldedText(id) === wanted)) {
+  const isId = (text) => ids.some((id) => foldedText(id) === text);
+  const wanted = [fold(typed), fold(typed).replace(/^task /, "")].find(isId);
+  if (wanted) {
     const found = rows.filter((row) => foldedText(idOf(row)) === wanted);
-    return { found, unsure: 0, label: `id ${typed}`, hint: " To search the texts for it, put it in quotes." };
+    return { found, unsure: 0, label: `id ${wanted}`, hint: " To search the texts for it, put it in quotes." };
   }
   const terms = searchTerms();
   const found = [];

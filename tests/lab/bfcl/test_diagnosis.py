@@ -33,9 +33,10 @@ def faults(answers, *given, is_python=False):
 class ArgumentsTest(unittest.TestCase):
     def test_a_style_that_is_read_as_python_needs_pythons_words(self):
         answers, given = [{"x": [1], "on": [True, ""]}], {"x": 1, "on": "true"}
-        line = 'on is the text "true", where the type must be boolean; allowed: {} | (left out).'
+        line = 'on is read as the text "true", where the type must be boolean; '
+        line += "allowed: {} | (left out)."
         self.assertEqual(faults(answers, given), [line.format("true")])
-        hint = " This style is read as Python, so it needs True, with no quotes."
+        hint = " This style is read as Python, so it needs the bare word True."
         self.assertEqual(faults(answers, given, is_python=True), [line.format("True") + hint])
         self.assertEqual(
             faults([{"x": [1], "unit": ["cm"]}], {"x": False, "unit": "true"}, is_python=True),
@@ -71,7 +72,7 @@ class ArgumentsTest(unittest.TestCase):
             ({"x": 3}, ["x is 3; allowed: 1 | 2."]),
             (
                 {"x": "1", "unit": "C M"},
-                ['x is the text "1", where the type must be integer; allowed: 1 | 2.'],
+                ['x is read as the text "1", where the type must be integer; allowed: 1 | 2.'],
             ),
             ({"x": (1,)}, ["x is (1,), where the type must be integer; allowed: 1 | 2."]),
             (

@@ -49,7 +49,7 @@ class AskingTest(PolicyCase):
         self.assertEqual(figures["accuracy"], 1)
         self.assertEqual(figures["questions"], {"needless": 30, "no_tool": 20, "other_tool": 10})
         self.assertEqual((advice["threshold"], advice["ask_from"]), (0.9, 0.5))
-        self.assertRegex(self.last.said, "^Ship mine, .* confidence is at least 0.9, .* from 0.5,")
+        self.assertRegex(self.last.said, "^Ship mine, .* confidence is at least 0.9, .* below 0.5,")
         self.assertRegex(self.report(), "60 requests: 30 where .*, 20 where .* 10 where")
         bins = result["thresholds"]["mine+ask"]["confidences"]
         found = [(one["right"], one["in_error"]) for one in bins if one["right"] or one["in_error"]]

@@ -236,7 +236,7 @@ class RatesTest(EpisodesCase):
         self.assertEqual(list(map(kinds, idle["rows"][1:5])), [["missed"], [], [], ["unsaid"]])
         self.assertIn("passes 3 of 6 episodes (50.0%), and doing nothing passes 2.", self.last.said)
         self.assertIn(
-            "passes 2 of 4. Where doing nothing would pass, it fails 1 of 2", self.last.said
+            "passes 2 of 4. Where doing nothing would pass, it passes 1 of 2", self.last.said
         )
         self.assertIn("7 calls: 1 look-up, 1 right write, 4 at fault and 1 refused", self.last.said)
 

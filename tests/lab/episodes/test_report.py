@@ -37,7 +37,7 @@ class ListTest(BrowserCase, EpisodesCase):
           found.tasks = texts(".task h3");
         """)
         self.assertRegex(seen["line"], "is 'spurious'.* 2 of 4 failed episodes")
-        self.assertEqual(seen["bars"], ["spurious2", "missed1", "wrong1", "arguments1", "unsaid1"])
+        self.assertEqual(seen["bars"], ["spurious2", "arguments1", "missed1", "wrong1", "unsaid1"])
         tasks = [
             "Task 1 1 of 3 trials passed ✗✓✗",
             "Task 2 0 of 2 trials passed, 1 unjudged ✗?",
@@ -54,7 +54,7 @@ class ListTest(BrowserCase, EpisodesCase):
           found.expected_tool = shown("kind", "wrong");
           found.line = state()[1];
           page.getElementById("clear").click();
-          found.id = shown("text", "1");
+          found.id = [shown("text", "1"), shown("text", "Task 2")];
           found.in_a_long_result = shown("text", "needle");
           found.from_the_table = (await after(() => all("td[data-name=refused] a")[0].click()))[1];
           await after(() => all("#unjudged-episodes a")[0].click());
@@ -63,7 +63,7 @@ class ListTest(BrowserCase, EpisodesCase):
         self.assertRegex(seen.pop("line"), "^1 of 7 .* 1 such fault, in 1 of which another tool")
         self.assertRegex(seen.pop("from_the_table"), r"^1 of 7 .*\(fault refused, tool pay\)")
         self.assertRegex("".join(seen.pop("unjudged")), "^[?] Trial 1 Unjudged: .* are cut off")
-        counts = {"kind": 1, "with_another_faults_tool": 0, "expected_tool": 1, "id": 3}
+        counts = {"kind": 1, "with_another_faults_tool": 0, "expected_tool": 1, "id": [3, 2]}
         self.assertEqual(seen, {**counts, "in_a_long_result": 1})
 
     def test_the_address_holds_the_filters_and_the_open_episode(self):
@@ -146,7 +146,7 @@ class EventsTest(RunCase):
         loose = {"name": "pay", "arguments": {"to": "Ann"}, "where": {"sum": {"maximum": 3}}}
         case = expects("a", never=["pay"], then=[{"request": "Yes.", "calls": [loose]}])
         self.score([{"id": "a", "messages": first + second}], [case])
-        labels = ["Turn 1", "User", "spurious: pay", "forbidden: pay", "Agent"]
+        labels = ["Turn 1", "User", "spurious: pay; forbidden: pay", "Agent"]
         labels += ["Turn 2", "User", "Agent", "missed: pay"]
         self.assertEqual([label for label, _ in self.events()], labels)
         self.score([episode("a", PAY)], [{**expects("a"), "calls": [loose]}])
