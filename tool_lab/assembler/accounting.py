@@ -91,25 +91,27 @@ class Account:
         joints = (n for n in places(scope.tokens, self.text) if self.text.words[n] in JOINTS)
         return bits(start, scope.first) | rivals | sum(1 << n for n in joints)
 
+    def described(self, value: Candidate) -> int:
+        """Plain words that say which thing is meant, and so are not its name: "the old table"."""
+        if value.kind != "phrase" or not value.tokens:
+            return 0
+        is_definite = self.text.word(value.start - 1) in lexicon.words("definite")
+        return value.tokens if is_definite or self.of_tools >> value.end & 1 else 0
+
     def unexplained(self) -> list[int]:
-        """For a tool that does harm: the words left over, from the first sentence with its verb or
-        one of its values to the end, since a later sentence may take the request back."""
+        """For a tool that does harm: the words left over in the whole request, since any sentence
+        may put a condition on it or take it back."""
         text, profiles = self.text, self.context.profiles
-        guarded = [choice for choice in self.choices if profiles[choice.tool.name].is_guarded]
-        if not guarded:
+        if not any(profiles[choice.tool.name].is_guarded for choice in self.choices):
             return []
-        named = taken_by(value for choice in guarded for value in choice.values.values())
-        for choice in guarded:
-            named |= mentions(text, profiles[choice.tool.name].verbs)
         known = self.of_tools | self.polite | self.taken
         for value in self.values:
-            known &= ~self.swallowed(value)
+            known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.scopes:
             known |= self.sets_aside(scope)
-        first = text.sentences.index(text.sentences[next(places(named, text), 0)])
         return [
             n
-            for n in places(~known & -1 << first, text)
+            for n in places(~known, text)
             if not (text.words[n] in PLAIN or text.words[n] in PUNCTUATION or self.is_link(n))
         ]
 

@@ -60,9 +60,9 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
 
 
 def chance(signs: Signs, weights: Mapping[str, float]) -> float:
-    odds = math.fsum(
-        [weights["constant"], *(weights[name] * value for name, value in signs.items())]
-    )
+    """A new sign has no weight until the model is fitted again."""
+    terms = (weights.get(name, 0.0) * value for name, value in signs.items())
+    odds = math.fsum([weights["constant"], *terms])
     return 1 / (1 + math.exp(-max(-30, odds)))
 
 

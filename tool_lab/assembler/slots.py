@@ -75,12 +75,15 @@ def formatted(day: date, clock: time, form: str) -> str:
     """
     >>> formatted(date(2026, 3, 1), time(14, 5), "DD/MM/YYYY HH:MM")
     '01/03/2026 14:05'
+    >>> formatted(date(2026, 3, 1), time(), "MM-DD-YYY")
+    '03-01-2026'
     """
     when = datetime.combine(day, clock)
     hour = (when.hour - 1) % 12 + 1 if "AM/PM" in form else when.hour
     fields = {
         "AM/PM": "AM" if when.hour < 12 else "PM",
         "YYYY": f"{when.year:04}",
+        "YYY": f"{when.year:04}",  # a slip of the schema's author
         "YY": f"{when.year % 100:02}",
         "MONTH": f"{when:%B}",
         "MMMM": f"{when:%B}",

@@ -47,12 +47,12 @@ class IntentTest(unittest.TestCase):
         cancel = [tool("cancel_order", "Cancel an order.", "number", number=of("integer"))]
         for text in [
             "Cancel order 8, but not order 7",
-            "It is raining. Cancel order 8.",
             "I want to cancel my order. The number is 8, thanks",
         ]:
             self.assertEqual(calls(text, cancel), [("cancel_order", {"number": 8})], text)
         for text in [
             "Where is order 8?",
+            "Only if it rains. Cancel order 8.",
             "Keep order 7 and cancel order 8",
             "Cancel order 8, but not 8",
             "Why was order 8 cancelled?",
@@ -122,6 +122,8 @@ class IntentTest(unittest.TestCase):
             "Delete the file a.txt on Friday": "Friday",
             "Delete the file a.txt, but not yet": "yet",
             "Delete the file a.txt. Oops.": "Oops",
+            "Wait until I confirm. Delete the file a.txt": "confirm",
+            "Do this tomorrow. Delete the file a.txt": "tomorrow",
             "Delete the file a.txt or don't bother": "bother",
             "Delete the file a.txt \N{CROSS MARK}": "\N{CROSS MARK}",
         }.items():
@@ -129,6 +131,18 @@ class IntentTest(unittest.TestCase):
             self.assertEqual(decision.calls, (), text)
             self.assertIn(repr(word), decision.reason, text)
         self.assertEqual(calls("Удали завтра файл a.txt", [RUSSIAN]), [])
+
+    def test_a_description_is_not_taken_for_a_name(self):
+        name = of("string", "Name of the table.")
+        drop = [tool("delete_table", "Delete a database table.", "table", table=name)]
+        for text in ("Delete the biggest table", "Delete old tables", "Delete my scratch table"):
+            self.assertEqual(calls(text, drop), [], text)
+        for text in (
+            "Delete table users",
+            "Delete the table named users",
+            "Delete the 'users' table",
+        ):
+            self.assertEqual(calls(text, drop), [("delete_table", {"table": "users"})], text)
 
     def test_which_tools_are_guarded(self):
         def acts(verb, **hints):

@@ -272,6 +272,7 @@ INTENT: dict[str, Any] = {
     "plain": """a an the this that these those my our his her their me us it him them to from for
         of in on at into with as by via using and also then now just both named called
         titled saying""",
+    "definite": "the this that these those my our his her their",
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         right_away immediately as_well {don't,do_not}_forget""",
