@@ -68,13 +68,13 @@ def limit_lines(result: Comparison) -> Iterator[str]:
         return
     for key, record in asked_limits(result).items():
         tools = sample["matched"].get(key) if key.startswith("@") else None
-        line = f"The limit {key}={percent(record['rate'])}"
-        line += "" if tools is None else f", which covers {plural(tools, 'tool')},"
+        line = f"To prove the limit {key}={percent(record['rate'])}"
+        line += "" if tools is None else f", which covers {plural(tools, 'tool')}"
         if record["allowed"] is None:
-            yield f"{line} needs {record['rows_needed']:,} different requests."
+            yield f"{line}, you need {record['rows_needed']:,} different requests."
         else:
             rows = plural(result["data"]["rows"], "row")
-            yield f"{line} is proven by at most {plural(record['allowed'], 'error')} in {rows}."
+            yield f"{line}, a method may make {plural(record['allowed'], 'such error')} in {rows}."
     if result["thresholds"] and not shortage(result):
         yield (
             "A limit is checked with the threshold to ship, so the held-out counts in the table "

@@ -45,9 +45,18 @@ def paired_fault(expected: Call, actual: Call) -> Fault:
 
 
 def masked_mismatch(mismatch: Json) -> Any:
-    mask = partial(masked, numbering=Numbering())
-    values = {side: masked_data(mismatch[side], mask) for side in ("expected", "actual")}
-    return {**mismatch, **values}
+    numbering = Numbering()
+
+    def without_secrets(value: Any) -> Any:
+        value = masked_data(value, partial(masked, numbering=numbering))
+        # A value may be a secret only by the name of its argument, as that of `password` is.
+        named = f"{mismatch['argument']}: {json.dumps(value, ensure_ascii=False)}"
+        return value if masked(named) == named else numbering.mask_for(named)
+
+    return {
+        **mismatch,
+        **{side: without_secrets(mismatch[side]) for side in ("expected", "actual")},
+    }
 
 
 def call_faults(expected: Calls, actual: Calls, where: str) -> tuple[list[Fault], dict[int, int]]:

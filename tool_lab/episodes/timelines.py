@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 from tool_lab.core.episodes import Difference, EpisodeCase, Step, spans_for
@@ -34,26 +35,29 @@ def call_text(call: Call) -> str:
     return f"{call.name} {as_json(call.arguments)}{loose}"
 
 
-def is_within(path: str, outer: str) -> bool:
-    return path.startswith((f"{outer}.", f"{outer}[")) or (not outer and bool(path))
-
-
-def value_lines(value: Any, marked: Sequence[str], path: str = "") -> Iterator[tuple[str, bool]]:
+def value_lines(arguments: Any, marked: Set[str]) -> Iterator[tuple[str, bool]]:
     """A line for each argument. One that holds a marked path is opened as far as that path.
 
-    >>> list(value_lines({"to": "Ann", "sums": [1, 2]}, ["sums[1]"]))
+    >>> list(value_lines({"to": "Ann", "sums": [1, 2]}, {"sums[1]"}))
     [('to: "Ann"', False), ('sums[0]: 1', False), ('sums[1]: 2', True)]
     """
-    leads_to_mark = any(is_within(other, path) for other in marked)
-    if isinstance(value, dict) and (leads_to_mark or not path):
-        for key, item in value.items():
-            yield from value_lines(item, marked, f"{path}.{key}" if path else key)
-    elif isinstance(value, list) and leads_to_mark:
-        for number, item in enumerate(value):
-            yield from value_lines(item, marked, f"{path}[{number}]")
-    else:
-        line = f"{path}: {as_json(value)}" if path else as_json(value)
-        yield line, leads_to_mark or path in marked
+    leading = {path[: step.start()] for path in marked for step in re.finditer(r"[.\[]", path)}
+
+    def lines(value: Any, path: str) -> Iterator[tuple[str, bool]]:
+        if isinstance(value, dict) and path in leading:
+            for key, item in value.items():
+                yield from lines(item, f"{path}.{key}")
+        elif isinstance(value, list) and path in leading:
+            for number, item in enumerate(value):
+                yield from lines(item, f"{path}[{number}]")
+        else:
+            yield f"{path}: {as_json(value)}", path in leading or path in marked
+
+    if isinstance(arguments, dict):
+        for name, value in arguments.items():
+            yield from lines(value, name)
+    elif arguments is not None:
+        yield as_json(arguments), bool(marked)
 
 
 class Timelines:
@@ -64,7 +68,7 @@ class Timelines:
 
     def call_side(self, call: Call, fault: Fault, *, is_expected: bool) -> Side:
         mismatches = fault.get("mismatches", ())
-        marked = [mismatch["argument"] for mismatch in mismatches]
+        marked = {mismatch["argument"] for mismatch in mismatches}
         exact = call.arguments
         if call.where:
             exact = {key: value for key, value in exact.items() if key not in call.where}

@@ -95,10 +95,10 @@ def error_list(
 ) -> str:
     """The section of errors. Each `linked` cell has a link on the page, so is sampled apart."""
     data = page_data(errors, describe, linked)
-    scope = "Every error is here."
+    scope = ""
     if data["rest"]:
         scope = (
-            f"This page holds {len(data['held']):,} of them: rare kinds whole, and an even sample "
+            f"This page holds {len(data['held']):,} errors: rare kinds whole, and an even sample "
             "of the others. The count below is that of all errors."
         )
     controls = [menu("method", "Method"), menu("outcome", "Outcome")]

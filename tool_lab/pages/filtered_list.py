@@ -99,7 +99,7 @@ def list_section(
     return section(
         title,
         f'<p class="note" id="scope">{escape(scope)}',
-        f"{link(full_file, full_file)} has every row.</p>",
+        f"{link(full_file, full_file)} has these rows too.</p>",
         key_html,
         f'<div id="filters">{controls_html}',
         '<button id="clear" type="button">Clear filters</button></div>',

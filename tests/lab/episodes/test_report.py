@@ -6,6 +6,7 @@ from tests.lab.episodes.logs import EpisodesCase, episode, expects, said
 from tests.lab.episodes.support import RunCase, put
 from tests.lab.pages.browser import BrowserCase
 from tests.lab.pages.test_pages import HOSTILE
+from tests.support import snapshot
 from tool_lab.episodes import task_list
 
 PAY = "pay", {"to": "Ann", "sums": [5, 7]}
@@ -169,3 +170,5 @@ class EventsTest(RunCase):
             [episode("a", ("pay", given))], [expects("a", ("pay", {"login": {"password": "x"}}))]
         )
         self.assertEqual(self.events()[1][1][1], ['login.password: "***"'])
+        written = b"".join(snapshot(self.tmp / "out").values()).decode()
+        self.assertNotIn("hunter", self.last.out + written)
