@@ -15,7 +15,7 @@ from tool_lab.bfcl.printout import printout
 from tool_lab.bfcl.report import report
 from tool_lab.bfcl.scores import scores
 from tool_lab.core.outputs import write_outputs
-from tool_lab.core.scripts import default_name, named, script
+from tool_lab.core.scripts import default_name, exit_with, named, script
 from tool_lab.pages.terminal import block
 from tool_lab.readers.bfcl.files import read_questions
 
@@ -71,4 +71,4 @@ def main(argv: Sequence[str] | None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main())

@@ -93,7 +93,7 @@ def record_of(task: Task, key: str, decision: Decision) -> Json:
         "probabilities": decision.probabilities,
         "further_calls": [call.name for call in calls[1:]] or None,
         ARGUMENTS: [arguments_text(call) for call in calls] if has_arguments else None,
-        "reply": masked(decision.reply).replace("\0", "\ufffd") or None,
+        "reply": masked(decision.reply).replace("\0", "\ufffd") if decision.reply else None,
         "shortlist": decision.shortlist,
         "seconds": None if seconds is None else round(seconds, 6),
         "tokens": tokens,

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from cli import CheckFailed, InputError, warn
 from runfiles import Json, sha256
@@ -45,9 +45,9 @@ def finished_run(out: Path) -> SealedPicks:
     return SealedPicks(dict(sealed_facts(out).settings), records, seal[1])
 
 
-def masked_record(task: Task, decision: Decision) -> Json:
+def masked_record(task: Task, key: str, decision: Decision) -> Json:
     """A decision as a row. Beside its reason, a name that was not on offer may hold a secret."""
-    record = record_of(task, task_key(task), decision)
+    record = record_of(task, key, decision)
     if "error" in record:
         record["error"] = masked(record["error"])[:400]
     names = [*(call.name for call in decision.calls or ()), *(decision.probabilities or ())]
@@ -101,6 +101,7 @@ def run_router(
     settings = masked_settings(configured.settings)
     by_id = {task.id: task for task in tasks}
     plan = plan_of(configured, settings, by_id, out)._replace(is_cache=caches is not None)
+    keys = cast("Mapping[str, str]", plan.questions)
     upgraded = partial(upgraded_picks, configured=configured, tasks=by_id)
 
     def opened(path: Path) -> SealedPicks | None:
@@ -116,7 +117,7 @@ def run_router(
         if not journal.has_begun and any(decision.calls is not None for decision in decisions):
             # By its first answer, a program has shown which files are its own to write.
             journal.settings = without_written(settings)
-        return list(map(masked_record, batch, decisions))
+        return [masked_record(task, keys[task.id], made) for task, made in zip(batch, decisions)]
 
     path = journal_path(out)
     journal = Journal(path, plan, restart=restart, upgraded=partial(upgraded, path=path))

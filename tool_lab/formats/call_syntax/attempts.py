@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import Any
 
 from tool_lab.formats.call_syntax.decoders import FENCED, STYLES, Oversized, decode
@@ -36,6 +36,7 @@ USES = [
     re.compile(rf"""^[ \t`*]*{NAME}[ \t`*:]{{0,20}}\s*(?:```\w*\s*)?\{{\s*["'}}]""", re.M),
 ]
 USE_IN_A_FENCE = re.compile(rf"""(?<![\w.-]){NAME}\(|["']{NAME}["']\s*[:,]\s*["'{{]""")
+FEW_TOOLS = 50  # To look for so many names is quicker than to find every use of a name.
 PROGRAM = re.compile(r"^[ \t]*(?:def|function|class|import|from) +\w", re.M)
 
 
@@ -82,8 +83,13 @@ def is_call_attempt(reply: Any, tools: Collection[str]) -> bool:
         return True
     if JSON_ARGUMENTS.search(bare) and (bare.startswith(("[", "{")) or JSON_NAME.search(bare)):
         return True
-    names = used_names(text)
-    return bool(names) and any(tool in names or tool.replace(".", "_") in names for tool in tools)
+
+    def has_a_tool(place: Container[str]) -> bool:
+        return any(tool in place or tool.replace(".", "_") in place for tool in tools)
+
+    if len(tools) <= FEW_TOOLS and not has_a_tool(text):
+        return False
+    return bool(names := used_names(text)) and has_a_tool(names)
 
 
 QUOTED = re.compile(r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|(["'].*)""", re.S)
