@@ -20,6 +20,7 @@ from tool_lab.comparison.thresholds import (
     Folded,
     Training,
     folds_by_text,
+    folds_of,
     in_its_folds,
     policy_of,
     request_folds,
@@ -281,10 +282,11 @@ def all_methods(
             methods[name] = Method(decided.get(name) or control.router(tasks), control.about)
     methods.update(systems)
     limits, askers = {n: bars_for(rows, m.decisions, (), sample)[1] for n, m in methods.items()}, {}
+    folds = cache(lambda: folds_of(rows, groups))
     for name, given in thresholds.items():
         source = source_of(name)
         decisions, about = methods[source][:2]
-        folded = ready.get(name) or in_its_folds(rows, decisions, groups, prices)
+        folded = ready.get(name) or in_its_folds(rows, decisions, folds(), prices)
         bars, limits[source] = bars_for(rows, decisions, folded.ascending, sample)
         refusing = with_threshold(rows, folded, prices, given, bars=bars)
         methods[name] = Method(refusing.decisions, about, "", *refusing[1:])

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from functools import partial
+from itertools import chain, combinations, compress, count
 from typing import NamedTuple
 
 import study
 from cli import InputError
 from study import NONE
+from tool_lab.clients.forks import side_by_side
 from tool_lab.comparison.cost_curves import CostLine, cost_line
 from tool_lab.comparison.figures import Judged
 from tool_lab.comparison.prices import Prices
@@ -19,13 +22,14 @@ from tool_lab.core.types import Row
 from tool_lab.stats.intervals import (
     MIN_GROUPS,
     Groups,
+    GroupTally,
     mean_interval,
     numbered,
     rounded,
     significant,
     totals_of,
 )
-from tool_lab.stats.paired import differences, mcnemar
+from tool_lab.stats.paired import mcnemar
 from tool_lab.stats.verdicts import judge
 
 RULES = {
@@ -61,19 +65,43 @@ def interval_groups(catalogs: Groups, requests: Groups) -> Groups:
     return catalogs if len(catalogs.sizes) >= MIN_GROUPS else requests
 
 
-class MethodTotals(NamedTuple):
-    """What a pair needs of each of its methods."""
+class GroupTotal(NamedTuple):
+    hits: int
+    cost: int
+    size: int
 
-    correct: Sequence[bool]  # for each row
-    hits: Sequence[int]  # This and the costs are for each group.
-    costs: Sequence[int]
+
+class MethodTotals(NamedTuple):
+    errors: frozenset[int]  # the numbers of those rows
+    costs: Sequence[int]  # in each group
+    kinds: Sequence[GroupTotal]  # the different totals that its groups have, which are few
+    kind_of_group: Sequence[int]
     line: CostLine
 
 
 def method_totals(judged: Judged, groups: Groups, prices: Prices) -> MethodTotals:
     correct = [kind in ("correct", "asked") for kind in judged.outcomes]
-    line = cost_line(judged.tally, prices)
-    return MethodTotals(correct, groups.totals(correct), groups.totals(judged.costs), line)
+    costs = groups.totals(judged.costs)
+    totals = list(zip(groups.totals(correct), costs, groups.sizes))
+    numbers = {total: number for number, total in enumerate(dict.fromkeys(totals))}
+    return MethodTotals(
+        errors=frozenset(compress(count(), map(operator.not_, correct))),
+        costs=costs,
+        kinds=list(map(GroupTotal._make, numbers)),
+        kind_of_group=list(map(numbers.__getitem__, totals)),
+        line=cost_line(judged.tally, prices),
+    )
+
+
+def gains_of(base: MethodTotals, other: MethodTotals) -> tuple[GroupTally, GroupTally]:
+    """Other minus base in each group: in hits, and in cost."""
+    hits: Counter[tuple[int, int]] = Counter()
+    costs: Counter[tuple[int, int]] = Counter()
+    for (first, second), groups in Counter(zip(base.kind_of_group, other.kind_of_group)).items():
+        before, after = base.kinds[first], other.kinds[second]
+        hits[after.hits - before.hits, before.size] += groups
+        costs[after.cost - before.cost, before.size] += groups
+    return hits, costs
 
 
 def check_pair(pair: Sequence[str], methods: Sequence[str]) -> None:
@@ -103,17 +131,24 @@ def pairs_of(
     cheapest: str,
 ) -> list[Pair]:
     """Every two methods. Cost is tested for the primary pair and those with the cheapest."""
-    return [
-        pair_of(
-            names,
-            totals,
-            groups,
-            prices=prices,
-            is_primary=set(names) == set(primary),
-            has_cheapest=cheapest in names,
-        )
-        for names in combinations(totals, 2)
-    ]
+
+    def tested(part: Sequence[tuple[str, str]]) -> list[Pair]:
+        return [
+            pair_of(
+                names,
+                totals,
+                groups,
+                prices=prices,
+                is_primary=set(names) == set(primary),
+                has_cheapest=cheapest in names,
+            )
+            for names in part
+        ]
+
+    every = list(combinations(totals, 2))
+    first, second = every[: len(every) // 2], every[len(every) // 2 :]
+    pays = len(every) * len(groups.sizes) >= 5_000_000
+    return [*chain(*side_by_side(partial(tested, first), partial(tested, second), pays=pays))]
 
 
 def pair_of(
@@ -126,10 +161,10 @@ def pair_of(
     has_cheapest: bool,
 ) -> Pair:
     base, other, rows = totals[names[0]], totals[names[1]], len(groups.of_row)
-    fixed = sum(map(operator.lt, base.correct, other.correct))
-    broken = sum(map(operator.gt, base.correct, other.correct))
-    accuracy = judge(differences(base.hits, other.hits, groups.sizes))
-    extra = differences(base.costs, other.costs, groups.sizes)
+    both_wrong = len(base.errors & other.errors)
+    fixed, broken = len(base.errors) - both_wrong, len(other.errors) - both_wrong
+    hits, extra = gains_of(base, other)
+    accuracy = judge(hits)
     highest = prices.highest() / prices.scale
     bounds = mean_interval(extra, highest, prices.scale)
     tests = {"mcnemar_p": mcnemar(fixed, broken), "sign_flip_p": accuracy.test}

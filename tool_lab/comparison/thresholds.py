@@ -53,10 +53,21 @@ class Folded(NamedTuple):
     training: Callable[[], Training]
 
 
-def folds(texts: Sequence[str], rows: Sequence[Row], groups: Groups) -> tuple[str, list[int]]:
+class Folds(NamedTuple):
+    """The same for every router."""
+
+    scheme: str
+    of_row: Sequence[int]
+    judging: Sequence[set[int]]  # for each row, all the folds in which its text stands
+
+
+def folds_of(rows: Sequence[Row], groups: Groups) -> Folds:
+    texts = [request_text(row.task.request) for row in rows]
     if MIN_GROUPS <= len(groups.sizes) <= MAX_LEFT_OUT_GROUPS:
-        return "leave one group out", groups.of_row
-    return BY_REQUEST, request_folds(texts, rows)
+        scheme, of_row = "leave one group out", groups.of_row
+    else:
+        scheme, of_row = BY_REQUEST, request_folds(texts, rows)
+    return Folds(scheme, of_row, list(map(folds_by_text(texts, of_row).__getitem__, texts)))
 
 
 def request_folds(texts: Sequence[str], rows: Sequence[Row]) -> list[int]:
@@ -80,18 +91,15 @@ def fold_number(text: str) -> int:
 
 
 def in_its_folds(
-    rows: Sequence[Row], decisions: Sequence[Decision], groups: Groups, prices: Prices
+    rows: Sequence[Row], decisions: Sequence[Decision], folds: Folds, prices: Prices
 ) -> Folded:
-    ascending = scored_picks(rows, decisions, prices)
-    texts = [request_text(row.task.request) for row in rows]
-    scheme, fold_of = folds(texts, rows, groups)
+    ascending, judging = scored_picks(rows, decisions, prices), folds.judging
 
     def training() -> Training:
-        judging = folds_by_text(texts, fold_of)
-        for fold in sorted(set(fold_of)):
-            yield fold, [pick for pick in ascending if fold not in judging[texts[pick.row]]]
+        for fold in sorted(set(folds.of_row)):
+            yield fold, [pick for pick in ascending if fold not in judging[pick.row]]
 
-    return Folded(decisions, ascending, scheme, fold_of, training)
+    return Folded(decisions, ascending, folds.scheme, folds.of_row, training)
 
 
 def in_folds(folded: Folded) -> dict[int, list[ScoredPick]]:

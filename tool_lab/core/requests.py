@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 from runfiles import sha256
@@ -86,7 +86,7 @@ def last_turns(earlier: Sequence[Message], count: int) -> list[Message]:
     return [m for n, m in enumerate(messages) if n >= start or m.role == "system"]
 
 
-@lru_cache(maxsize=2**16)  # One run asks several times for each request.
+@cache  # One run asks several times for each request.
 def request_text(request: str) -> str:
     """A request without its letter case, spacing and punctuation. Signs such as + and - stay.
 

@@ -74,20 +74,21 @@ def exact_p(gains: Gains, max_steps: float = math.inf) -> float | None:
             sums += [total + magnitude for total in sums if total + magnitude <= lighter]
         ways = len(sums)
     elif lighter * len(light) <= max_steps:
-        ways = subsets_up_to(light, lighter)
+        ways = subsets_up_to(frozenset(light.items()), lighter)
     else:
         return None
     return significant(2 * ways / (1 << groups))
 
 
-def subsets_up_to(counts: Counter[int], limit: int) -> int:
+@lru_cache(maxsize=4096)  # Where each row is a group, both tests of a pair ask the same.
+def subsets_up_to(counts: frozenset[tuple[int, int]], limit: int) -> int:
     """How many subsets of these magnitudes sum to `limit` or less.
 
     They are the coefficients p of P(x) = ∏ (1 + x^m)^c, for c copies of the magnitude m.
     Differentiating gives n p[n] = Σ c m q[n], where q = P x^m / (1 + x^m), which is
     q[n] = p[n - m] - q[n - m]. So a coefficient takes one step for each distinct magnitude.
     """
-    coming = [(c * m, deque([0] * (m - 1) + [1])) for m, c in counts.items()]  # q[n .. n + m - 1]
+    coming = [(c * m, deque([0] * (m - 1) + [1])) for m, c in counts]  # q[n .. n + m - 1]
     ways = 1
     for n in progress(range(1, limit + 1), "exact test"):
         coefficient = sum([weight * q[0] for weight, q in coming]) // n

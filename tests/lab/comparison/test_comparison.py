@@ -8,7 +8,7 @@ from tests.support import RUDECIDE, jsonl
 from tool_lab.comparison.cost_curves import fit, scored_picks
 from tool_lab.comparison.pairs import catalog_groups, interval_groups, request_groups
 from tool_lab.comparison.prices import kind_prices, prices_of
-from tool_lab.comparison.thresholds import folds, in_its_folds, with_threshold
+from tool_lab.comparison.thresholds import folds, folds_of, in_its_folds, with_threshold
 from tool_lab.core.types import Decision, calls_to, described
 from tool_lab.stats.intervals import numbered
 
@@ -169,7 +169,7 @@ class ThresholdsTest(CompareCase):
                         r._replace(answer=(answer,)) if f == fold else r
                         for r, f in zip(rows, fold_of)
                     ]
-                    folded = in_its_folds(edited, guesses, groups, prices)
+                    folded = in_its_folds(edited, guesses, folds_of(edited, groups), prices)
                     refused, *_ = with_threshold(edited, folded, prices, None)
                     found.append([g for g, f in zip(refused, fold_of) if f == fold])
                 self.assertEqual(*found)

@@ -13,7 +13,7 @@ from tests.support import jsonl, long_simulation
 from tool_lab.comparison.cost_curves import scored_picks
 from tool_lab.comparison.limits import Bars, Limit, bars_for, sample_of
 from tool_lab.comparison.prices import prices_of
-from tool_lab.comparison.thresholds import Bands, in_its_folds, with_asking
+from tool_lab.comparison.thresholds import Bands, folds_of, in_its_folds, with_asking
 from tool_lab.core.types import ASK, Decision, Policy, calls_to
 from tool_lab.stats.intervals import allowed_errors, numbered, rows_needed
 
@@ -94,7 +94,7 @@ class AskingTest(PolicyCase):
         found = []
         for answer in ("a", "none"):
             edited = [r if n % 6 else r._replace(answer=(answer,)) for n, r in enumerate(data)]
-            folded = in_its_folds(edited, made, groups, prices)
+            folded = in_its_folds(edited, made, folds_of(edited, groups), prices)
             found.append([d.pick for d in with_asking(edited, folded, prices, None, Bars())[0]])
         self.assertEqual(found[0][::6], found[1][::6])
         self.assertIn(ASK, found[0][::6])

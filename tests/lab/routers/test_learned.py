@@ -10,7 +10,7 @@ from tests.lab.support import CATALOG, EXAMPLE, METATOOL, picks, row_of
 from tests.support import DATA, TASKS, digest, jsonl, spawn
 from tool_lab.comparison.methods import learned_by_folds
 from tool_lab.comparison.prices import prices_of
-from tool_lab.comparison.thresholds import in_its_folds, with_threshold
+from tool_lab.comparison.thresholds import folds_of, in_its_folds, with_threshold
 from tool_lab.core.types import Decision, Task, calls_to, described
 from tool_lab.routers.learned import learned_router, train
 from tool_lab.routers.linear import ZERO, model_of, raw_scores
@@ -80,7 +80,7 @@ class LearnedTest(ServerCase):
     def test_a_threshold_never_saw_an_equal_request_in_another_group(self):
         rows = [row_of("same", "none")] * 5
         guesses, prices = [Decision(calls_to("a"), 0.5)] * 5, prices_of({}, {})
-        folded = in_its_folds(rows, guesses, numbered("column", range(5)), prices)
+        folded = in_its_folds(rows, guesses, folds_of(rows, numbered("column", range(5))), prices)
         found, *_ = with_threshold(rows, folded, prices, None)
         self.assertEqual({decision.pick for decision in found}, {"a"})
 
