@@ -8,7 +8,7 @@ from tests.support import RUDECIDE, jsonl
 from tool_lab.comparison.cost_curves import fit, scored_picks
 from tool_lab.comparison.pairs import catalog_groups, interval_groups, request_groups
 from tool_lab.comparison.prices import kind_prices, prices_of
-from tool_lab.comparison.thresholds import folds, folds_of, in_its_folds, with_threshold
+from tool_lab.comparison.thresholds import folds_of, in_its_folds, with_threshold
 from tool_lab.core.types import Decision, calls_to, described
 from tool_lab.stats.intervals import numbered
 
@@ -160,7 +160,7 @@ class ThresholdsTest(CompareCase):
         for count, scheme in [(5, "leave"), (20, "leave"), (21, "five"), (4, "five")]:
             rows, guesses = self.sample(rng, 60)
             groups = numbered("column", (n % count for n in range(60)))
-            name, fold_of = folds([row.task.request for row in rows], rows, groups)
+            name, fold_of, _ = folds_of(rows, groups)
             self.assertIn(scheme, name)
             for fold in set(fold_of):
                 found = []
