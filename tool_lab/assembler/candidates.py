@@ -31,6 +31,7 @@ from tool_lab.assembler.values.options import option_candidates, unnamed
 from tool_lab.assembler.values.texts import ScoredSpan, scored_spans, text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
 from tool_lab.assembler.words import (
+    Profile,
     Text,
     content_stems,
     is_content,
@@ -57,10 +58,13 @@ def is_left_open(text: Text, place: int) -> bool:
     return False
 
 
-def truth_of(context: Context, slot: Slot) -> Iterator[Candidate]:
+def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]:
     """True where the argument's own words stand, and false where they are denied."""
     text, denials = context.text, lexicon.words("denial")
     cues = {s: w for s, w in slot.cues.items() if s not in stems_of_class("flag_word")}
+    if not slot.name_stems.intersection(cues) <= {*tool.name}:
+        # The "tax" of `get_tax` asks for the tool, and says nothing of `tax_exempt`.
+        cues = {s: w for s, w in cues.items() if s not in tool.name}
     hits = {
         n: w
         for s, w in cues.items()
@@ -97,15 +101,17 @@ def truth_of(context: Context, slot: Slot) -> Iterator[Candidate]:
         yield offered(value, points(flag_not_mentioned=True), "booleans", "(one of the two values)")
 
 
-def scalar_candidates(context: Context, slot: Slot, spans: Sequence[ScoredSpan]) -> list[Candidate]:
+def scalar_candidates(
+    context: Context, slot: Slot, tool: Profile, spans: Sequence[ScoredSpan]
+) -> list[Candidate]:
     if slot.type == "boolean":
-        return list(truth_of(context, slot))
+        return list(truth_of(context, slot, tool))
     options, near = slot.schema.get("enum"), nearness(context, slot)
     spelt = {str(option).lower(): option for option in options} if isinstance(options, list) else {}
     if "true" in spelt and "false" in spelt:
         truths = [
             candidate._replace(value=spelt[str(candidate.value).lower()])
-            for candidate in truth_of(context, slot)
+            for candidate in truth_of(context, slot, tool)
         ]
         return truths + [unnamed(option, is_closed=True) for option in spelt.values()]
     candidates = list(option_candidates(context, slot, near))
@@ -203,13 +209,11 @@ class Proposer:
                 and candidate.kind == QUANTITY
                 and self.profile.is_look_up
             ):
-                candidate = candidate._replace(
-                    fault=""
-                )  # A search for "at least 3 rooms" loses nothing by 3.
+                # A search for "at least 3 rooms" loses nothing by 3.
+                candidate = candidate._replace(fault="")
             if "same_bound" in candidate.evidence and self.profile.is_look_up:
-                candidate = candidate._replace(
-                    needs=0
-                )  # Nor does one up to 400, of "from 300 to 400".
+                # Nor does one up to 400, of "from 300 to 400".
+                candidate = candidate._replace(needs=0)
             if candidate.fault or fits(candidate.value):
                 kept.append(candidate)
             elif candidate.family in STATED:
@@ -222,9 +226,8 @@ class Proposer:
         self.room -= 1
         if slot.type not in ("array", "object"):
             spans = self.spans if slot.type == "string" and "enum" not in slot.schema else []
-            return (
-                scalar_candidates(self.context, slot, spans) if self.room > 0 or not depth else []
-            )
+            has_room = self.room > 0 or not depth
+            return scalar_candidates(self.context, slot, self.profile, spans) if has_room else []
         nested = self.lists if slot.type == "array" else self.objects
         return [
             *self.literals(slot),

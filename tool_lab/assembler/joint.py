@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Candidate, taken_by
 from tool_lab.assembler.weights import WEIGHTS, total
-from tool_lab.assembler.words import Text, is_content
+from tool_lab.assembler.words import Text, bits, is_content
 
 WIDTH = 12  # partial fillings that are kept
 TRIED = 8  # places that are tried for each argument
@@ -237,6 +237,17 @@ def repeated(
     return list({repr([candidate.value for candidate in row]): row for row in rows}.values())
 
 
+def own_list(
+    argument: Argument, whole: Candidate, pivot: Sequence[Candidate], number: int
+) -> Candidate | None:
+    """Of a list whose items are spread over several calls, those that follow this call's pivot."""
+    if whole.kind != "list" or not any(whole.start < value.start < whole.end for value in pivot):
+        return None
+    end = pivot[number + 1].start if number + 1 < len(pivot) else whole.end
+    own = whole.tokens & bits(pivot[number].start, max(end, pivot[number].start))
+    return next((place for place in argument.places if own and place.tokens == own), None)
+
+
 def value_for(
     text: Text,
     argument: Argument,
@@ -248,6 +259,8 @@ def value_for(
     if len(column) == len(pivot):
         return column[number]
     here = pivot[number]
+    if own := own_list(argument, column[0], pivot, number):
+        return own
     if len(column) == 1:
         # An optional value in a later call's own sentence is for that call alone.
         pivot_sentences = [text.sentences[candidate.start] for candidate in pivot]

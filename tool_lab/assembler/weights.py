@@ -124,11 +124,14 @@ TEXTS = {
     "lower_case_like_examples": 0.2,
     "region_not_asked_for": -1.7,
     "region_may_be_wanted": -0.5,
+    "named_month": 1.5,
     "unit_for_unit": 0.4,
     "unit_after_into": 0.7,
+    "unit_of_amounts": 0.4,  # Left out, it would be the default unit, and the amount another one.
     "made_singular": -0.9,
     "sign_dropped": -0.6,
     "short_form": -0.8,
+    "code_wanted": 0.5,
     "region_from_example": 0.5,
     "region_replaced": -0.5,
     "region_guessed": -1.5,
@@ -148,6 +151,8 @@ SORTS = {  # What an argument of each sort adds to each kind of text, as in `url
     "free": {"quoted": 0.6, "tail": 1.2, "whole": 1.8, "other": 0.0},
     "date": {"figure": 0.0, "quoted": -1.0, "other": -1.5},
     "time": {"other": -1.0},
+    "year": {"figure": 2.2, "quoted": 0.0, "other": -1.2},
+    "month": {"figure": 0.0, "quoted": 0.0, "name": 0.0, "other": -1.2},
 }
 OPTIONS = {
     "announced_option": 0.6,

@@ -107,6 +107,15 @@ def is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in STOP and word not in ASKING
 
 
+def is_shortened(tokens: list[re.Match[str]], number: int) -> bool:
+    """Whether the dot after this token leaves the sentence open, as in "Dr. Who" and "J. Smith",
+    but not in "Take plan B. Then wait"."""
+    word = tokens[number][0]
+    following = tokens[number + 2][0] if number + 2 < len(tokens) else ""
+    opens_another = len(following) > 1 and following.istitle() and not is_content(folded(following))
+    return word.istitle() and (len(word) == 2 or (len(word) == 1 and not opens_another))
+
+
 def read_text(request: str, system: str = "") -> Text:
     request = request.strip()
     if request[:1] == '"' and request.count('"') == 1 + (request[-1] == '"' and len(request) > 1):
@@ -118,8 +127,7 @@ def read_text(request: str, system: str = "") -> Text:
     for n, token in enumerate(matches):
         sentences.append(number)
         if token[0] in ".?!;":
-            is_short_form = token[0] == "." and n and len(words[n - 1]) < 3
-            is_short_form = is_short_form and matches[n - 1][0].istitle()
+            is_short_form = token[0] == "." and n and is_shortened(matches, n - 1)
             number += source[token.end() : token.end() + 1] in " \n" and not is_short_form
         number += token[0] in "\n。？"
     starts, ends = [token.start() for token in matches], [token.end() for token in matches]

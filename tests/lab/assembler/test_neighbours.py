@@ -3,6 +3,7 @@
 import unittest
 
 from tests.lab.assembler.test_calls import calls, of, tool
+from tests.lab.assembler.test_values import WEDNESDAY
 
 
 class NeighboursTest(unittest.TestCase):
@@ -62,6 +63,43 @@ class NeighboursTest(unittest.TestCase):
         self.gives(ping, "Ping the MariaDB server at example.org", host="example.org")
         send = tool("send_taxi", "Send a taxi.", "address", address=of("string", "The address."))
         self.gives(send, "Send a taxi to 4 Mill Lane, Leeds", address="4 Mill Lane, Leeds")
+
+    def test_a_sum_whose_scale_or_currency_was_not_read(self):
+        cap = tool("set_cap", "Set the cap.", "cap", cap=of("number", "In dollars."))
+        for text in "$5 mil|$5 bil|A$5|$5 CAD|5 dollars Canadian|a dollar fifty|ten k".split("|"):
+            self.gives(cap, f"Set the cap to {text}")
+        for text, amount in {
+            "US$5": 5, "$5 USD": 5, "$20 and 43c": 20.43, "$20, 43 cents": 20.43, "50¢": 0.5,
+            "$5000 flat": 5000, "3 millionths": 0.000003,
+        }.items():  # fmt: skip
+            self.gives(cap, f"Set the cap to {text}", cap=amount)
+
+    def test_a_duration_of_which_only_a_part_was_read(self):
+        wait = tool("set_wait", "Set a wait.", "seconds", seconds=of("integer"))
+        for text in (
+            "an hour less 5 minutes|5 minutes short of an hour|1 hr. 5 min.|1 hour; 5 minutes|"
+            "2 half hours|5 minutes doubled|5 minutes halved"
+        ).split("|"):
+            self.gives(wait, f"Set a wait of {text}")
+        self.gives(wait, "Set a wait of 2½ hours", seconds=9000)
+
+    def test_a_date_or_a_time_with_a_part_that_stands_apart(self):
+        desk = [tool("book_desk", "Book a desk.", "day", day=of("string", format="date"))]
+        for text in (
+            "last Christmas|Friday last|today last year|the 15th in April|in April on the 15th|"
+            "next week, on Friday|in two weeks on Friday"
+        ).split("|"):
+            self.assertEqual(calls(f"Book a desk for {text}", desk, today=WEDNESDAY), [], text)
+        for text in ("this Friday", "on 13 March, in 2026", "2026-03-13 for April's launch"):
+            made = calls(f"Book a desk {text}", desk, today=WEDNESDAY)
+            self.assertEqual(made, [("book_desk", {"day": "2026-03-13"})], text)
+        alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string", "As HH:MM."))
+        for text in ("9:30 on Friday night", "three quarters past 7 pm"):
+            self.gives(alarm, f"Set an alarm for {text}")
+        self.gives(alarm, "Set an alarm for 9:30 am for the evening shift", time="09:30")
+        self.gives(alarm, "Set an alarm for 21:30 on Friday night", time="21:30")
+        alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string"))
+        self.gives(alarm, "Set an alarm for half past six", time="half past six")
 
     def test_plurals_and_words_that_only_start_alike(self):
         count = of("integer")

@@ -193,7 +193,7 @@ DATE_RULES = [
     Rule("place", "the? last", lambda: -1),
     Rule("weekday_name", "weekday dot?"),
     Rule("calendar", "month_day", lambda both: (written, *both)),
-    Rule("calendar", "month_day comma|of|in? year", lambda both, year: (written, *both, year)),
+    Rule("calendar", "month_day comma? of|in? year", lambda both, year: (written, *both, year)),
     Rule("calendar", "year comma? month_day", lambda year, both: (written, *both, year)),
     Rule(
         "calendar",

@@ -64,7 +64,8 @@ NUMBER_RULES = [
     Rule("decimals", "spelt", lambda spelt: str(spelt.value) if spelt.value < 100 else None),
     Rule("decimals", "decimals small", lambda before, n: f"{before}{n}" if n < 10 else None),
     Rule("broken", "part"),
-    Rule("broken", "digits and|with_part? part", mixed),
+    Rule("broken", "digits and|with_part part", mixed),
+    Rule("broken", "digits fraction|slashed", lambda whole, n: mixed(whole, Fraction(n))),
     Rule("broken", "spelt dash? and|with_part dash? part", and_a_part),
     Rule("broken", "count point decimals", with_decimals),
     Rule("broken", "point decimals", lambda figures: Fraction(f"0.{figures}")),
@@ -132,6 +133,11 @@ def one_of(unit: Unit) -> Quantity | None:
     return quantity(1, unit, "implied_one") if unit.is_duration else None
 
 
+def scale_or_unit(*_: object) -> Quantity:
+    """The k of "ten k" may be thousands, kilometres or kelvin."""
+    return quantity(1)._replace(fault=UNCLEAR)
+
+
 def below_zero(measure: Quantity) -> Quantity:
     return quantity(-measure.amount, measure.unit)
 
@@ -152,7 +158,7 @@ QUANTITY_RULES = [
     Rule(
         "amount",
         "amount comma and? measure",
-        lambda a, b: compound(a, b) if a.is_duration else None,
+        lambda a, b: compound(a, b) if a.is_duration or b.unit == UNITS["cent"] else None,
     ),
     Rule(
         "amount",
@@ -161,9 +167,15 @@ QUANTITY_RULES = [
             compound(feet, quantity(n, UNITS["in"])) if feet.unit == UNITS["ft"] else None
         ),
     ),
+    Rule(
+        "amount",
+        "measure and? count cent_letter",
+        lambda dollars, n: compound(dollars, quantity(n, UNITS["cent"])),
+    ),
     Rule("quantity", "amount"),
     Rule("quantity", "number", quantity),
-    Rule("quantity", "digits spaced_scale", lambda n, scale: quantity(n)._replace(fault=UNCLEAR)),
+    Rule("quantity", "digits spaced_scale", scale_or_unit),
+    Rule("quantity", "spelt|broken scale_letter", scale_or_unit),
     Rule(
         "quantity",
         "unclear_digits any_unit?",

@@ -177,9 +177,8 @@ def runs_into(text: Text, left: Value, right: Value) -> bool:
         return is_bare(right) and not text.word(right.last).isalpha()
     if left.readings[0].form == "implied_count":  # "Twice 5", but not "a single 5".
         return bool(left.readings[0].amount > 1 and right.readings[0].form == "plain")
-    if right.readings[0].form != "plain" or not (
-        left.readings[0].is_duration or left.readings[0].form == "plain"
-    ):
+    is_amount = left.readings[0].unit or left.readings[0].form == "plain"
+    if right.readings[0].form != "plain" or not is_amount:
         return False
     are_digits = text.words[left.last - 1][0].isdigit() and text.words[right.first][0].isdigit()
     return not are_digits and (
@@ -188,10 +187,10 @@ def runs_into(text: Text, left: Value, right: Value) -> bool:
 
 
 def is_continued(text: Text, value: Value, other: Value) -> bool:
-    """As in "an hour and 45" and "the Monday after Christmas"."""
+    """As in "an hour and 45", "the Monday after Christmas" and "in two weeks on Friday"."""
     joint = text.words[value.last]
     if value.kind == other.kind == DATE:
-        return joint in lexicon.words("relation") and joint in lexicon.words("open_end")
+        return joint in lexicon.words("open_end" if joint in lexicon.words("relation") else "on")
     is_last = not text.word(other.last).isalnum()
     is_duration = value.kind == QUANTITY and value.readings[0].is_duration
     return is_duration and joint in lexicon.words("and") and is_bare(other) and is_last

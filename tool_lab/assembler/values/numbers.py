@@ -237,7 +237,8 @@ def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
     """A quantity, and each term of it where other arguments take the rest: hours and minutes."""
     yield value
     wanted = [*slot.units, *slot.units_beside]
-    if slot.units and value.parts and all(part.value.unit in wanted for part in value.parts):
+    is_whole = len(value.parts) == len(value.readings[0].terms)
+    if slot.units and is_whole and all(part.value.unit in wanted for part in value.parts):
         terms = [Value(value.kind, *part[1:3], [part.value], value.fault) for part in value.parts]
         for term in terms:
             yield term._replace(partner=sum(other.tokens for other in terms if other is not term))

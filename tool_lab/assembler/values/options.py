@@ -19,7 +19,8 @@ from tool_lab.assembler.words import STOP, bits, content_stems, stem, stems_of_c
 
 MOST_OPTIONS = 1000
 MOST_GLOSSES = 60
-LONG_STEM = 4  # letters
+LONG_STEM, SHORTEST_CUT = 4, 3  # letters
+LOCALE = re.compile(r"(?<=^[a-z]{2})[-_][A-Z]{2}$")  # the region of "es-ES"
 MONIES = [code for code in lexicon.meanings("short_form").values() if code.isupper()]
 MOST_PLACES = 8  # for each option
 NUMBERED = re.compile(rf"(?<![\w.])(\d{{1,9}})['\"]?(?: {lexicon.pattern('stands_for')}|:| ?=)")
@@ -68,6 +69,15 @@ def synonyms() -> dict[str, list[str]]:
         for group in groups.values()
         for word in group
     }
+
+
+def other_names(slot: Slot, option: object) -> list[str]:
+    """The stems of words that mean this option: "Spanish" for es-ES, and "descending" for desc if
+    the argument's description has that word too."""
+    name = LOCALE.sub("", str(option)).lower()
+    told = words_in(slot.description) if len(name) >= SHORTEST_CUT else ()
+    longer = (stem(word) for word in told if word.startswith(name) and stem(word) != stem(name))
+    return [*synonyms().get(name, ()), *longer]
 
 
 def places_of(context: Context, word: str) -> list[int]:
@@ -155,9 +165,7 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             ),
             points(option_by_its_meaning=is_text, number_by_its_meaning=not is_text),
         )
-        others |= dict.fromkeys(
-            synonyms().get(str(option).lower(), ()), points(option_by_synonym=1)
-        )
+        others |= dict.fromkeys(other_names(slot, option), points(option_by_synonym=1))
         places = [(n, n + 1, why) for s, why in others.items() for n in context.places.get(s, ())]
         places = [  # "Canadian" takes "dollars" with it.
             (

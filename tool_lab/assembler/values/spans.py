@@ -185,6 +185,7 @@ def spans_in(text: Text) -> list[Span]:
         (start, end)
         for start, end, kind, is_whole in stretches
         if kind == "name" and is_whole and not LOOSE_JOINT.search(source, start, end)
+        if source[start:end].isupper() or folded(source[start:end]) not in STOP  # "Rome, Can you"
     ]
     stretches += [*places(source, names), *tails(text)]
     stretches += [

@@ -81,6 +81,12 @@ def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple
             yield f"{town}, {region}", points(region_guessed=True)
 
 
+def is_like_examples(code: str, slot: Slot) -> bool:
+    """As "TX" is, where the examples are "CA" and "NY"."""
+    shapes = {(len(text), text.isupper()) for text in (code, *slot.examples)}
+    return bool(slot.examples) and len(shapes) == 1 and len(code) == 2
+
+
 def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
     text, kind = span.text, span.kind
     if kind in ("phrase", "name") and text.count(" ") < 3 and re.search(r"[a-z]{2}[^sui]s$", text):
@@ -89,7 +95,9 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
         yield bare[1], points(sign_dropped=True)
     if kind in ("name", "place") and span.is_whole:
         town, comma, region = text.rpartition(", ")
-        yield from ((town + comma + form, points(short_form=True)) for form in other_forms(region))
+        for form in other_forms(region):
+            is_wanted = not comma and is_like_examples(form, slot)
+            yield town + comma + form, points(short_form=not is_wanted, code_wanted=is_wanted)
     if (
         slot.sort == "place"
         and span.is_whole
@@ -187,6 +195,7 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
         return {}
     is_region = context.in_regions >> span.first & 1
     return points(
+        named_month=slot.sort == "month" and span.text.lower() in lexicon.words("month"),
         capitals_for_code=slot.sort == "code" and span.text.isupper(),
         only_region=is_region and slot.name_stems.isdisjoint(stems_of_class("region")),
         region_left_out=context.in_regions >> span.last & 1 and wants_region(slot),
@@ -200,6 +209,13 @@ def may_be_inflected(context: Context, slot: Slot, span: Span) -> bool:
     is_governed = context.text.word(span.first - 1) in lexicon.words("governs_case")
     endings = lexicon.words("case_ending" if is_governed else "oblique_ending")
     return context.text.words[span.last - 1].endswith(tuple(endings))
+
+
+def is_common_unit(context: Context, span: Span) -> bool:
+    """Whether it is an amount's unit, and no amount measures something else."""
+    units = (value.readings[0].unit for value in context.quantities)
+    measures = {unit.measures for unit in units if unit}
+    return len(measures) == 1 and context.is_amounts_unit(span.first, span.last)
 
 
 def text_candidates(
@@ -231,7 +247,11 @@ def text_candidates(
         is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]
         if slot.sort == "unit" and is_unit(span.text):
             is_target = text.word(first - 1) in lexicon.words("into")
-            evidence = points(unit_for_unit=True, unit_after_into=is_target)
+            evidence = points(
+                unit_for_unit=True,
+                unit_after_into=is_target,
+                unit_of_amounts=not slot.is_required and is_common_unit(context, span),
+            )
         else:
             evidence = (
                 evidence

@@ -1,0 +1,67 @@
+"""Where a text value ends, and which of its forms an argument gets."""
+
+import unittest
+
+from tests.lab.assembler.test_calls import calls, of, tool
+
+
+class TextsTest(unittest.TestCase):
+    def gives(self, own, text, *arguments):
+        self.assertEqual(calls(text, [own]), [(own.name, given) for given in arguments], text)
+
+    def test_a_name_does_not_run_into_the_next_sentence(self):
+        club = tool("find_club", "Find a club.", "club", club=of("string"))
+        self.gives(club, "Find the club Harbour A. Then tell me", {"club": "Harbour A"})
+        self.gives(club, "Find the club Harbour J. Smith", {"club": "Harbour J. Smith"})
+        self.gives(club, "Find the club Dr. Who", {"club": "Dr. Who"})
+        place = of("string", "The name of the city, as City, State.")
+        tides = tool("get_tides", "Get the tides.", "where", where=place)
+        self.gives(tides, "I am in Bergen, Norway, Can you get tides?", {"where": "Bergen, Norway"})
+        self.gives(tides, "Get the tides in Astoria, OR", {"where": "Astoria, OR"})
+
+    def test_a_date_as_written_leaves_the_full_stop(self):
+        desk = tool("book_desk", "Book a desk.", "date", date=of("string"))
+        self.gives(desk, "Book a desk for 20 June.", {"date": "20 June"})
+
+    def test_the_unit_of_the_amounts_replaces_the_default(self):
+        unit = of("string", "Default is 'cm'.")
+        sizes = {"width": of("number"), "weight": of("number")}
+        cut = tool("cut_board", "Cut a board.", "width", **sizes, unit=unit)
+        self.gives(cut, "Cut a board with a width of 4 inches", {"width": 4, "unit": "inches"})
+        both = "Cut a board with a width of 4 mm and a weight of 2 kg"
+        self.gives(cut, both, {"width": 4, "weight": 2})
+
+    def test_a_year_and_a_month_as_text(self):
+        parts = {"year": of("string"), "month": of("string"), "farm": of("string")}
+        crop = tool("get_harvest", "Get a harvest.", "farm year", **parts)
+        self.gives(crop, "Get the harvest of Elmwood in 2021", {"year": "2021", "farm": "Elmwood"})
+        own = tool("get_harvest", "Get a harvest.", "", month=of("string"))
+        self.gives(own, "Get the harvest in August", {"month": "August"})
+
+    def test_a_code_where_the_examples_are_codes(self):
+        for told, state in [("Such as 'CA' or 'NY'.", "TX"), ("Such as 'Ohio'.", "Texas")]:
+            parks = tool("list_parks", "List parks.", "state", state=of("string", told))
+            self.gives(parks, "List parks in Texas", {"state": state})
+
+    def test_options_by_their_longer_names(self):
+        order = of("string", "Ascending or descending.", enum=["asc", "desc"])
+        language = of("string", enum=["en-GB", "de-DE"])
+        books = tool("list_books", "List books.", "", order=order, language=language)
+        self.gives(books, "List German books, descending", {"order": "desc", "language": "de-DE"})
+        self.gives(books, "List books with a description", {})
+
+    def test_the_tools_own_word_sets_no_flag(self):
+        fee = tool("get_fee", "Get a fee.", "city", city=of("string"), fee_waived=of("boolean"))
+        self.gives(fee, "Get the fee in Oslo", {"city": "Oslo"})
+        self.gives(fee, "Get the waived fee in Oslo", {"city": "Oslo", "fee_waived": True})
+
+    def test_each_call_gets_its_own_part_of_a_list(self):
+        has = of("array", items=of("string", enum=["sauna", "pool", "garden", "garage"]))
+        find = tool("find_cabins", "Find cabins.", "town has", town=of("string"), has=has)
+        self.gives(
+            find,
+            "Find cabins in Oslo with a sauna and a pool, and also cabins in Bergen with a garden "
+            "and a garage",
+            {"town": "Oslo", "has": ["sauna", "pool"]},
+            {"town": "Bergen", "has": ["garden", "garage"]},
+        )
