@@ -164,6 +164,18 @@ class EventsTest(RunCase):
             writes, ["Write, not as in the case, but the end state is right", "Write, as expected"]
         )
 
+    def test_a_fault_with_no_call_to_compare_has_no_columns(self):
+        case = expects("a", PAY, CANCEL, ordered=True, says=["sorry"])
+        self.score([episode("a", CANCEL, PAY)], [case])
+        faults = {label.partition(":")[0]: sides for label, sides in self.events()}
+        self.assertEqual([faults["order"], faults["unsaid"]], [None, None])
+
+    def test_the_differences_that_are_not_shown_are_counted(self):
+        self.replay({"a": ([], [put(f"{n}.txt", "x") for n in range(40)])})
+        labels = [label for label, _ in self.events()]
+        shown = sum(label.startswith("End state") for label in labels)
+        self.assertEqual(labels[-1], f"{40 - shown} more parts of the state differ.")
+
     def test_a_marked_value_is_still_masked(self):
         given = {"login": {"password": "hunter-22"}}
         self.score(
