@@ -204,12 +204,8 @@ def cues_of(name: str, told: str, shared: Mapping[str, int]) -> dict[str, float]
 def sort_of(name: str, told: str, schema_format: str) -> str:
     """By the format, or else the name's last word, its others, or the description's first few."""
     words, sorts = words_in(name), lexicon.meanings("sort")
-    for part in (
-        words_in(schema_format),
-        words[-1:],
-        words,
-        [word for word in words_in(told) if word not in STOP][:3],
-    ):
+    opening = [word for word in words_in(told) if word not in STOP][:3]
+    for part in (words_in(schema_format), words[-1:], words, opening):
         named = {sorts.get(word) or sorts.get(word.removesuffix("s")) for word in part}
         if sort := next((sort for sort in sorts.values() if sort in named), ""):
             is_place = sort == "name" and any(sorts.get(w) == "place" for w in (*words, *part))

@@ -111,6 +111,10 @@ def vague(unit: Unit | None = None) -> Quantity:
     return quantity(1, unit)._replace(fault=VAGUE)
 
 
+def unclear(unit: Unit | None = None) -> Quantity:
+    return quantity(1, unit)._replace(fault=UNCLEAR)
+
+
 def compound(head: Quantity, rest: Quantity) -> Quantity | None:
     """Two amounts of one thing, where the second is less than one unit of the first."""
     large, (amount, small) = head.unit, rest.terms[0]
@@ -131,11 +135,6 @@ def with_a_part(whole: Quantity, part: Fraction) -> Quantity | None:
 
 def one_of(unit: Unit) -> Quantity | None:
     return quantity(1, unit, "implied_one") if unit.is_duration else None
-
-
-def scale_or_unit(*_: object) -> Quantity:
-    """The k of "ten k" may be thousands, kilometres or kelvin."""
-    return quantity(1)._replace(fault=UNCLEAR)
 
 
 def below_zero(measure: Quantity) -> Quantity:
@@ -174,13 +173,10 @@ QUANTITY_RULES = [
     ),
     Rule("quantity", "amount"),
     Rule("quantity", "number", quantity),
-    Rule("quantity", "digits spaced_scale", scale_or_unit),
-    Rule("quantity", "spelt|broken scale_letter", scale_or_unit),
-    Rule(
-        "quantity",
-        "unclear_digits any_unit?",
-        lambda unit=None: vague(unit)._replace(fault=UNCLEAR),
-    ),
+    # The k of "10 k" or "ten k" may be thousands, kilometres or kelvin.
+    Rule("quantity", "digits spaced_scale", lambda *_: unclear()),
+    Rule("quantity", "spelt|broken scale_letter", lambda *_: unclear()),
+    Rule("quantity", "unclear_digits any_unit?", unclear),
     Rule("quantity", "vague", vague),
     Rule(
         "quantity",

@@ -190,7 +190,9 @@ def is_continued(text: Text, value: Value, other: Value) -> bool:
     """As in "an hour and 45", "the Monday after Christmas" and "in two weeks on Friday"."""
     joint = text.words[value.last]
     if value.kind == other.kind == DATE:
-        return joint in lexicon.words("open_end" if joint in lexicon.words("relation") else "on")
+        if joint in lexicon.words("relation"):
+            return joint in lexicon.words("open_end")
+        return joint in lexicon.words("on")
     is_last = not text.word(other.last).isalnum()
     is_duration = value.kind == QUANTITY and value.readings[0].is_duration
     return is_duration and joint in lexicon.words("and") and is_bare(other) and is_last

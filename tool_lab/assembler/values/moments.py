@@ -116,9 +116,8 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         # With no form to keep to, the person's own words are no guess.
         fault = moment.fault if moment.fault == NO_SUCH_DAY or moment.is_cut else ""
         words, evidence = context.text.between(*moment[1:3]), evidence | points(moment_as_written=1)
-        words = (
-            words.removesuffix(".") if is_date else words
-        )  # A month takes a dot, as "Jan." does.
+        if is_date:  # The grammar lets any month take a dot, as "Jan." does.
+            words = words.removesuffix(".")
         yield value_candidate(
             context, slot, moment, value=words, evidence=evidence, family="dates", fault=fault
         )

@@ -71,11 +71,11 @@ def synonyms() -> dict[str, list[str]]:
     }
 
 
-def other_names(slot: Slot, option: object) -> list[str]:
+def other_names(option: object, described: Sequence[str]) -> list[str]:
     """The stems of words that mean this option: "Spanish" for es-ES, and "descending" for desc if
-    the argument's description has that word too."""
+    that is among the `described` words."""
     name = LOCALE.sub("", str(option)).lower()
-    told = words_in(slot.description) if len(name) >= SHORTEST_CUT else ()
+    told = described if len(name) >= SHORTEST_CUT else ()
     longer = (stem(word) for word in told if word.startswith(name) and stem(word) != stem(name))
     return [*synonyms().get(name, ()), *longer]
 
@@ -153,6 +153,8 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         stem(w) for option in options if isinstance(option, str) for w in set(words_in(option))
     )
     gloss_uses = Counter(s for gloss in told for s in gloss)
+    words = dict.fromkeys(words_in(slot.description) if options else ())
+    described = [word for word in words if stem(word) in context.places]  # in the request too
     for option, gloss in zip(options, told):
         yield unnamed(option, is_closed=is_closed)
         if is_closed and is_text and str(option).isdigit():
@@ -165,7 +167,7 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             ),
             points(option_by_its_meaning=is_text, number_by_its_meaning=not is_text),
         )
-        others |= dict.fromkeys(other_names(slot, option), points(option_by_synonym=1))
+        others |= dict.fromkeys(other_names(option, described), points(option_by_synonym=1))
         places = [(n, n + 1, why) for s, why in others.items() for n in context.places.get(s, ())]
         places = [  # "Canadian" takes "dollars" with it.
             (
