@@ -48,7 +48,7 @@ from tool_lab.core.types import Message, Router, Task
 from tool_lab.readers.bfcl.files import read_questions
 from tool_lab.readers.bfcl.rows import HALVES, SIDES, read_sample
 from tool_lab.readers.flags import add_file_flags, read_options
-from tool_lab.readers.requests.dataset import read_catalogs
+from tool_lab.readers.requests.offered import read_catalogs
 from tool_lab.readers.requests.roles import RequestOptions
 from tool_lab.routers.chat import one_by_one
 from tool_lab.routers.settings import masked_settings

@@ -26,9 +26,9 @@ from tool_lab.pages.terminal import block
 from tool_lab.readers.catalogs.sources import joined, read_tool_source
 from tool_lab.readers.episodes.cases import read_cases
 from tool_lab.readers.episodes.logs import read_log, whole_log
+from tool_lab.readers.episodes.scores import FILE
 from tool_lab.readers.flags import add_file_flags, read_options
 from tool_lab.readers.permissions import read_permissions
-from tool_lab.readers.results import FILE
 
 USAGE = "[NAME=]LOG... --out DIR [options]"
 EXAMPLES = [

@@ -12,7 +12,7 @@ from tool_lab.core.wording import listing
 from tool_lab.episodes.results import DO_NOTHING, KINDS
 from tool_lab.gating.results import Remark
 from tool_lab.gating.units import Result, Rules, Suite, Unit, forbidden_tools, gated_figures
-from tool_lab.readers.results import SavedEpisode, SavedRun, SavedScores
+from tool_lab.readers.episodes.scores import SavedEpisode, SavedRun, SavedScores
 
 FIGURES = ("failed", *KINDS)
 USUAL = ("failed", "spurious")

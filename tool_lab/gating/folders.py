@@ -13,13 +13,8 @@ from tool_lab.gating.printout import markdown
 from tool_lab.gating.results import GateResult
 from tool_lab.gating.units import Rules
 from tool_lab.gating.verdict import gate
-from tool_lab.readers.results import (
-    FILE,
-    SavedComparison,
-    holds_episodes,
-    read_comparison,
-    read_scores,
-)
+from tool_lab.readers.episodes.scores import FILE, holds_episodes, read_scores
+from tool_lab.readers.results import SavedComparison, read_comparison
 
 
 def gate_comparisons(old: SavedComparison, new: SavedComparison, rules: Rules) -> GateResult:

@@ -16,7 +16,8 @@ from tool_lab.formats.files import scalar
 from tool_lab.formats.tables import Table, is_rudecide
 from tool_lab.readers.conversations.files import read_records
 from tool_lab.readers.flags import is_bfcl_data, read_data
-from tool_lab.readers.requests.dataset import Requests, read_catalogs, requests_in
+from tool_lab.readers.requests.dataset import Requests, requests_in
+from tool_lab.readers.requests.offered import read_catalogs
 from tool_lab.readers.requests.roles import RequestOptions, column_names
 
 

@@ -16,7 +16,8 @@ from tool_lab.gating.episodes import episodes_suite
 from tool_lab.gating.picks import picks_suite
 from tool_lab.gating.units import Rules
 from tool_lab.gating.verdict import gate
-from tool_lab.readers.results import SavedEpisode, SavedRun, SavedScores, saved, upgraded_comparison
+from tool_lab.readers.episodes.scores import SavedEpisode, SavedRun, SavedScores
+from tool_lab.readers.results import saved, upgraded_comparison
 
 # The chance of an error, from a draw for the tool and one for the request or the task.
 NOISES = {
