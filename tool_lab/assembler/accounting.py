@@ -57,12 +57,14 @@ class Account:
             if is_stated(context, value) and self.text.between(*value[1:3]) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~tokens_of(self.unused)
-        self.polite = phrases(self.text, "politeness")
+        self.explained = self.taken | self.of_tools | phrases(self.text, "politeness")
+
+    def is_left(self, token: int) -> bool:
+        return not self.explained >> token & 1 and is_content(self.text.words[token])
 
     @cached_property
     def content_left(self) -> list[int]:
-        left = places(~(self.taken | self.of_tools | self.polite), self.text)
-        return [n for n in left if is_content(self.text.words[n])]
+        return list(filter(self.is_left, range(self.text.asked)))
 
     def swallowed(self, value: Candidate) -> int:
         """The small words and dates in a run of plain text, as "but" in "all but the first"."""
@@ -104,7 +106,7 @@ class Account:
         text, profiles = self.text, self.context.profiles
         if not any(profiles[choice.tool.name].is_guarded for choice in self.choices):
             return []
-        known = self.of_tools | self.polite | self.taken
+        known = self.explained
         for value in self.values:
             known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.scopes:
@@ -138,6 +140,10 @@ def inner_stems(schema: object) -> Iterator[str]:
 
 def is_stated(context: Context, value: Value) -> bool:
     """Whether a value is surely one by itself, as "a day" and the 9 of "9 May" are not."""
+    text = context.text
     if value.kind != QUANTITY:
         return True
-    return value.readings[0].form in ("plain", "ordinal") and not value.tokens & context.in_dates
+    is_part = value.tokens & context.in_dates or (
+        text.is_glued(value.first) and text.word(value.first - 1).isalpha()
+    )
+    return value.readings[0].form in ("plain", "ordinal") and not is_part

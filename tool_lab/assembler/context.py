@@ -42,6 +42,10 @@ class Context(NamedTuple):
     series: dict[int, int]  # the first token of a name in an enumeration -> that of its last name
     without: frozenset[str]
 
+    @property
+    def values(self) -> list[Value]:
+        return [*self.quantities, *self.moments]
+
     def is_amounts_unit(self, first: int, last: int) -> bool:
         return any(
             q.first <= first

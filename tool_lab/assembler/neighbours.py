@@ -3,101 +3,131 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import chain, takewhile
 
 from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
-from tool_lab.assembler.context import tokens_of
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
-from tool_lab.assembler.grammar.units import CURRENCIES
-from tool_lab.assembler.types import Plan, lacking
+from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
+from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import ACTS, ASKING, STOP, Text, is_content, stems_of_class
 
-HARMLESS = (
-    PLAIN
-    | PUNCTUATION
-    | lexicon.words("link", "no_unit")
-    | {word for words in lexicon.words("cue") for word in words.split() if word not in STOP}
-)
+HARMLESS = PLAIN | PUNCTUATION | lexicon.words("link", "no_unit")
+HARMLESS |= {word for words in lexicon.words("cue") for word in words.split()} - STOP
 INFLECTED = re.compile("|".join(language.INFLECTED for language in lexicon.LANGUAGES))
 # The grammar knows these, so one that it has left over after a number was not read with it.
-OF_AMOUNTS = lexicon.words("comparative", "squared", "cubed")
+OF_AMOUNTS = lexicon.words("comparative", "squared", "cubed", "past_or_to") - STOP
 MULTIPLES = stems_of_class("denominator") | stems_of_class("implied_count")  # "halved", "pairs"
 BINDING = lexicon.words("of", "to", "the", "relation")  # as in "the root of 9"
+CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class("unit")
 LATE = ("pm", "afternoon", "evening", "night")
-COMPOUND = ("list", "object")
+JOINTS = lexicon.words("and", "or")
 FEW = 2  # words
-LONGEST_JOINT = 2  # small words between two values that may be one
 
 
-def unit_of(value: Value) -> str:
-    """What a quantity's unit measures."""
-    unit = value.readings[0].unit if value.kind == QUANTITY else None
-    return str(unit.measures) if unit else ""
-
-
-def may_be_one(text: Text, left: Value, right: Value) -> bool:
-    """Whether two values may be a single one that was not read, as "3 over 8" is."""
-    gap = text.words[left.last : right.first]
-    if left.last > right.first or len(gap) > LONGEST_JOINT:
-        return False
-    if unit_of(left) == unit_of(right) != "":  # as in "1 hr. 5 min" and "5 min short of an hour"
-        return not gap or not is_content(gap[-1])
-    if not all(word in STOP or (word == "," and left.kind == DATE) for word in gap):
-        return False
-    sorts = {value.kind if value.kind != QUANTITY else unit_of(value) for value in (left, right)}
+def may_be_one(text: Text, left: Value, right: Value, gap: list[str]) -> bool:
+    """Whether a value that no call takes may be a part of its neighbour, as in "3 over 8"."""
+    has_pause = text.word(left.last) in PUNCTUATION
+    is_aside = has_pause and JOINTS.isdisjoint(gap)  # ", sorry,"
+    if left.measures == right.measures != "":  # as in "5 min short of an hour"
+        return not gap or not is_content(gap[-1]) or is_aside or left.kind == DATE
     if left.kind == right.kind == QUANTITY:  # as in "the first 5" and "5 m for the second"
         forms = left.readings[0].form, right.readings[0].form
-        if forms[0] == "ordinal" or (forms[1] == "ordinal" and unit_of(left)):
+        if forms[0] == "ordinal" or (forms[1] == "ordinal" and (left.measures or has_pause)):
             return False
-    return len(sorts - {""}) < 2
+    is_summed = not JOINTS.isdisjoint(gap[1:])  # as in "2 adults and 3 children"
+    is_joined = STOP.issuperset(gap) or is_summed or (is_aside and left.kind != DATE)
+    return is_joined and len({left.measures, right.measures} - {""}) < 2
+
+
+def is_no_repeat(account: Account, left: Value, right: Value, gap: list[str]) -> bool:
+    """Whether the values of two calls may be one: "5 minutes and an hour", "3 km, no, 4 km"."""
+    between = range(left.last, right.first)
+    words = {account.text.words[n] for n in between if not account.explained >> n & 1}
+    if not any(map(is_content, gap)) and left.unit and left.unit != right.unit:
+        return True
+    if words & PUNCTUATION:
+        return JOINTS.isdisjoint(gap) and bool(words - PUNCTUATION - lexicon.words("list_glue"))
+    return left.kind != QUANTITY and JOINTS.isdisjoint(gap) and STOP.issuperset(gap)
+
+
+def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value]:
+    """`repeats` has the tokens that the value's argument takes in the other calls."""
+    text = account.text
+    denials = [scope for scope in account.context.scopes if scope.is_denial]
+    for other in account.context.values:
+        left, right = sorted([value, other], key=lambda phrase: phrase.first)
+        if not 0 <= right.first - left.last <= 3 * FEW or other.tokens & value.partner:
+            continue
+        if any(
+            s.tokens & other.tokens and "," not in text.words[s.first : other.first]
+            for s in denials
+        ):
+            continue  # "8, but not 7" is clear, and "8, no wait, 7" is not.
+        gap = [word for word in text.words[left.last : right.first] if word not in PUNCTUATION]
+        # A dot may part "1 hr. 5 min", but then no word stands between.
+        if len(gap) > FEW * (text.sentences[left.first] == text.sentences[right.first]):
+            continue
+        if other.tokens & repeats:
+            is_stray = other.kind == value.kind and is_no_repeat(account, left, right, gap)
+        elif other.tokens & account.taken:  # as in "five foot ten" and "nineteen eighty"
+            is_spelt = text.words[left.last - 1].isalpha() or text.words[right.first].isalpha()
+            is_stray = left.last == right.first and right.is_bare and is_spelt
+        else:
+            is_implied = value.unit and other.measures == value.measures  # as "an hour" is
+            is_stray = bool(is_implied or other in account.unused)
+            is_stray = is_stray and may_be_one(text, left, right, gap)
+        if is_stray:
+            yield other
 
 
 def names_other_money(text: Text, value: Value, token: int) -> bool:
     """As the letters do in "A$5" and "$5 CAD", but not in "US$5"."""
-    letters, own = text.between(token, token + 1), unit_of(value)
+    letters, own = text.between(token, token + 1), value.measures
     letters = lexicon.meanings("short_form").get(text.words[token], letters)  # "Canadian"
     is_code = text.is_glued(value.first) if token < value.first else len(letters) == len(own)
     return own in CURRENCIES and is_code and letters.isupper() and not own.startswith(letters)
 
 
-def is_open_sum(text: Text, value: Value) -> bool:
-    """Whether it is money that ends in so few digits that a scale may follow."""
-    is_closed = text.word(value.last) == unit_of(value).lower()  # "$5 USD"
-    is_short = text.words[value.last - 1][0].isdigit() and value.readings[0].amount < 1000
-    return is_short and not is_closed
+def is_closed(text: Text, value: Value) -> bool:
+    """Whether a unit ends the amount. A scale may follow "$5", and another unit "5 degrees"."""
+    if value.unit and text.words[value.last - 1][0].isdigit() and value.readings[0].amount < 1000:
+        return text.word(value.last) == value.measures.lower()  # "$5 USD"
+    return value.unit not in (None, DEGREES)
 
 
 def is_understood(account: Account, value: Value, token: int) -> bool:
     """Of a word that touches a number or a date."""
-    word, is_before = account.text.words[token], token < value.first
-    if (account.taken | account.of_tools | account.polite) >> token & 1:
+    text = account.text
+    word, is_before = text.words[token], token < value.first
+    if account.explained >> token & 1:
         return True
-    is_of_amounts = word in OF_AMOUNTS or account.text.stems[token] in MULTIPLES
-    if (is_of_amounts and not is_before) or names_other_money(account.text, value, token):
+    is_of_amounts = word in OF_AMOUNTS or text.stems[token] in MULTIPLES
+    if (is_of_amounts and not is_before) or names_other_money(text, value, token):
         return False
     is_dated = value.kind == DATE or (value.kind == TIME and is_before)
     if is_dated and lexicon.meanings("which").get(word):
         return False  # The grammar has not read the "last" of "last Christmas".
-    if word in HARMLESS:
-        return True
+    if word in HARMLESS:  # But at the very end, "in" is an inch.
+        return word not in lexicon.words("in") or not is_last(text, token)
     if is_before and (value.side or value.partner):  # "At least" and the like have been read.
         return True
     if word in lexicon.words("before_value" if is_before else "after_value"):
         return True
-    is_verb = word in ASKING or account.text.stems[token] in ACTS
+    is_verb = word in ASKING or text.stems[token] in ACTS
     if is_verb or word.endswith(tuple(lexicon.words("participle_ending"))):
         return True
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
-        others = tokens_of(m for m in account.context.moments if m.kind != value.kind)
+        others = taken_by(m for m in account.context.moments if m.kind != value.kind)
         return bool(others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1))
     if is_before and word in lexicon.words("which"):
         return True
     names_more = not is_before and account.of_tools >> token + 1 & 1
     if names_more and word in lexicon.words("per"):  # The tool itself speaks of that rate.
         return True
-    # A unit closes its number, but in "$5 mil" the unit came first.
-    if not is_before and unit_of(value) and not is_open_sum(account.text, value):
+    if not is_before and is_closed(text, value):
         return is_content(word) or word in lexicon.words("relation", "during")
     # A verb, or the things that are counted, shows itself by its ending.
     is_inflected = bool(INFLECTED.search(word)) or word in lexicon.words("plural")
@@ -106,58 +136,66 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     return is_plain_word and bool(is_inflected or names_more)
 
 
-def part_elsewhere(account: Account, value: Value) -> int | None:
-    """A month that stands apart from its day, or the "night" of "9:30 on Friday night"."""
-    text = account.text
+def is_last(text: Text, token: int) -> bool:
+    return text.word(token + 1) in ").?!\n"
+
+
+def touching(text: Text, value: Value) -> Iterator[int]:
+    """The word on each side, and a short remark after the value: "$5 (CAD)", "5 pm, Oslo time"."""
+    sides = [value.first - 1, value.last]
+    remark = list(takewhile(is_content, text.words[value.last + 1 :]))
+    if text.word(value.last) in ("(", ",", "-") and 0 < len(remark) <= FEW:
+        sides += [value.last + 1] if is_last(text, value.last + len(remark)) else []
+    sentence = text.sentences[value.first]
+    return (n for n in sides if 0 <= n < text.asked and text.sentences[n] == sentence)
+
+
+def is_kin(text: Text, value: Value, token: int) -> bool:
+    """Whether a word that is left over is of those from which such a value is made."""
+    word, gap = text.words[token], text.words[min(token + 1, value.last) : max(token, value.first)]
     own, parts = text.words[value.first : value.last], lexicon.meanings("day_part")
-    if value.kind == DATE and not any(word.isdigit() and len(word) == 4 for word in own):
-        near = range(value.first - LONGEST_JOINT - 1, value.last + LONGEST_JOINT + 1)
-        months = (n for n in account.content_left if text.words[n] in lexicon.words("month"))
-        return next((n for n in months if n in near), None)
-    is_early = value.kind == TIME and all(clock.hour < 12 for clock in value.readings)
-    if is_early and parts.keys().isdisjoint(own):
-        late = (n for n in account.content_left if parts.get(text.words[n]) in LATE)
-        return next((n for n in late if text.sentences[n] == text.sentences[value.first]), None)
-    return None
+    if value.kind == TIME:  # as in "9:30 on Friday night"
+        is_early = parts.keys().isdisjoint(own) and all(time.hour < 12 for time in value.readings)
+        return is_early and parts.get(word) in LATE and token < text.sentence_end(value.first)
+    if value.kind == DATE:  # as in "the 15th in April" and "2 working days from today"
+        has_year = bool(re.search(r"\d{4}", " ".join(own)))
+        is_counted = token < value.first and not BINDING.isdisjoint(gap) and "from" not in gap[1:]
+        return text.stems[token] in CALENDAR and len(gap) <= FEW and (is_counted or not has_year)
+    if token < value.last or word in lexicon.words("ordinal"):
+        return False
+    if len(gap) == FEW:  # as in "5 bucks and a dime"
+        return gap[0] in JOINTS and gap[1] in lexicon.words("article") and is_last(text, token)
+    is_beside = len(gap) == 1 and gap[0] in lexicon.words("apposition", "article", "in")
+    return is_beside and word in lexicon.words("unit", "scale")  # as in "70 in Fahrenheit"
 
 
-def stray_words(account: Account, value: Value) -> str:
-    """The words beside a value that may make it another one."""
-    text = account.text
-    implied = (  # as "an hour" is
-        other
-        for other in account.context.quantities
-        if other.readings[0].form == "implied_one" and other.readings[0].is_duration
-        if unit_of(other) == unit_of(value) and not other.tokens & account.taken
-    )
-    for other in [*account.unused, *implied]:
-        pair = sorted([value, other], key=lambda phrase: phrase.first)
-        if not other.tokens & value.partner and may_be_one(text, *pair):
-            return text.between(other.first, other.last)
-    if (part := part_elsewhere(account, value)) is not None:
-        return text.between(part, part + 1)
-    for token in (value.first - 1, value.last):
-        is_near = 0 <= token < text.asked and text.sentences[token] == text.sentences[value.first]
-        if is_near and not is_understood(account, value, token):
-            return text.between(token, token + 1)
+def stray_words(account: Account, value: Value) -> Iterator[int]:
+    text, left = account.text, account.content_left
+    yield from (n for n in touching(text, value) if not is_understood(account, value, n))
+    if value.kind == QUANTITY and lexicon.ending(text.words, value.first, "and_speaker"):
+        yield value.first - 2
+    yield from (n for n in left if is_kin(text, value, n))
     # In a story, the words left over are scenery. A few beside a value may be a part of it.
-    left = [] if unit_of(value) else account.content_left
-    counted = [n for n in left if value.kind == DATE and text.words[n] in lexicon.words("unit")]
-    for token in left if len(left) <= FEW else counted:  # as in "2 working days from today"
+    is_open = value.kind != QUANTITY or not is_closed(text, value)
+    for token in left if len(left) <= FEW and is_open else ():
         gap = text.words[min(token + 1, value.last) : max(token, value.first)]
         is_name = text.between(token, token + 1).istitle()
-        is_bound = 0 < len(gap) <= LONGEST_JOINT and BINDING.issuperset(gap)
+        is_bound = 0 < len(gap) <= FEW and BINDING.issuperset(gap)
         if is_bound and not is_name and not is_understood(account, value, token):
-            return text.between(token, token + 1)
-    return ""
+            yield token
 
 
 def doubted_value(account: Account) -> Plan | None:
-    stated = [*account.context.quantities, *account.context.moments]
-    for choice in account.choices:
-        for name, given in choice.values.items():
-            for value in (v for v in stated if v.tokens & given.tokens == v.tokens):
-                if given.kind in (value.kind, *COMPOUND) and (words := stray_words(account, value)):
-                    why = f"{brief(given.words)} may be changed by {brief(words)} beside it"
-                    return lacking(choice.tool, name, why)
+    for tool, values in account.choices:
+        for name, given in values.items():
+            repeats = taken_by(c.values[name] for c in account.choices if c.tool is tool)
+            for value in account.context.values:
+                if value.tokens & ~given.tokens or given.kind not in (value.kind, "list", "object"):
+                    continue
+                others = stray_values(account, value, repeats & ~given.tokens)
+                words = ((n, n + 1) for n in stray_words(account, value))
+                for first, last in chain((other[1:3] for other in others), words):
+                    stray = brief(account.text.between(first, last))
+                    why = f"{brief(given.words)} may be changed by {stray} beside it"
+                    return lacking(tool, name, why)
     return None

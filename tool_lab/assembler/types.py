@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import reduce
 from math import fsum
-from typing import Any, NamedTuple
+from operator import or_
+from typing import Any, NamedTuple, Protocol
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.weights import Evidence
@@ -55,11 +57,13 @@ def offered(value: Any, evidence: Evidence, family: str, words: str = "") -> Can
     return Candidate(value, fsum(evidence.values()), evidence, family, words)
 
 
-def taken_by(candidates: Iterable[Candidate]) -> int:
-    tokens = 0
-    for candidate in candidates:
-        tokens |= candidate.tokens
-    return tokens
+class Stretch(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+def taken_by(stretches: Iterable[Stretch]) -> int:
+    return reduce(or_, (stretch.tokens for stretch in stretches), 0)
 
 
 class Argument(NamedTuple):

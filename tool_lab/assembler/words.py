@@ -64,6 +64,7 @@ def bits(first: int, last: int) -> int:
 
 
 def folded(word: str) -> str:
+    word = "mega" + word[1:] if word in ("MW", "MV", "MHz", "MJ", "MPa") else word  # no milli
     return word.lower().replace("’", "'").replace("ё", "е")
 
 

@@ -74,6 +74,36 @@ class NeighboursTest(unittest.TestCase):
         }.items():  # fmt: skip
             self.gives(cap, f"Set the cap to {text}", cap=amount)
 
+    def test_a_bracket_or_a_comma_hides_no_word(self):
+        cap = tool("set_cap", "Set the cap.", "cap", cap=of("number", "In dollars."))
+        for text in "$5 (CAD)|5 (million)|$8. 94|6 bucks and a nickel|$7 a week".split("|"):
+            self.gives(cap, f"Set the cap to {text}")
+        self.gives(cap, "Set the cap to -(4)", cap=-4)
+        self.gives(cap, "Set the cap to $4, as we agreed", cap=4)
+        alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string", "As HH:MM."))
+        for text in ("4pm (AEST)", "4 pm, Lisbon time", "4:5 pm"):
+            self.gives(alarm, f"Set an alarm for {text}")
+        self.gives(alarm, "Set an alarm for 4 pm, my train leaves soon", time="16:00")
+
+    def test_degrees_leave_their_scale_open(self):
+        oven = tool("heat_oven", "Heat the oven.", "degrees", degrees=of("number", "In Celsius."))
+        for text in "degrees (F)|in Fahrenheit|degrees Delisle|degrees hotter".split("|"):
+            self.gives(oven, f"Heat the oven to 90 {text}")
+
+    def test_two_calls_need_two_values_of_one_sort(self):
+        wait = [tool("set_wait", "Set a wait.", "seconds", seconds=of("integer"))]
+        for text, count in {
+            "4 minutes and 6 minutes": 2, "4 minutes, then 6 minutes": 2,
+            "4 minutes and an hour": 0, "4 minutes and 6": 0,
+            "4 minutes, scrap that, 6 minutes": 0, "3 days, 1:20:00": 0,
+        }.items():  # fmt: skip
+            self.assertEqual(len(calls(f"Set a wait of {text}", wait)), count, text)
+
+    def test_a_capital_m_is_no_milli(self):
+        cap = tool("set_cap", "Set the cap.", "cap", cap=of("number", "In watts."))
+        for text, watts in {"3 MW": 3e6, "3 mW": 0.003, "3 kW": 3000}.items():
+            self.gives(cap, f"Set the cap to {text}", cap=watts)
+
     def test_a_duration_of_which_only_a_part_was_read(self):
         wait = tool("set_wait", "Set a wait.", "seconds", seconds=of("integer"))
         for text in (
@@ -87,7 +117,8 @@ class NeighboursTest(unittest.TestCase):
         desk = [tool("book_desk", "Book a desk.", "day", day=of("string", format="date"))]
         for text in (
             "last Christmas|Friday last|today last year|the 15th in April|in April on the 15th|"
-            "next week, on Friday|in two weeks on Friday"
+            "next week, on Friday|in two weeks on Friday|a week on Friday|4, 6 May|"
+            "Friday evening 27th March|May 4 in two years|27-05-14|Friday, week 20"
         ).split("|"):
             self.assertEqual(calls(f"Book a desk for {text}", desk, today=WEDNESDAY), [], text)
         for text in ("this Friday", "on 13 March, in 2026", "2026-03-13 for April's launch"):

@@ -78,9 +78,9 @@ def numerals(text: Text, mark: str) -> Iterator[Phrase]:
 def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
     """The signs and letters that mean something only right beside digits."""
     has_currency = text.word(first - 1) in lexicon.words("currency")
-    dash = first - 1 - has_currency
+    dash = first - 1 - (has_currency or (text.word(first - 1) == "(" and text.is_glued(first - 1)))
     if text.word(dash) in ("-", "−", "–") and is_minus(text, dash):
-        yield Phrase("minus", dash, dash + 1)
+        yield Phrase("minus", dash, first - has_currency)
     if last == len(text.words):
         return
     letter, is_glued = text.between(last, last + 1), text.is_glued(last)
@@ -111,6 +111,8 @@ def digit_phrases(text: Text) -> Iterator[Phrase]:
         yield Phrase("slashed", *text.tokens(*match.span()), Fraction(int(match[1]), int(match[2])))
     for match in DATE.finditer(text.source):
         is_day_first = language.IS_DAY_FIRST or match[2] == "."
+        if re.fullmatch(r"\d\d-\d\d-[0-3]\d", match[0]):  # Either end may be the year.
+            continue
         if match[4] or match[2] == "/" or (language.IS_DAY_FIRST and len(match[3]) == 2):
             parts = match[1], match[3], match[4] or "", is_day_first
             yield Phrase("date_digits", *text.tokens(*match.span()), parts)

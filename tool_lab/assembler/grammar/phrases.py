@@ -9,7 +9,6 @@ from datetime import date, time
 from functools import cache
 from typing import Any, NamedTuple
 
-from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.grammar.chart import Grammar, Phrase, grammar_of, longest, parse
 from tool_lab.assembler.grammar.dates import (
@@ -23,7 +22,7 @@ from tool_lab.assembler.grammar.dates import (
 )
 from tool_lab.assembler.grammar.digits import digit_phrases
 from tool_lab.assembler.grammar.numbers import NUMBER_RULES, QUANTITY_RULES, UNCLEAR
-from tool_lab.assembler.grammar.units import PERCENT, UNIT_RULES, prefixed_units
+from tool_lab.assembler.grammar.units import PERCENT, UNIT_RULES, Unit, prefixed_units
 from tool_lab.assembler.words import Text, bits
 
 YEAR = re.compile(r"20[0-9]{2}")
@@ -44,12 +43,24 @@ class Value(NamedTuple):
     is_loose: bool = False  # Whether it may as well be something else, as "at 5" and "the 5th" may.
     partner: int = 0  # the tokens of the other end of its range, or of the other operand
     side: int = 0  # 1 for a lower bound, as in "more than 5", and -1 for an upper one
-    is_cut: bool = False  # Whether the fault is in words left over beside it.
     parts: Sequence[Phrase] = ()  # the terms of a compound quantity
 
     @property
     def tokens(self) -> int:
         return bits(self.first, self.last)
+
+    @property
+    def unit(self) -> Unit | None:
+        return self.readings[0].unit if self.kind == QUANTITY else None
+
+    @property
+    def measures(self) -> str:
+        """What its unit measures, or else its kind. A number with no unit may be anything."""
+        return self.unit.measures if self.unit else "" if self.kind == QUANTITY else self.kind
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.measures and self.readings[0].form == "plain"
 
 
 @cache
@@ -141,63 +152,6 @@ def are_a_pair(text: Text, left: Value, right: Value) -> bool:
     return gap in lexicon.words("range_to", "or")
 
 
-def left_over(text: Text, value: Value, others: Sequence[Value]) -> str:
-    """The words beside a value that would change it, if there are any."""
-    first, last = value.first, value.last
-    if value.kind == QUANTITY and (size := lexicon.ending(text.words, first, "and_speaker")):
-        return text.between(first - size, first)
-    for other in others:
-        start, end = min(last, other.last), max(first, other.first)
-        if is_correction(text.words[start:end]):
-            return text.between(start, end)
-        if other.last == first or other.first == last:
-            if runs_into(text, *sorted([value, other], key=lambda phrase: phrase.first)):
-                return text.between(other.first, other.last)
-        elif other.first == last + 1 and is_continued(text, value, other):
-            return text.between(last, other.last)
-    return ""
-
-
-def is_correction(gap: Sequence[str]) -> bool:
-    """As "no wait" is between two values. The later one may lack its unit, so neither is sure."""
-    words = {word for word in gap if word.isalnum()} - lexicon.words("correction_glue")
-    return bool(words) and words <= lexicon.words("correction") and not gap[0].isalnum()
-
-
-def is_bare(value: Value) -> bool:
-    reading = value.readings[0] if value.kind == QUANTITY else None
-    return reading is not None and reading.unit is None and reading.form == "plain"
-
-
-def runs_into(text: Text, left: Value, right: Value) -> bool:
-    """Whether two values with nothing between them are likely to be one that was not read."""
-    if left.kind == right.kind != QUANTITY:
-        return not right.is_loose
-    if left.kind != right.kind:  # A bare number beside a date may be its year, or a count of days.
-        return is_bare(right) and not text.word(right.last).isalpha()
-    if left.readings[0].form == "implied_count":  # "Twice 5", but not "a single 5".
-        return bool(left.readings[0].amount > 1 and right.readings[0].form == "plain")
-    is_amount = left.readings[0].unit or left.readings[0].form == "plain"
-    if right.readings[0].form != "plain" or not is_amount:
-        return False
-    are_digits = text.words[left.last - 1][0].isdigit() and text.words[right.first][0].isdigit()
-    return not are_digits and (
-        is_bare(right) or (is_bare(left) and not text.words[right.first][0].isdigit())
-    )
-
-
-def is_continued(text: Text, value: Value, other: Value) -> bool:
-    """As in "an hour and 45", "the Monday after Christmas" and "in two weeks on Friday"."""
-    joint = text.words[value.last]
-    if value.kind == other.kind == DATE:
-        if joint in lexicon.words("relation"):
-            return joint in lexicon.words("open_end")
-        return joint in lexicon.words("on")
-    is_last = not text.word(other.last).isalnum()
-    is_duration = value.kind == QUANTITY and value.readings[0].is_duration
-    return is_duration and joint in lexicon.words("and") and is_bare(other) and is_last
-
-
 def side_of(text: Text, value: Value) -> int:
     words, kind = text.words, "comparison" if value.kind == QUANTITY else "open_end"
     start = value.first - (text.word(value.first - 1) in lexicon.words("the"))
@@ -227,7 +181,7 @@ def in_context(text: Text, values: Sequence[Value]) -> Iterator[Value]:
             for other in at_edge.get(edge, ())
             if not other.tokens & value.tokens
             and other.kind in (value.kind, QUANTITY)
-            and (other.kind == value.kind or (is_bare(other) and not other.tokens & in_moments))
+            and (other.kind == value.kind or (other.is_bare and not other.tokens & in_moments))
         ]
         partner, side = 0, side_of(text, value)
         for other in others:
@@ -236,8 +190,6 @@ def in_context(text: Text, values: Sequence[Value]) -> Iterator[Value]:
                 partner |= other.tokens
                 is_range = text.word(left.last) in lexicon.words("range_to", "and")
                 side = 0 if not is_range else 1 if left is value else -1
-        if words := left_over(text, value, others):
-            value = value._replace(fault=f"may be changed by {brief(words)} beside it", is_cut=True)
         yield value._replace(partner=partner, side=side)
 
 

@@ -50,6 +50,8 @@ DEGREES, PERCENT = Unit("degrees"), UNITS["%"]
 CURRENCIES = [name for name in UNITS if len(name) == 3 and name.isupper()]
 METRIC = ("m", "g", "l", "s", "W", "V", "A", "Hz", "J", "Pa")
 SI_SYMBOLS = {"n": "1e-9", "µ": "1e-6", "μ": "1e-6", "m": "1e-3", "c": "1e-2", "k": "1e3"}
+SI_SYMBOLS["mega"] = "1e6"  # as `folded` writes the M of "MW"
+RARE = "cs ks cv ma ca na mhz mpa megas megam megal megaa".split()
 
 
 def prefixed_units() -> Iterator[tuple[str, str, Unit]]:
@@ -60,7 +62,7 @@ def prefixed_units() -> Iterator[tuple[str, str, Unit]]:
             for prefix, factor in (
                 SI_SYMBOLS if is_symbol else lexicon.meanings("si_name")
             ).items():
-                is_rare = is_symbol and (prefix + spelling in ("cs", "ks", "cv", "ma", "ca", "na"))
+                is_rare = is_symbol and prefix + spelling in RARE
                 if not is_rare and (is_symbol or len(spelling) > 2):
                     unit = UNITS[name]
                     size = unit.size * Fraction(factor)
@@ -119,7 +121,7 @@ def units_in(words: list[str]) -> list[Phrase]:
 
 
 def tokens_in(text: str) -> list[str]:
-    return TOKEN.findall(folded(text[:MOST_CHARACTERS]))
+    return [folded(token) for token in TOKEN.findall(text[:MOST_CHARACTERS])]
 
 
 def units_mentioned(text: str) -> list[Unit]:

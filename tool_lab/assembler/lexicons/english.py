@@ -83,8 +83,6 @@ NUMBERS: dict[str, Any] = {
     "or_beyond": {1: f"or_{MORE} or_{{above,later}} and_up", -1: f"or_{LESS} or_{{below,earlier}}"},
     "comparative": f"{MORE} {LESS}",
     "and_speaker": "{me,myself,i}_{and,plus}",
-    "correction": "sorry no wait actually oops rather mean make",
-    "correction_glue": "i it that at for on to or",
     "nor": "nor",
     "lasting": "for in within",
     "during": "over",
@@ -211,8 +209,6 @@ MOMENTS: dict[str, Any] = {
     "oclock": "o_'_clock o_\"_clock o_clock oclock",
     "past_or_to": {1: "past after", -1: "to till til before"},
     "half_past": "half",
-    "zone": "est edt cst cdt mst mdt pst pdt cet cest bst ist jst msk {utc,gmt}_{+,-}",
-    "zone_word": "time timezone",
 }
 
 INTENT: dict[str, Any] = {

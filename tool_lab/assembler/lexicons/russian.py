@@ -109,8 +109,6 @@ NUMBERS: dict[str, Any] = {
     "or_beyond": {1: "{и,или}_{более,больше,выше}", -1: "{и,или}_{менее,меньше,ниже}"},
     "comparative": "больше меньше",
     "and_speaker": "{я,меня}_и",
-    "correction": "нет ой точнее вернее извини прости лучше",
-    "correction_glue": "на в",
     "moved_from": "с со",
     "moved_to": "на",
     "roughly": "на через за",  # as in «минут на десять»
@@ -217,7 +215,6 @@ MOMENTS: dict[str, Any] = {
     "named_hour": {0: "полноч{ь,и} полуночи", 12: "полдень полудн{я,ю}"},
     "of_hour": {n: f"{stem}ого" for n, stem in ORDINAL_STEMS.items() if n < 13} | {3: "третьего"},
     "short_of": "без",
-    "zone": "мск по_москве по_московскому",
 }
 
 INTENT: dict[str, Any] = {

@@ -16,7 +16,6 @@ from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.numbers import value_candidate
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import is_content
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time
@@ -45,20 +44,6 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
         return "", f"has a time that {clock.fault}"
     fault = "gives no time of day" if "H" in form and not clock and slot.sides != {1} else ""
     return formatted(moment.readings[0], clock.readings[0] if clock else time(), form), fault
-
-
-def zone_of(context: Context, moment: Value, form: str) -> int:
-    """The token of a time zone, which a time in this form would lose."""
-    clock, words = (
-        moment if moment.kind == TIME else time_beside(context, moment),
-        context.text.words,
-    )
-    if not clock or "H" not in form:
-        return 0
-    is_of_place = is_content(context.text.word(clock.last)) and lexicon.starting(
-        words, clock.last + 1, "zone_word"
-    )
-    return bool(is_of_place or lexicon.starting(words, clock.last, "zone")) << clock.last
 
 
 def is_default(context: Context, slot: Slot, moment: Value) -> bool:
@@ -102,10 +87,9 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         )
         if slot.form:
             value, fault = in_form(context, slot, moment, slot.form)
-            candidate = value_candidate(
+            yield value_candidate(
                 context, slot, moment, value=value, evidence=evidence, family="dates", fault=fault
             )
-            yield candidate._replace(needs=candidate.needs | zone_of(context, moment, slot.form))
             continue
         if not moment.fault:
             value = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
@@ -114,7 +98,7 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
                 context, slot, moment, value=value, evidence=usual, family="dates", fault=""
             )
         # With no form to keep to, the person's own words are no guess.
-        fault = moment.fault if moment.fault == NO_SUCH_DAY or moment.is_cut else ""
+        fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
         words, evidence = context.text.between(*moment[1:3]), evidence | points(moment_as_written=1)
         if is_date:  # The grammar lets any month take a dot, as "Jan." does.
             words = words.removesuffix(".")

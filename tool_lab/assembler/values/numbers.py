@@ -169,16 +169,12 @@ def is_inside_code(text: Text, value: Value) -> bool:
 
 def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     """A word after a bare number, which may be a unit or a scale that the lexicon lacks."""
-    text = context.text
-    word = text.word(value.last)
-    if not is_full_word(word) or word in lexicon.words("no_unit"):
+    word = context.text.word(value.last)
+    is_suffix = context.text.is_glued(value.last) and len(word) > 1
+    if not (slot.units or is_suffix) or not is_full_word(word) or word in lexicon.words("no_unit"):
         return ""
-    is_known = context.is_tools_word(value.last)
-    is_moment = any(moment.first == value.last for moment in context.moments)
-    is_suffix = text.is_glued(value.last) and len(word) > 1
-    if (slot.units or is_suffix) and not is_known and not is_moment:
-        return f"is followed by {brief(word)}, which is no unit that it knows"
-    return ""
+    is_known = context.is_tools_word(value.last) or context.in_dates >> value.last & 1
+    return "" if is_known else f"is followed by {brief(word)}, which is no unit that it knows"
 
 
 def is_full_word(word: str) -> bool:
@@ -218,21 +214,6 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     )
 
 
-def counted_beside(context: Context, value: Value) -> int:
-    """The other number of "2 adults and 3 children", whose sum may be what is wanted."""
-    words = context.text.words
-    return sum(
-        other.tokens
-        for other in context.quantities
-        for left, right in [sorted([value, other], key=lambda phrase: phrase.first)]
-        if right.first - left.last == 2
-        and is_full_word(words[left.last])
-        and words[left.last + 1] in lexicon.words("and")
-        and other.readings[0].unit is None
-        and other.readings[0].form == "plain"
-    )
-
-
 def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
     """A quantity, and each term of it where other arguments take the rest: hours and minutes."""
     yield value
@@ -255,8 +236,6 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         letter = context.text.between(value.last - 1, value.last)
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
             fault = UNCLEAR  # "10k" is also 10 km.
-        if "counts_this_thing" not in plain and value.readings[0].unit is None:
-            value = value._replace(partner=value.partner | counted_beside(context, value))
         if all(reading.unit is None for reading in value.readings):
             fault = fault or unknown_unit(context, slot, value)
         for amount, fit, own_fault, family in readings(slot, value.readings):
