@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context, tokens_of
+from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
@@ -45,18 +45,17 @@ class Account:
         self.taken = taken_by(self.values)
         profiles = [context.profiles[choice.tool.name] for choice in choices]
         stems = {stem for profile in profiles for stem in (*profile.weights, *profile.verbs)}
-        compound = (
-            c for c in choices if any(v.kind in ("list", "object") for v in c.values.values())
-        )
-        stems.update(stem for choice in compound for stem in inner_stems(choice.tool.parameters))
+        for tool, values in choices:
+            if any(value.kind in ("list", "object") for value in values.values()):
+                stems.update(inner_stems(tool.parameters))
         self.written = {value.words for value in self.values}
         self.unused = [
             value
-            for value in (*context.quantities, *context.moments)
+            for value in context.values
             if value.first < self.text.asked and not value.tokens & self.taken
             if is_stated(context, value) and self.text.between(*value[1:3]) not in self.written
         ]
-        self.of_tools = mentions(self.text, stems) & ~tokens_of(self.unused)
+        self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.explained = self.taken | self.of_tools | phrases(self.text, "politeness")
 
     def is_left(self, token: int) -> bool:
@@ -80,7 +79,7 @@ class Account:
             return 0
         kinds = {value.kind for value in self.values} - {"phrase"}
         stated: list[Span | Value] = [*self.context.spans, *self.context.quantities]
-        rivals = tokens_of(
+        rivals = taken_by(
             other
             for other in stated
             if other.kind in kinds and scope.first <= other.first < other.last <= scope.last
@@ -111,11 +110,8 @@ class Account:
             known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.scopes:
             known |= self.sets_aside(scope)
-        return [
-            n
-            for n in places(~known, text)
-            if not (text.words[n] in PLAIN or text.words[n] in PUNCTUATION or self.is_link(n))
-        ]
+        left = (n for n in places(~known, text) if not self.is_link(n))
+        return [n for n in left if text.words[n] not in PLAIN and text.words[n] not in PUNCTUATION]
 
     def is_link(self, token: int) -> bool:
         """As "is" is in "the id is 7", but not in "is 7 deleted?"."""
@@ -126,7 +122,7 @@ class Account:
     def harm(self) -> Plan | None:
         if not (left := self.unexplained()):
             return None
-        words = listing(dict.fromkeys(self.text.between(n, n + 1) for n in left))
+        words = listing(dict.fromkeys(self.text.written(n) for n in left))
         return Plan([], f"the call may do harm, and nothing in it accounts for {words}")
 
 

@@ -29,15 +29,14 @@ def result_row(task: Task, router: Router) -> Json:
     if calls is None:
         reason = masked(decision.reason)
         return {"id": task.id, "result": API_FAILURE + reason, "error": reason}
+    has_confidence = calls and decision.confidence is not None
     return {
         "id": task.id,
         "result": [{call.name: json.dumps(call.arguments, ensure_ascii=False)} for call in calls],
         "input_token_count": prompt_tokens or 0,
         "output_token_count": (tokens or 0) - (prompt_tokens or 0),
         "latency": round(time.perf_counter() - started, 6),
-        **(
-            {"confidence": decision.confidence} if calls and decision.confidence is not None else {}
-        ),
+        **({"confidence": decision.confidence} if has_confidence else {}),
         **({"words": [call.words for call in calls]} if calls else {"refusal": decision.reason}),
     }
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from runfiles import Json
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context, candidate_at, nearness, tokens_of
+from tool_lab.assembler.context import Context, nearness
 from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.intent import barring
 from tool_lab.assembler.joint import fillings, repeated
-from tool_lab.assembler.slots import Slot, gist, slot_of, slots_of
+from tool_lab.assembler.slots import Slot, gist, slots_of
 from tool_lab.assembler.types import (
     LEFT_OUT,
     MOST_CALLS,
@@ -23,11 +23,13 @@ from tool_lab.assembler.types import (
     Candidate,
     Offers,
     offered,
+    taken_by,
 )
 from tool_lab.assembler.values.lists import joined, list_candidates
 from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
 from tool_lab.assembler.values.options import option_candidates, unnamed
+from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import ScoredSpan, scored_spans, text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
 from tool_lab.assembler.words import (
@@ -35,7 +37,6 @@ from tool_lab.assembler.words import (
     Text,
     content_stems,
     is_content,
-    profile,
     stem,
     stems_of_class,
     words_in,
@@ -75,28 +76,23 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
         place = max(hits, key=lambda n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER))
         named = [s for s in slot.name_stems if is_content(s) and s in cues]
         told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
-        around = [
-            n
-            for n in range(max(0, place - BEFORE), min(text.asked, place + AFTER + 1))
-            if text.sentences[n] == text.sentences[place]
-        ]
-        is_denied = any(
-            text.words[n] in (denials if n < place else lexicon.words("false")) for n in around
-        )
-        is_denied = is_denied or any(s.is_denial and s.tokens >> place & 1 for s in context.scopes)
+        first = max(text.sentences.index(text.sentences[place]), place - BEFORE)
+        last = min(text.sentence_end(place), place + AFTER + 1)
+        is_denied = not denials.isdisjoint(text.words[first:place])
+        is_denied |= not lexicon.words("false").isdisjoint(text.words[place:last])
+        is_denied |= any(s.is_denial and s.tokens >> place & 1 for s in context.scopes)
         # A flag that is itself a denial, as `no_cache` is, is true where the request denies.
         own_words = words_in(f"{slot.name} {gist(slot.schema)}")
         is_denial = not denials.isdisjoint(words_in(slot.name)) or any(
             word in lexicon.words("lack") and stem(following) == text.stems[place]
             for word, following in zip(own_words, own_words[1:])
         )
-        is_denied = is_denied and not is_denial
         evidence = points(
             flag_mentioned=True,
             flags_name_mentioned=sum(s in context.places for s in named) / max(1, len(named)),
             flags_description_mentioned=min(2, fsum(cues[s] for s in told)),
         )
-        yield offered(not is_denied, evidence, "booleans", text.between(around[0], around[-1] + 1))
+        yield offered(is_denial or not is_denied, evidence, "booleans", text.between(first, last))
     for value in (True, False):
         yield offered(value, points(flag_not_mentioned=True), "booleans", "(one of the two values)")
 
@@ -110,12 +106,11 @@ def scalar_candidates(
     spelt = {str(option).lower(): option for option in options} if isinstance(options, list) else {}
     if "true" in spelt and "false" in spelt:
         truths = [
-            candidate._replace(value=spelt[str(candidate.value).lower()])
-            for candidate in truth_of(context, slot, tool)
+            c._replace(value=spelt[str(c.value).lower()]) for c in truth_of(context, slot, tool)
         ]
         return truths + [unnamed(option, is_closed=True) for option in spelt.values()]
     candidates = list(option_candidates(context, slot, near))
-    if slot.type in ("integer", "number"):
+    if slot.is_number:
         return [*candidates, *number_candidates(context, slot, near), *stated_numbers(slot)]
     if slot.schema.get("format") == "duration":
         return [*candidates, *duration_candidates(context, slot, near)]
@@ -123,16 +118,15 @@ def scalar_candidates(
         texts = text_candidates(context, slot, near, spans)
         return [*candidates, *moment_candidates(context, slot, near), *texts]
     if any(key.isdigit() for key in spelt):
-        numbers = number_candidates(context, slot._replace(type="integer"), near)
-        candidates += [
-            n._replace(value=spelt[str(n.value)]) for n in numbers if str(n.value) in spelt
-        ]
+        for number in number_candidates(context, slot, near):
+            if (key := str(number.value).removesuffix(".0")) in spelt:
+                candidates.append(number._replace(value=spelt[key]))
     return candidates
 
 
 MOST_DEPTH = 3
 MOST_SLOTS = 200  # of one function, at all depths
-MOST_CHECKED, MOST_PLACES = 3 * MOST_CANDIDATES, 3 * MOST_CANDIDATES  # for one argument
+MOST_CHECKED = 3 * MOST_CANDIDATES  # for one argument
 MOST_OBJECTS = 5  # that can head a list
 STATED = ("numbers", "units", "dates", "quoted")  # If one does not fit, no other words will do.
 
@@ -160,8 +154,8 @@ class Proposer:
     def __init__(self, context: Context, tool: Tool) -> None:
         self.context, self.tool, self.room = context, tool, MOST_SLOTS
         self.root: Json = json_schema(tool.parameters or {})
-        self.profile = profile(tool)
-        self.barred = tokens_of(barring(context.text, context.scopes, self.profile))
+        self.profile = context.profiles[tool.name]
+        self.barred = taken_by(barring(context.text, context.scopes, self.profile))
 
     @cached_property
     def spans(self) -> list[ScoredSpan]:
@@ -173,53 +167,37 @@ class Proposer:
     def argument(self, slot: Slot, depth: int) -> Argument:
         proposed = list(self.proposals(slot, depth))
         if slot.default is not LEFT_OUT:
-            evidence = points(
-                default_of_required=slot.is_required, default_of_optional=not slot.is_required
-            )
+            evidence = points(default_of_optional=not slot.is_required)
             proposed.append(offered(slot.default, evidence, "defaults", "(the schema's default)"))
         ranked = self.checked(proposed, slot)
         best = best_values([candidate for candidate in ranked if not candidate.fault])
         keys = {repr(candidate.value) for candidate in best}
-        places = [
-            candidate for candidate in ranked if candidate.fault or repr(candidate.value) in keys
-        ][:MOST_PLACES]
+        places = [one for one in ranked if one.fault or repr(one.value) in keys]
         # Even with omission switched off, an argument with no candidate is not made up.
         if not slot.is_required and not (best and "omission" in self.context.without):
-            best[MOST_CANDIDATES - 1 :] = []
-            for some in (best, places):
-                some.append(offered(LEFT_OUT, points(left_out=True), "omission"))
-        return Argument(
-            slot.name,
-            slot.is_required,
-            sorted(best, key=lambda candidate: -candidate.score),
-            places,
-            wants_region=slot.sort == "place" and wants_region(slot),
-        )
+            best[MOST_CANDIDATES - 1 :] = [offered(LEFT_OUT, points(left_out=True), "omission")]
+            places.append(best[-1])
+        best.sort(key=lambda candidate: -candidate.score)
+        is_regional = slot.sort == "place" and wants_region(slot)
+        return Argument(slot.name, slot.is_required, best, places, is_regional)
 
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""
         kept: list[Candidate] = []
         fits = checker(slot.schema, self.root)
-        for candidate in sorted(proposed, key=lambda offer: -offer.score):
-            is_barred = candidate.tokens and self.barred >> candidate.start & 1
-            if is_barred or candidate.family in self.context.without or len(kept) >= MOST_CHECKED:
+        for one in sorted(proposed, key=lambda offer: -offer.score):
+            is_barred = one.tokens and self.barred >> one.start & 1
+            if is_barred or one.family in self.context.without or len(kept) >= MOST_CHECKED:
                 continue
-            if (
-                candidate.fault == ONLY_A_BOUND
-                and candidate.kind == QUANTITY
-                and self.profile.is_look_up
-            ):
-                # A search for "at least 3 rooms" loses nothing by 3.
-                candidate = candidate._replace(fault="")
-            if "same_bound" in candidate.evidence and self.profile.is_look_up:
-                # Nor does one up to 400, of "from 300 to 400".
-                candidate = candidate._replace(needs=0)
-            if candidate.fault or fits(candidate.value):
-                kept.append(candidate)
-            elif candidate.family in STATED:
-                kept.append(
-                    candidate.plus(points(breaks_schema=True), fault="does not fit its schema")
-                )
+            # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
+            if self.profile.is_look_up and (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY):
+                one = one._replace(fault="")
+            if self.profile.is_look_up and "same_bound" in one.evidence:
+                one = one._replace(needs=0)
+            if one.fault or fits(one.value):
+                kept.append(one)
+            elif one.family in STATED:
+                kept.append(one.plus(points(breaks_schema=True), fault="does not fit its schema"))
         return sorted(kept, key=lambda offer: -offer.score)
 
     def proposals(self, slot: Slot, depth: int) -> Iterable[Candidate]:
@@ -229,10 +207,8 @@ class Proposer:
             has_room = self.room > 0 or not depth
             return scalar_candidates(self.context, slot, self.profile, spans) if has_room else []
         nested = self.lists if slot.type == "array" else self.objects
-        return [
-            *self.literals(slot),
-            *(nested(slot, depth + 1) if depth < MOST_DEPTH and self.room > 0 else ()),
-        ]
+        has_room = depth < MOST_DEPTH and self.room > 0
+        return [*self.literals(slot), *(nested(slot, depth + 1) if has_room else ())]
 
     def literals(self, slot: Slot) -> Iterator[Candidate]:
         """A list or an object that the request writes out in brackets."""
@@ -245,21 +221,10 @@ class Proposer:
                 value = literal(text.between(first, last)) if len(opened) < MOST_DEPTH else None
                 value = typed(value, slot.schema, self.root) if "items" in slot.schema else value
                 if isinstance(value, (list, dict)) and value:
-                    kind = "list" if isinstance(value, list) else "object"
-                    evidence = points(
-                        in_brackets=True,
-                        announced=near.of(first, last),
-                        inside_other_brackets=len(opened),
-                    )
-                    yield candidate_at(
-                        text,
-                        first,
-                        last,
-                        value=value,
-                        evidence=evidence,
-                        family=f"{kind}s",
-                        kind=kind,
-                    )
+                    span = Span("", first, last, "list" if isinstance(value, list) else "object")
+                    evidence = points(in_brackets=True, inside_other_brackets=len(opened))
+                    evidence |= points(announced=near(span))
+                    yield self.context.candidate(span, value, evidence, f"{span.kind}s")
 
     def objects(self, slot: Slot, depth: int) -> Iterator[Candidate]:
         arguments = self.arguments(slot.schema, depth)
@@ -270,14 +235,12 @@ class Proposer:
         schema = simplified(slot.schema.get("items"), self.root)
         schema = {**{key: slot.schema[key] for key in ("enum",) if key in slot.schema}, **schema}
         told = f"{slot.description} {schema.get('description') or ''}"
-        item = slot_of(slot.name, {**schema, "description": told}, True, {})._replace(
-            cues=slot.cues
-        )
+        item = Slot(slot.name, {**schema, "description": told}, True, {})
+        item.cues = slot.cues
         yield offered([], points(empty_list=True), "lists", "(an empty list)")
         if item.type != "object":
-            yield from list_candidates(
-                self.context.text, self.checked(self.proposals(item, depth), item)
-            )
+            items = self.checked(self.proposals(item, depth), item)
+            yield from list_candidates(self.context.text, items)
             return
         arguments = self.arguments(schema, depth)
         for filling in fillings(arguments)[:MOST_OBJECTS] if arguments else ():
@@ -293,17 +256,8 @@ class Proposer:
 def object_of(
     arguments: Sequence[Argument], values: Sequence[Candidate], score: float
 ) -> Candidate:
-    given = {
-        a.name: candidate.value
-        for a, candidate in zip(arguments, values)
-        if candidate.value is not LEFT_OUT
-    }
-    baseline = fsum(
-        candidate.score
-        for a in arguments
-        for candidate in a.candidates
-        if candidate.value is LEFT_OUT
-    )
+    given = {a.name: one.value for a, one in zip(arguments, values) if one.value is not LEFT_OUT}
+    baseline = fsum(one.score for a in arguments for one in a.candidates if one.value is LEFT_OUT)
     gain = (score - baseline) / max(1, len(arguments)) ** 0.5
     evidence = points(its_parts=gain, object=True) if given else points(empty_object=True)
     return joined(values, given, evidence, "objects")
@@ -315,9 +269,8 @@ def best_values(ranked: Sequence[Candidate]) -> list[Candidate]:
     distinct: dict[str, tuple[float, Candidate]] = {}
     taken: list[int] = []
     for candidate in ranked:
-        key = (
-            repr(candidate.value) if candidate.family == "enums" else repr(candidate.value).lower()
-        )
+        key = repr(candidate.value)
+        key = key if candidate.family == "enums" else key.lower()
         if key not in distinct:
             rivals = sum(1 for tokens in taken if tokens & candidate.tokens)
             distinct[key] = candidate.score + WEIGHTS["crowded"] * rivals, candidate

@@ -33,7 +33,7 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
     given = [value for value in account.values if value.value is not LEFT_OUT]
     left, profiles = account.content_left, account.context.profiles
     content = sum(map(is_content, text.words[: text.asked]))
-    names = [n for n in left if text.between(n, n + 1)[0].isupper() and not text.opens_sentence(n)]
+    names = [n for n in left if text.written(n)[0].isupper() and not text.opens_sentence(n)]
     told = [profiles[choice.tool.name].weights.keys() for choice in choices]
     kinds = [value.kind for value in given]
     return {

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
+from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     ACTS,
     ASKING,
@@ -16,7 +17,6 @@ from tool_lab.assembler.words import (
     Text,
     bits,
     is_content,
-    stem,
     stems_of_class,
 )
 
@@ -29,11 +29,10 @@ def clause_spans(text: Text, shortest: int) -> list[range]:
     for n in range(1, text.asked):
         word, following = text.words[n], text.word(n + 1)
         is_new_ask = following in ASKING or following in lexicon.words("clause_opener")
-        is_new_ask = is_new_ask or stem(following) in ACTS
+        is_new_ask = is_new_ask or not ACTS.keys().isdisjoint(text.stems[n + 1 : n + 2])
         is_and = word in lexicon.words("and")
-        is_joint = ((is_and or word == "," or word in lexicon.words("but")) and is_new_ask) or (
-            is_and and following in lexicon.words("the") and shortest > 1
-        )
+        is_joint = word in lexicon.words("and", "comma", "but") and is_new_ask
+        is_joint |= is_and and following in lexicon.words("the") and shortest > 1
         if text.opens_sentence(n) or (is_joint and n - starts[-1] >= shortest):
             starts.append(n)
     return list(map(range, starts, [*starts[1:], text.asked]))
@@ -46,12 +45,11 @@ def clauses(text: Text) -> list[int]:
 
 def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that only starts one."""
-    things = profile.things
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
     is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in profile.weights
-    return (is_undoing or is_off) and any(text.stems[n] in things for n in near)
+    return (is_undoing or is_off) and any(text.stems[n] in profile.things for n in near)
 
 
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
@@ -82,20 +80,11 @@ def contrary(text: Text, profile: Profile) -> Iterator[range]:
 FORBIDS, EXCLUDES = "forbids it", "rules it out"
 SUPPOSES, REPORTS = "only asks about it", "only reports on it"
 DEFERS, DIFFERS = "puts it off", "asks for something else"
-TRIGGERS = {
-    "prohibition": FORBIDS,
-    "cessation": FORBIDS,
-    "retraction": FORBIDS,
-    "exclusion": EXCLUDES,
-    "lack": EXCLUDES,
-    "supposition": SUPPOSES,
-    "condition": SUPPOSES,
-    "statement": REPORTS,
-    "proviso": SUPPOSES,
-    "reminder": DEFERS,
-    "no_denial": "",
-}
+TRIGGERS = {"prohibition": FORBIDS, "cessation": FORBIDS, "retraction": FORBIDS, "no_denial": ""}
+TRIGGERS |= {"supposition": SUPPOSES, "condition": SUPPOSES, "proviso": SUPPOSES}
+TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES, "statement": REPORTS, "reminder": DEFERS}
 PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
+LIKE_COMMAND = re.compile("|".join(language.LIKE_COMMAND for language in lexicon.LANGUAGES))
 OPENERS = lexicon.openers(*TRIGGERS)
 PAUSES = (",", "—", "–", ")")
 
@@ -179,26 +168,20 @@ def is_report(text: Text, opening: int, verb: int, verbs: Set[str]) -> bool:
     word, before = text.words[verb], text.word(opening - 1)
     if set(text.words[opening:verb]) - lexicon.words("turn"):
         return before not in lexicon.words("modal")
-    is_like_command = word.endswith(tuple(lexicon.words("like_command"))) and not word.endswith(
-        tuple(lexicon.words("surely_past"))
-    )
-    if lexicon.meanings("past").get(word) == word or is_like_command:
+    if LIKE_COMMAND.search(word):
         return False
     earlier = (text.words[n] for n in range(verb) if text.sentences[n] == text.sentences[verb])
     is_told = text.stems[verb] in verbs and before not in STOP
-    return text.opens_sentence(opening) or (
-        is_told and lexicon.words("wanting").isdisjoint(earlier)
-    )
+    is_wanted = not lexicon.words("wanting").isdisjoint(earlier)
+    return text.opens_sentence(opening) or (is_told and not is_wanted)
 
 
 def reports(text: Text, verbatim: int, verbs: Set[str]) -> Iterator[Scope]:
     for n, word in enumerate(text.words[: text.asked]):
         is_past = word in lexicon.words("past") or PAST.fullmatch(word)
         if is_past and word not in lexicon.words("wish", "asking_word") and not verbatim >> n & 1:
-            opening = n
-            while not text.opens_sentence(opening) and text.word(opening - 1) in lexicon.words(
-                "subject"
-            ):
+            opening, subjects = n, lexicon.words("subject")
+            while not text.opens_sentence(opening) and text.word(opening - 1) in subjects:
                 opening -= 1
             if is_report(text, opening, n, verbs):
                 yield Scope(REPORTS, opening, n, clause_end(text, n + 1, verbs))
@@ -246,7 +229,4 @@ def against(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope
     if not (barred := barring(text, scopes, profile)):
         return []
     named = mentions(text, profile.verbs) or mentions(text, profile.weights.keys())
-    inside = [scope for scope in barred if scope.tokens & named]
-    for scope in inside:
-        named &= ~scope.tokens
-    return [] if named else inside
+    return [] if named & ~taken_by(barred) else [scope for scope in barred if scope.tokens & named]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import chain, islice, product
+from itertools import islice, product
 from math import fsum
 from typing import NamedTuple
 
@@ -31,9 +31,7 @@ def own_gain(candidate: Candidate, region: int) -> float:
 
 def clashes(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     """Whether another takes the same words. An amount and its unit may go to two arguments."""
-    return any(
-        candidate.tokens & other.tokens and candidate.is_unit == other.is_unit for other in others
-    )
+    return any(candidate.tokens & o.tokens and candidate.is_unit == o.is_unit for o in others)
 
 
 def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH) -> list[Filling]:
@@ -41,17 +39,13 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
     beam = [Filling(0.0, (), 0)]
     twins = [argument.twins for argument in arguments]
     for argument, own_key in zip(arguments, twins):
-        ranked = sorted(
-            ((own_gain(place, region), place) for place in argument.places),
-            key=lambda pair: -pair[0],
-        )
+        ranked = [(own_gain(place, region), place) for place in argument.places]
+        ranked.sort(key=lambda pair: -pair[0])
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
         grown = []
         for score, values, tokens in beam:
             earlier = {value.kind: value.tokens for value in values if value.tokens}
-            series = {
-                candidate.series for candidate, key in zip(values, twins) if key != own_key
-            } - {-1}
+            series = {value.series for value, key in zip(values, twins) if key != own_key} - {-1}
             for gain, offer in tried:
                 if offer.series in series:
                     gain += WEIGHTS["splits_enumeration"]
@@ -61,33 +55,24 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
                     gain += WEIGHTS["in_schemas_order"]
                 grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])
-        beam = [
-            Filling(score, (*before, candidate), taken | candidate.tokens)
-            for score, before, taken, candidate in grown[:width]
-        ]
+        del grown[width:]
+        beam = [Filling(n, (*old, new), taken | new.tokens) for n, old, taken, new in grown]
     return beam
 
 
-def separately(arguments: Sequence[Argument]) -> list[Filling]:
+def separately(arguments: Sequence[Argument]) -> Filling | None:
     """Each argument's own best, to measure what the joint choice is worth."""
     if not all(argument.places for argument in arguments):
-        return []
-    values = tuple(
-        max(argument.places, key=lambda candidate: candidate.score) for argument in arguments
-    )
-    return [Filling(fsum(value.score for value in values), values, taken_by(values))]
+        return None
+    values = tuple(max(argument.places, key=lambda one: one.score) for argument in arguments)
+    return Filling(fsum(value.score for value in values), values, taken_by(values))
 
 
 JOINTS = lexicon.words("comma", "and", "or")
 GLUE = JOINTS | lexicon.words("list_glue")
 WORDS = {"option", "phrase", "name", "code"}  # kinds that can stand for one another
-UNIT_GIVEN = {
-    "same_unit",
-    "converted_unit",
-    "percent_for_rate",
-    "money_for_money",
-    "unit_not_asked_for",
-}
+UNIT_GIVEN = {"same_unit", "converted_unit", "unit_not_asked_for"}
+UNIT_GIVEN |= {"percent_for_rate", "money_for_money"}
 LONGEST_GAP = 6  # tokens between two items of an enumeration
 COMPARED = 3  # tokens on each side of two values
 
@@ -106,9 +91,8 @@ def are_listed(text: Text, candidate: Candidate, other: Candidate) -> bool:
 
 def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     """How much two values look like answers to the same question."""
-    if (
-        offer.kind != other.kind and {offer.kind, other.kind} - WORDS
-    ) or offer.tokens & other.tokens:
+    is_unlike = offer.kind != other.kind and {offer.kind, other.kind} - WORDS
+    if is_unlike or offer.tokens & other.tokens:
         return -math.inf
     if are_listed(text, offer, other):
         early, late = sorted((offer, other), key=lambda candidate: candidate.start)
@@ -118,9 +102,7 @@ def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     score = total(
         same_plain_kind=offer.kind in ("option", "date", "time", "list", "quoted"),
         same_named_kind=offer.kind in ("name", "code"),
-        same_unit_given=bool(
-            UNIT_GIVEN & offer.evidence.keys() and UNIT_GIVEN & other.evidence.keys()
-        ),
+        same_unit_given=all(UNIT_GIVEN & one.evidence.keys() for one in (offer, other)),
     )
     for mine, theirs, step in ((offer.start - 1, other.start - 1, -1), (offer.end, other.end, 1)):
         for distance in range(COMPARED):
@@ -132,39 +114,31 @@ def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     return min(score, WEIGHTS["listed_together"])
 
 
-def add_further(
-    text: Text,
-    arguments: Sequence[Argument],
-    columns: list[list[Candidate]],
-    *,
-    region: int,
-    least: float,
-    most: int,
-) -> None:
-    """Give each argument the values that are like one it has, the likest first, up to `most`."""
-    taken = taken_by(chain(*columns)) | ~region
-    weakest = WEIGHTS["weakest_repeat"]
+def columns_of(
+    text: Text, arguments: Sequence[Argument], first: Filling, region: int
+) -> list[list[Candidate]]:
+    """Each argument's value with those that are like it, which are added the likest first."""
+    columns, taken = [[value] for value in first.values], first.tokens | ~region
     offers = [
-        [
-            place
-            for place in a.places
-            if place.tokens and place.score > weakest and "other_bound" not in place.evidence
-        ]
-        for a in arguments
+        (number, place)
+        for number, argument in enumerate(arguments)
+        for place in (argument.places if first.values[number].tokens else ())
+        if place.tokens and place.score > WEIGHTS["weakest_repeat"]
+        if "other_bound" not in place.evidence
     ]
-    for _ in range(most * len(arguments)):
-        worths = [
-            (worth(text, column, candidate), -number, -rank)
-            for number, column in enumerate(columns)
-            if column[0].tokens and len(column) < most
-            for rank, candidate in enumerate(offers[number])
-            if not candidate.tokens & taken
-        ]
-        best, number, rank = max(worths, default=(-math.inf, 0, 0))
-        if best < least:
-            return
-        columns[-number].append(offer := offers[-number][-rank])
-        taken |= offer.tokens
+    most = MOST_CALLS + 1  # The caller refuses so many, and so none is dropped in silence.
+    # Once there are several calls, less is asked of the other arguments' values for them.
+    for least in (WEIGHTS["alike"], WEIGHTS["alike_enough"]):
+        while free := [
+            (n, o) for n, o in offers if len(columns[n]) < most and not o.tokens & taken
+        ]:
+            number, offer = max(free, key=lambda pair: worth(text, columns[pair[0]], pair[1]))
+            if worth(text, columns[number], offer) < least:
+                break
+            columns[number].append(offer)
+            taken |= offer.tokens
+        most = max(map(len, columns), default=0)
+    return [sorted(column, key=lambda value: value.start) for column in columns]
 
 
 def worth(text: Text, column: Sequence[Candidate], candidate: Candidate) -> float:
@@ -179,40 +153,20 @@ def share_among_twins(arguments: Sequence[Argument], columns: list[list[Candidat
     """Gives twin arguments their values in turn: (36, 48) and (60, 96)."""
     for key in dict.fromkeys(argument.twins for argument in arguments):
         twins = [n for n, a in enumerate(arguments) if a.twins == key and columns[n][0].tokens]
-        values = sorted(
-            (candidate for n in twins for candidate in columns[n]),
-            key=lambda candidate: candidate.start,
-        )
-        fits = all(
-            any(value.value == offer.value for offer in arguments[n].candidates)
-            for n in twins
-            for value in values
-        )
+        values = sorted((one for n in twins for one in columns[n]), key=lambda one: one.start)
+        # Each takes the value in its own type, as 36 or as 36.0.
+        known = [[one.value for one in arguments[n].candidates] for n in twins]
+        fits = all(one.value in some for some in known for one in values)
         if len(values) > len(twins) > 1 and len(values) % len(twins) == 0 and fits:
             for turn, number in enumerate(twins):
-                as_typed = {
-                    candidate.value: candidate.value
-                    for candidate in arguments[number].candidates
-                    if candidate.kind == "number"
-                }
-                columns[number] = [
-                    candidate._replace(value=as_typed[candidate.value])
-                    if candidate.kind == "number"
-                    else candidate
-                    for candidate in values[turn :: len(twins)]
-                ]
+                some, own = known[turn], values[turn :: len(twins)]
+                columns[number] = [one._replace(value=some[some.index(one.value)]) for one in own]
 
 
 def repeated(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int = -1
 ) -> list[tuple[Candidate, ...]]:
-    columns = [[value] for value in first.values]
-    too_many = MOST_CALLS + 1  # The caller refuses so many, and so none is dropped in silence.
-    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike"], most=too_many)
-    # Once there are several calls, less is asked of the other arguments' values for them.
-    calls = max(map(len, columns), default=0)
-    add_further(text, arguments, columns, region=region, least=WEIGHTS["alike_enough"], most=calls)
-    columns = [sorted(column, key=lambda candidate: candidate.start) for column in columns]
+    columns = columns_of(text, arguments, first, region)
     share_among_twins(arguments, columns)
     varying = [c for c in columns if len({repr(candidate.value) for candidate in c}) > 1]
     listed = [c for c in varying if all(are_listed(text, *pair) for pair in zip(c, c[1:]))]
@@ -228,7 +182,8 @@ def repeated(
         all(c[0].kind == "number" for c in varying) and len(set(map(len, varying))) == 1
     )
     if len(listed) == len(varying) > 1 and not is_zipped:
-        return list(islice(product(*(c if c in varying else c[:1] for c in columns)), too_many))
+        every = product(*(column if column in varying else column[:1] for column in columns))
+        return list(islice(every, MOST_CALLS + 1))
     pivot = max(varying, key=lambda c: (sum(len(c) == len(other) for other in varying) > 1, len(c)))
     rows = [
         tuple(value_for(text, a, column, pivot, n) for a, column in zip(arguments, columns))
@@ -237,50 +192,27 @@ def repeated(
     return list({repr([candidate.value for candidate in row]): row for row in rows}.values())
 
 
-def own_list(
-    argument: Argument, whole: Candidate, pivot: Sequence[Candidate], number: int
-) -> Candidate | None:
-    """Of a list whose items are spread over several calls, those that follow this call's pivot."""
-    if whole.kind != "list" or not any(whole.start < value.start < whole.end for value in pivot):
-        return None
-    end = pivot[number + 1].start if number + 1 < len(pivot) else whole.end
-    own = whole.tokens & bits(pivot[number].start, max(end, pivot[number].start))
-    return next((place for place in argument.places if own and place.tokens == own), None)
-
-
 def value_for(
-    text: Text,
-    argument: Argument,
-    column: Sequence[Candidate],
-    pivot: Sequence[Candidate],
-    number: int,
+    text: Text, argument: Argument, column: list[Candidate], pivot: list[Candidate], number: int
 ) -> Candidate:
     """A call's value. With too few, it is the one in its sentence, or else the last before."""
     if len(column) == len(pivot):
         return column[number]
-    here = pivot[number]
-    if own := own_list(argument, column[0], pivot, number):
-        return own
-    if len(column) == 1:
-        # An optional value in a later call's own sentence is for that call alone.
-        pivot_sentences = [text.sentences[candidate.start] for candidate in pivot]
-        at = text.sentences[column[0].start] if column[0].tokens else -1
-        is_foreign = at in pivot_sentences and at not in (
-            pivot_sentences[0],
-            pivot_sentences[number],
+    here, head, sentences = pivot[number], column[0], [text.sentences[one.start] for one in pivot]
+    if head.kind == "list" and any(head.start < one.start < head.end for one in pivot):
+        # Its items are spread over the calls, and this one gets those that follow its pivot.
+        end = pivot[number + 1].start if pivot[number + 1 :] else head.end
+        own = head.tokens & bits(here.start, max(end, here.start))
+        if part := next((one for one in argument.places if own and one.tokens == own), None):
+            return part
+    if len(column) == 1:  # An optional value in a later call's own sentence is for that call alone.
+        others = set(sentences) - {sentences[0], sentences[number]}
+        is_foreign = head.tokens and text.sentences[head.start] in others
+        return next(
+            (one for one in argument.candidates if is_foreign and one.value is LEFT_OUT), head
         )
-        absent = (
-            candidate
-            for candidate in argument.candidates
-            if candidate.value is LEFT_OUT and is_foreign
-        )
-        return next(absent, column[0])
-    beside = [
-        candidate
-        for candidate in column
-        if text.sentences[candidate.start] == text.sentences[here.start]
-    ]
-    if beside and column[0].start > pivot[0].start:
-        return next((candidate for candidate in beside if candidate.start > here.start), beside[-1])
-    earlier = [candidate for candidate in beside or column if candidate.start < here.start]
+    beside = [one for one in column if text.sentences[one.start] == sentences[number]]
+    if beside and head.start > pivot[0].start:
+        return next((one for one in beside if one.start > here.start), beside[-1])
+    earlier = [one for one in beside or column if one.start < here.start]
     return earlier[-1] if earlier else (beside or column)[0]

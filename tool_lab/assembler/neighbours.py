@@ -85,7 +85,7 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
 
 def names_other_money(text: Text, value: Value, token: int) -> bool:
     """As the letters do in "A$5" and "$5 CAD", but not in "US$5"."""
-    letters, own = text.between(token, token + 1), value.measures
+    letters, own = text.written(token), value.measures
     letters = lexicon.meanings("short_form").get(text.words[token], letters)  # "Canadian"
     is_code = text.is_glued(value.first) if token < value.first else len(letters) == len(own)
     return own in CURRENCIES and is_code and letters.isupper() and not own.startswith(letters)
@@ -179,7 +179,7 @@ def stray_words(account: Account, value: Value) -> Iterator[int]:
     is_open = value.kind != QUANTITY or not is_closed(text, value)
     for token in left if len(left) <= FEW and is_open else ():
         gap = text.words[min(token + 1, value.last) : max(token, value.first)]
-        is_name = text.between(token, token + 1).istitle()
+        is_name = text.written(token).istitle()
         is_bound = 0 < len(gap) <= FEW and BINDING.issuperset(gap)
         if is_bound and not is_name and not is_understood(account, value, token):
             yield token

@@ -19,10 +19,8 @@ from tool_lab.pages.terminal import block
 
 def calls_json(decision: Decision) -> str:
     def written(calls: Sequence[Call]) -> list[Json]:
-        return [
-            {"name": c.name, "arguments": c.arguments, "words": c.words, "why": c.why}
-            for c in calls
-        ]
+        keys = "name", "arguments", "words", "why"
+        return [{key: getattr(call, key) for key in keys} for call in calls]
 
     missing = decision.missing and dict(zip(("tool", "argument"), decision.missing))
     content = {
@@ -80,15 +78,13 @@ def study_tables(study: Study) -> str:
             counts = share(made, len(study["rows"])), share(right, made), share(made - right, made)
             lines.append([f"{step['threshold']:g}", *counts])
         area = "" if study["area"] is None else f" (area under the ROC curve: {study['area']:.3f})"
-        tables.insert(
-            1, f"How well the confidence tells right from wrong{area}:\n{cli.table(lines)}"
-        )
+        heading = f"How well the confidence tells right from wrong{area}:"
+        tables.insert(1, f"{heading}\n{cli.table(lines)}")
     for columns in (list(groups)[start : start + 5] for start in range(0, len(groups), 5)):
         lines = [["without", *columns]]
         for part in groups[columns[0]]["without"]:
             changes = (groups[name]["without"][part] for name in columns)
             lines.append([part, *map("+{fixed} -{broken}".format_map, changes)])
-        tables.append(
-            f"Rows fixed (+) and broken (-) by switching one part off:\n{cli.table(lines)}"
-        )
+        heading = "Rows fixed (+) and broken (-) by switching one part off:"
+        tables.append(f"{heading}\n{cli.table(lines)}")
     return "\n\n".join(tables)

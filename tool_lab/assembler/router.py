@@ -12,7 +12,7 @@ from runfiles import Json
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.candidates import offers
 from tool_lab.assembler.confidence import THRESHOLD, Signs, confidence, signs_of
-from tool_lab.assembler.context import Context, context_of
+from tool_lab.assembler.context import Context
 from tool_lab.assembler.neighbours import doubted_value
 from tool_lab.assembler.types import (
     LEFT_OUT,
@@ -39,23 +39,16 @@ def explanation(candidate: Candidate, argument: Argument) -> Json:
     """Why a value won: its points, and those of the best other one."""
     other = next((other for other in argument.candidates if other.value != candidate.value), None)
     features = sorted(candidate.evidence.items(), key=lambda pair: -pair[1])
+    shown = None if not other or other.value is LEFT_OUT else other.value
     return {
         "points": round(candidate.score, 2),
         "features": {name: round(amount, 2) for name, amount in features},
-        "best_other": other
-        and {
-            "value": None if other.value is LEFT_OUT else other.value,
-            "points": round(other.score, 2),
-        },
+        "best_other": other and {"value": shown, "points": round(other.score, 2)},
     }
 
 
 def chosen_call(choice: Choice, arguments: list[Argument]) -> Call:
-    given = {
-        name: candidate
-        for name, candidate in choice.values.items()
-        if candidate.value is not LEFT_OUT
-    }
+    given = {name: one for name, one in choice.values.items() if one.value is not LEFT_OUT}
     return Call(
         choice.tool.name,
         {name: candidate.value for name, candidate in given.items()},
@@ -93,7 +86,7 @@ def assembled(
 ) -> Assembled:
     if len(task.request) > MOST_CHARACTERS:  # Its end might take back its beginning.
         return refusal(Plan([], f"the request has over {MOST_CHARACTERS:,} characters"), Usage())
-    context = context_of(task, without, today)
+    context = Context(task, without, today)
     arguments_of = offers(context)
     plan = chooser(task, context, arguments_of)
     if not plan.choices:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from runfiles import Json
 from tool_lab.assembler import lexicon
@@ -48,9 +48,8 @@ def form_in(schema_format: str, description: str) -> str:
         return DAY + (clock if match[1] else "")
     if re.search("ISO.?8601", description):
         words = re.findall(r"\w+", description.lower())
-        return DAY + (
-            f"T{CLOCK}:SS" if any(lexicon.meanings("sort").get(w) == "time" for w in words) else ""
-        )
+        has_time = "time" in map(lexicon.meanings("sort").get, words)
+        return f"{DAY}T{CLOCK}:SS" if has_time else DAY
     return CLOCK if re.search(lexicon.pattern("clock_24"), description) else ""
 
 
@@ -61,13 +60,8 @@ def iso_duration(months: Fraction, seconds: Fraction) -> str:
     """
     minutes, seconds = divmod(seconds, 60)
     days, minutes = divmod(minutes, 24 * 60)
-    long, short = (
-        "".join(f"{amount}{letter}" for amount, letter in zip(amounts, letters) if amount)
-        for amounts, letters in [
-            ((*divmod(months, 12), days), "YMD"),
-            ((*divmod(minutes, 60), seconds), "HMS"),
-        ]
-    )
+    long = "".join(f"{n}{mark}" for n, mark in zip((*divmod(months, 12), days), "YMD") if n)
+    short = "".join(f"{n}{mark}" for n, mark in zip((*divmod(minutes, 60), seconds), "HMS") if n)
     return f"P{long}T{short}" if short else f"P{long or '0D'}"
 
 
@@ -80,24 +74,11 @@ def formatted(day: date, clock: time, form: str) -> str:
     """
     when = datetime.combine(day, clock)
     hour = (when.hour - 1) % 12 + 1 if "AM/PM" in form else when.hour
-    fields = {
-        "AM/PM": "AM" if when.hour < 12 else "PM",
-        "YYYY": f"{when.year:04}",
-        "YYY": f"{when.year:04}",  # a slip of the schema's author
-        "YY": f"{when.year % 100:02}",
-        "MONTH": f"{when:%B}",
-        "MMMM": f"{when:%B}",
-        "MMM": f"{when:%b}",
-        ":MM": f":{when.minute:02}",
-        "MM": f"{when.month:02}",
-        "DD": f"{when.day:02}",
-        "HH": f"{hour:02}",
-        "SS": f"{when.second:02}",
-        "M": str(when.month),
-        "D": str(when.day),
-        "H": str(hour),
-    }
-    return re.sub("|".join(fields), lambda field: fields[field[0]], form)
+    fields = {"AM/PM": "AM" if when.hour < 12 else "PM", "HH": f"{hour:02}", "H": str(hour)}
+    fields |= {"YYYY": f"{when.year:04}", "YYY": f"{when.year:04}"}  # The second is a slip.
+    fields |= {"YY": "%y", "MONTH": "%B", "MMMM": "%B", "MMM": "%b", ":MM": ":%M", "SS": "%S"}
+    fields |= {"MM": "%m", "DD": "%d", "M": str(when.month), "D": str(when.day)}
+    return re.sub("|".join(fields), lambda field: when.strftime(fields[field[0]]), form)
 
 
 MOST_ARGUMENTS = 40
@@ -115,25 +96,25 @@ for _cue, _names in lexicon.entries("cue"):
         CUES.setdefault(_name, []).append(stem(_cue))
 
 
-class Slot(NamedTuple):
-    name: str
-    schema: Json
-    type: str
-    is_required: bool
-    cues: dict[str, float]  # a stem -> how strongly it announces this argument
-    name_stems: frozenset[str]
-    sort: str
-    examples: list[str]
-    default: Any
-    form: str  # of a date or a time
-    sides: frozenset[int]  # 1 if it is a lower bound, and -1 if it is an upper one
-    units: Sequence[Unit]
-    units_beside: Sequence[Unit] = ()  # those of the other arguments
-    currencies: Sequence[str] = ()  # the only ones that another argument allows
-
-    @property
-    def description(self) -> str:
-        return str(self.schema.get("description") or "")
+class Slot:
+    def __init__(
+        self, name: str, schema: Json, is_required: bool, shared: Mapping[str, int]
+    ) -> None:
+        self.name, self.schema, self.is_required = name, schema, is_required
+        self.type, schema_format = str(schema.get("type")), str(schema.get("format") or "")
+        self.description, told = str(schema.get("description") or "")[:1500], gist(schema)
+        self.cues = cues_of(name, told, shared)  # a stem -> how strongly it announces this argument
+        self.name_stems = frozenset(name_stems(name))
+        self.form = form_in(schema_format, self.description) if self.type == "string" else ""
+        timed = "date" if re.search("[YD]", self.form) else "time"
+        self.sort = timed if self.form else sort_of(name, told, schema_format)
+        self.examples = examples_in(schema, self.description)
+        self.default = default_of(schema, self.description)
+        self.sides = sides_of(name, told)  # 1 if it is a lower bound, and -1 if it is an upper one
+        self.is_number = self.type in ("integer", "number")
+        self.units = units_wanted(name, self.description) if self.is_number else []
+        self.units_of_all: list[Unit] = []  # the arguments of its object
+        self.currencies: list[str] = []  # the only ones that another argument allows
 
 
 def slots_of(schema: Json, root: Json) -> list[Slot]:
@@ -142,38 +123,22 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
     required = required if isinstance(required, list) else []
     listed = listed if isinstance(listed, dict) else {}
     kept = set(sorted(listed, key=lambda name: name not in required)[:MOST_ARGUMENTS])
-    properties = {
-        name: simplified(argument, root) for name, argument in listed.items() if name in kept
-    }
-    shared = Counter(
-        s
-        for name, argument in properties.items()
-        for s in {*name_stems(name), *content_stems(gist(argument))}
-    )
-    slots = [
-        slot_of(name, argument, name in required, shared) for name, argument in properties.items()
-    ]
-    options = (argument.get("enum") for argument in properties.values())
-    codes = (str(option).upper() for some in options if isinstance(some, list) for option in some)
-    if currencies := [code for code in codes if code in CURRENCIES]:
-        slots = [slot._replace(currencies=currencies) for slot in slots]
-    return [among(slot, slots) if slot.units else slot for slot in slots]
-
-
-def among(slot: Slot, slots: Sequence[Slot]) -> Slot:
-    """An amount is not converted where another argument takes its unit."""
-    others = [other for other in slots if other is not slot]
-    chosen_apart = {
+    parts = {name: simplified(part, root) for name, part in listed.items() if name in kept}
+    shared = Counter(s for n in parts for s in {*name_stems(n), *content_stems(gist(parts[n]))})
+    slots = [Slot(name, part, name in required, shared) for name, part in parts.items()]
+    options = (part["enum"] for part in parts.values() if isinstance(part.get("enum"), list))
+    currencies = [code for some in options for o in some if (code := str(o).upper()) in CURRENCIES]
+    units = [unit for slot in slots for unit in slot.units]
+    chosen_apart = {  # An amount is not converted where another argument takes its unit.
         unit.measures
-        for other in others
-        if other.type == "string"
-        and not other.name_stems.isdisjoint(stems_of_class("unit_argument"))
-        for unit in units_mentioned(f"{other.schema.get('enum')} {other.description}")
+        for slot in slots
+        if units and slot.type == "string" and slot.name_stems & stems_of_class("unit_argument")
+        for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
-    return slot._replace(
-        units=[unit for unit in slot.units if unit.measures not in chosen_apart],
-        units_beside=[unit for other in others for unit in other.units],
-    )
+    for slot in slots:
+        slot.units_of_all, slot.currencies = units, currencies
+        slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
+    return slots
 
 
 def gist(schema: Json) -> str:
@@ -191,11 +156,8 @@ def cues_of(name: str, told: str, shared: Mapping[str, int]) -> dict[str, float]
     cues = {s: WEIGHTS["cue_in_description"] / shared.get(s, 1) for s in content_stems(told)}
     for word in words_in(name):
         is_small = word in STOP and len(word) > 1  # as in `from_city`
-        cues.update(
-            dict.fromkeys(
-                [*CUES.get(word, ()), *([word] if is_small else [])], WEIGHTS["cue_usual"]
-            )
-        )
+        for usual in [*CUES.get(word, ()), *([word] if is_small else [])]:
+            cues[usual] = WEIGHTS["cue_usual"]
     for s in name_stems(name):
         cues[s] = WEIGHTS["cue_in_name"] + WEIGHTS["cue_in_no_other_name"] / shared.get(s, 1)
     return cues
@@ -219,42 +181,13 @@ def sides_of(name: str, told: str) -> frozenset[int]:
     return named or frozenset(sides[word] for word in words_in(told) if word in sides)
 
 
-def slot_of(name: str, schema: Json, is_required: bool, shared: Mapping[str, int]) -> Slot:
-    description, told = str(schema.get("description") or "")[:1500], gist(schema)
-    kind, schema_format = str(schema.get("type")), str(schema.get("format") or "")
-    form = form_in(schema_format, description) if kind == "string" else ""
-    sort = ("date" if re.search("[YD]", form) else "time") if form else ""
-    return Slot(
-        name=name,
-        schema=schema,
-        type=kind,
-        is_required=is_required,
-        cues=cues_of(name, told, shared),
-        name_stems=frozenset(name_stems(name)),
-        sort=sort or sort_of(name, told, schema_format),
-        examples=examples_in(schema, description),
-        default=default_of(schema, description),
-        form=form,
-        sides=sides_of(name, told),
-        units=units_wanted(name, description) if kind in ("integer", "number") else (),
-    )
-
-
 def examples_in(schema: Json, description: str) -> list[str]:
-    listed = (
-        item for series in LISTED.findall(description) for item in BETWEEN_EXAMPLES.split(series)
-    )
-    given = schema.get("examples")
-    examples = [
-        *EXAMPLES.findall(description),
-        *(item.strip() for item in listed),
-        *(given if isinstance(given, list) else []),
-    ]
-    return [
-        text
-        for text in dict.fromkeys(map(str, examples))
-        if text.strip() and len(text.split()) < 5 and text.split()[0] not in STOP
-    ][:40]
+    examples, given = EXAMPLES.findall(description), schema.get("examples")
+    for series in LISTED.findall(description):
+        examples += map(str.strip, BETWEEN_EXAMPLES.split(series))
+    examples += map(str, given if isinstance(given, list) else [])
+    short = (text for text in dict.fromkeys(examples) if 0 < len(text.split()) < 5)
+    return [text for text in short if text.split()[0] not in STOP][:40]
 
 
 def default_of(schema: Json, description: str) -> Any:

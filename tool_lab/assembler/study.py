@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypedDict
 from runfiles import FORMAT, Json
 from tool_lab.assembler.candidates import offers
 from tool_lab.assembler.choosers.rules import by_rules
-from tool_lab.assembler.context import context_of
+from tool_lab.assembler.context import Context
 from tool_lab.assembler.router import assembler
 from tool_lab.assembler.types import LEFT_OUT, MOST_CANDIDATES, PARTS, Argument, Offers
 from tool_lab.bfcl.checker import argument_error, call_error, row_error
@@ -28,17 +28,13 @@ def is_right(value: Any, name: str, schema: Json, answer: Json) -> bool:
     """Whether a value passes the official checker's rules for one argument."""
     if value is LEFT_OUT:
         return "" in answer.get(name, [""])
-    return name in answer and not argument_error(
-        value, schema["parameters"]["properties"][name], answer[name]
-    )
+    listed = schema["parameters"]["properties"]
+    return name in answer and not argument_error(value, listed[name], answer[name])
 
 
 def rank_of(argument: Argument, schema: Json, answer: Json) -> int | None:
     ranks = enumerate(argument.candidates, 1)
-    return next(
-        (n for n, candidate in ranks if is_right(candidate.value, argument.name, schema, answer)),
-        None,
-    )
+    return next((n for n, one in ranks if is_right(one.value, argument.name, schema, answer)), None)
 
 
 def candidates_needed(question: Question, catalog: Catalog, offers: Offers) -> int | None:
@@ -65,12 +61,9 @@ def wrong_calls(question: Question, calls: Sequence[Call]) -> int:
         return 0
     left = [call[:2] for call in calls]
     for schema, expected in zip(question.schemas, question.expected):
-        for call in [
-            offered
-            for offered in left
-            if not call_error(offered, schema, expected, underscores=False)
-        ][:1]:
-            left.remove(call)
+        right = [call for call in left if not call_error(call, schema, expected, underscores=False)]
+        if right:
+            left.remove(right[0])
     return len(left)
 
 
@@ -155,19 +148,16 @@ class Rules(NamedTuple):
 def studied_row(task: Task, question: Question, rules: Rules) -> StudiedRow:
     without, today, threshold = rules
 
-    def decided(parts: frozenset[str]) -> Decision:
-        return assembler(by_rules, parts, today, threshold)([task])[0]
+    def decided(*parts: str) -> Decision:
+        return assembler(by_rules, without.union(parts), today, threshold)([task])[0]
 
-    def calls_without(parts: frozenset[str]) -> Sequence[Call]:
-        return decided(parts).calls or ()
-
-    decision = decided(without)
+    decision = decided()
     calls = decision.calls or ()
     valid, needed = is_valid(question, calls), None
     if question.expected:
-        needed = candidates_needed(question, task.catalog, offers(context_of(task, without, today)))
+        needed = candidates_needed(question, task.catalog, offers(Context(task, without, today)))
     others = (part for part in PARTS if part not in without)
-    changed = [p for p in others if is_valid(question, calls_without(without | {p})) != valid]
+    changed = [p for p in others if is_valid(question, decided(p).calls or ()) != valid]
     row: RowStudy = {
         "id": task.id,
         "valid": valid,
@@ -228,17 +218,13 @@ def study(
         meter.show()
     meter.clear()
     parts = [part for part in PARTS if part not in rules.without]
+    rows = [item.row for item in studied]
     replies = [
-        (confidence, item.row["valid_at_any_confidence"])
-        for item in studied
-        if (confidence := item.row["confidence"]) is not None
+        (c, r["valid_at_any_confidence"]) for r in rows if (c := r["confidence"]) is not None
     ]
 
     def within(groups: Mapping[str, Sequence[str]]) -> dict[str, Measured]:
-        members = {
-            name: [item for item in studied if item.question.category in names]
-            for name, names in groups.items()
-        }
+        members = {g: [s for s in studied if s.question.category in groups[g]] for g in groups}
         return {name: measured(some, parts) for name, some in members.items() if some}
 
     return {
@@ -249,5 +235,5 @@ def study(
         "pools": within(POOLS),
         "area": area_under_curve(replies),
         "by_threshold": [step_of(threshold, replies) for threshold in THRESHOLDS if replies],
-        "rows": [item.row for item in studied],
+        "rows": rows,
     }

@@ -39,7 +39,6 @@ ANY_VALUE = {
     "same_bound": 0.5,
     "other_bound": -1.0,
     "left_out": 0.6,  # So a value for an optional argument has to beat this.
-    "default_of_required": 0.0,
     "default_of_optional": -0.3,
     "crowded": -0.1,  # for each better reading of the same words, and only to make the short list
 }
@@ -128,12 +127,9 @@ TEXTS = {
     "unit_for_unit": 0.4,
     "unit_after_into": 0.7,
     "unit_of_amounts": 0.4,  # Left out, it would be the default unit, and the amount another one.
-    "made_singular": -0.9,
-    "sign_dropped": -0.6,
     "short_form": -0.8,
     "code_wanted": 0.5,
     "region_from_example": 0.5,
-    "region_replaced": -0.5,
     "region_guessed": -1.5,
 }
 SORTS = {  # What an argument of each sort adds to each kind of text, as in `url_for_path`.
@@ -170,8 +166,6 @@ OPTIONS = {
     "unit_given_for_source": 0.6,  # as the euros are in "100 euros in dollars"
     "spelt_alike": 0.2,
     "option_by_synonym": 1.4,
-    "option_by_its_meaning": 0.5,
-    "number_by_its_meaning": 1.2,
     "option_not_named": -1.5,
     "example_not_named": -2.2,
     "flag_mentioned": -0.3,
@@ -194,11 +188,6 @@ COLLECTIONS = {
     "other_ends": -1.2,
     "scattered_options": 0.7,
     "scattered_items": -0.3,
-    "items_of_one_sentence": -0.5,
-    "any_two_items": -1.2,
-    "gap_between_items": -0.1,
-    "all_options": -1.4,
-    "bulleted": 1.0,
     "weakest_enumerated": -2.0,  # These two are against the best item.
     "weakest_scattered": -1.5,
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import accumulate
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.lexicons import russian
@@ -27,16 +27,36 @@ ENDINGS = re.compile("|".join(language.ENDINGS for language in lexicon.LANGUAGES
 FLEETING = re.compile("|".join(language.FLEETING for language in lexicon.LANGUAGES))
 
 
-class Text(NamedTuple):
+class Text:
     """The request, and after it the system message."""
 
-    source: str
-    starts: list[int]
-    ends: list[int]
-    words: list[str]  # as `folded` gives them
-    stems: list[str]
-    sentences: list[int]  # the number of each token's sentence
-    asked: int  # how many of the tokens are the request's
+    def __init__(self, request: str, system: str = "") -> None:
+        request = request.strip()
+        if re.fullmatch(r'"[^"]*"?', request):  # The whole of it was quoted.
+            request = request.strip('"')
+        self.source = f"{request}\n{system[: MOST_CHARACTERS // 2]}"
+        matches = list(TOKEN.finditer(self.source))
+        self.starts, self.ends = [m.start() for m in matches], [m.end() for m in matches]
+        self.words = [folded(match[0]) for match in matches]
+        self.stems = list(map(stem, self.words))
+        self.asked = bisect_left(self.starts, len(request))  # how many tokens are the request's
+        # The number of each token's sentence.
+        self.sentences = list(
+            accumulate(map(self.ends_sentence, range(len(matches) - 1)), initial=0)
+        )
+
+    def ends_sentence(self, number: int) -> int:
+        """The dot does not in "Dr. Who" and "J. Smith", but it does in "Take plan B. Then wait"."""
+        if self.words[number] not in ".?!;":
+            return self.words[number] in "\n。？"
+        before, after = self.written(number - 1), self.written(number + 1)
+        opens_another = len(after) > 1 and after.istitle() and not is_content(folded(after))
+        is_short = before.istitle() and len(before) <= 2 and (len(before) == 2 or not opens_another)
+        is_spaced = self.source[self.ends[number]] in " \n"
+        return is_spaced and not (is_short and self.words[number] == ".")
+
+    def written(self, number: int) -> str:
+        return self.between(number, number + 1) if self.word(number) else ""
 
     def tokens(self, start: int, end: int) -> tuple[int, int]:
         """The tokens that these characters touch."""
@@ -108,108 +128,43 @@ def is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in STOP and word not in ASKING
 
 
-def is_shortened(tokens: list[re.Match[str]], number: int) -> bool:
-    """Whether the dot after this token leaves the sentence open, as in "Dr. Who" and "J. Smith",
-    but not in "Take plan B. Then wait"."""
-    word = tokens[number][0]
-    following = tokens[number + 2][0] if number + 2 < len(tokens) else ""
-    opens_another = len(following) > 1 and following.istitle() and not is_content(folded(following))
-    return word.istitle() and (len(word) == 2 or (len(word) == 1 and not opens_another))
-
-
-def read_text(request: str, system: str = "") -> Text:
-    request = request.strip()
-    if request[:1] == '"' and request.count('"') == 1 + (request[-1] == '"' and len(request) > 1):
-        request = request.strip('"')  # The whole of it was quoted.
-    source = f"{request}\n{system[: MOST_CHARACTERS // 2]}"
-    matches = list(TOKEN.finditer(source))
-    words = [folded(token[0]) for token in matches]
-    sentences, number = [], 0
-    for n, token in enumerate(matches):
-        sentences.append(number)
-        if token[0] in ".?!;":
-            is_short_form = token[0] == "." and n and is_shortened(matches, n - 1)
-            number += source[token.end() : token.end() + 1] in " \n" and not is_short_form
-        number += token[0] in "\n。？"
-    starts, ends = [token.start() for token in matches], [token.end() for token in matches]
-    stems, asked = list(map(stem, words)), bisect_left(starts, len(request))
-    return Text(
-        source=source,
-        starts=starts,
-        ends=ends,
-        words=words,
-        stems=stems,
-        sentences=sentences,
-        asked=asked,
-    )
-
-
-LONGEST_TITLE = 3  # words
 ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
-
+LONGEST_TITLE = 3  # words
 UNDOING = ("delete", "cancel")
 
 
-class Profile(NamedTuple):
-    name: tuple[str, ...]
-    title: tuple[str, ...]  # what stands for the name in the language of the description
-    weights: dict[str, float]  # a stem -> how central it is to the tool
-    acts: frozenset[str]
-    verbs: frozenset[str]  # stems
-    is_look_up: bool  # Whether it only finds or works out something, and changes nothing.
-    destroys: bool
-    is_guarded: bool  # Whether it is marked as writing, or destroys, pays or sends.
-    has_switch: bool = False  # an argument that may itself say "off"
-
-    @property
-    def things(self) -> set[str]:
-        """The stems of what it acts on, as "timer" is for `start_timer`."""
-        return {*self.name, *self.title} - self.verbs
-
-
-@lru_cache(maxsize=2**12)
-def profile_of(name: str, description: str, details: str) -> Profile:
-    weights = dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"])
-    weights.update(dict.fromkeys(content_stems(description[:400]), WEIGHTS["word_of_description"]))
-    is_foreign = lexicon.language_of(name) is not lexicon.language_of(description[:100])
-    title = content_stems(description[:100].partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
-    weights.update(dict.fromkeys(content_stems(name) + title, WEIGHTS["word_of_name"]))
-    named, told = (list(map(stem, words_in(text))) for text in (name, description[:100]))
-    known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
-    undoing = [s for s in known if ACTS.get(s) in UNDOING]
-    if undoing and known[0] not in stems_of_class("look_up"):
-        known = undoing  # In `cancel_order`, "order" is no verb.
-    acts = frozenset(ACTS[s] for s in known if s in ACTS)
-    verbs = {*(known or named[:1]), *told[:1], *(s for s, act in ACTS.items() if act in acts)}
-    is_look_up = bool(known) and known[0] in stems_of_class("look_up")
-    destroys = bool(known) and ACTS.get(known[0]) in UNDOING
-    return Profile(
-        name=content_stems(name),
-        title=title,
-        weights=weights,
-        acts=acts,
-        verbs=frozenset(verbs),
-        is_look_up=is_look_up,
-        destroys=destroys,
-        is_guarded=bool(known) and ACTS.get(known[0]) in (*UNDOING, "buy", "send"),
-    )
-
-
-def profile(tool: Tool) -> Profile:
-    properties = (tool.parameters or {}).get("properties")
-    parts = [
-        f"{name} {str(argument.get('description'))[:200]} {str(argument.get('enum') or '')[:400]}"
-        if isinstance(argument, dict)
-        else name
-        for name, argument in (properties.items() if isinstance(properties, dict) else ())
-    ]
-    whole_profile = profile_of(tool.name, tool.description, " ".join(parts))
-    schemas = properties.values() if isinstance(properties, dict) else ()
-    is_marked = not hint(tool, "readonly", default=True) or hint(tool, "destructive", default=False)
-    only_reads = hint(tool, "readonly", default=False)
-    return whole_profile._replace(
-        is_guarded=is_marked or (whole_profile.is_guarded and not only_reads),
-        is_look_up=hint(tool, "readonly", default=whole_profile.is_look_up),
-        destroys=whole_profile.destroys or hint(tool, "destructive", default=False),
-        has_switch=any(at(schema, "type") == "boolean" or at(schema, "enum") for schema in schemas),
-    )
+class Profile:
+    def __init__(self, tool: Tool) -> None:
+        name, opening, listed = tool.name, tool.description[:100], at(tool.parameters, "properties")
+        schemas = listed if isinstance(listed, dict) else {}
+        details = " ".join(
+            f"{key} {str(at(part, 'description'))[:200]} {str(at(part, 'enum') or '')[:400]}"
+            for key, part in schemas.items()
+        )
+        self.name = content_stems(name)
+        is_foreign = lexicon.language_of(name) is not lexicon.language_of(opening)
+        # What stands for the name in the language of the description.
+        self.title = content_stems(opening.partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
+        self.weights = {  # a stem -> how central it is to the tool
+            **dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"]),
+            **dict.fromkeys(content_stems(tool.description[:400]), WEIGHTS["word_of_description"]),
+            **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
+        }
+        named, told = (list(map(stem, words_in(text))) for text in (name, opening))
+        known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
+        looks_up = not stems_of_class("look_up").isdisjoint(known[:1])
+        if not looks_up:  # In `cancel_order`, "order" is no verb.
+            known = [s for s in known if ACTS.get(s) in UNDOING] or known
+        act = ACTS.get(known[0]) if known else None
+        self.acts = {ACTS[s] for s in known if s in ACTS}
+        self.verbs = {*(known or named[:1]), *told[:1], *(s for s in ACTS if ACTS[s] in self.acts)}
+        self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
+        # Whether it only finds or works out something, and changes nothing.
+        self.is_look_up = hint(tool, "readonly", default=looks_up)
+        is_marked = hint(tool, "destructive", default=False)
+        self.destroys = is_marked or act in UNDOING
+        # Whether it is marked as writing, or destroys, pays or sends.
+        may_harm = act in (*UNDOING, "buy", "send")
+        self.is_guarded = is_marked or not hint(tool, "readonly", default=not may_harm)
+        # Whether an argument may itself say "off".
+        self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())

@@ -7,7 +7,7 @@ from datetime import date
 
 from tool_lab.assembler.candidates import offers
 from tool_lab.assembler.choosers.rules import by_rules
-from tool_lab.assembler.context import context_of
+from tool_lab.assembler.context import Context
 from tool_lab.assembler.router import assembler
 from tool_lab.assembler.types import FAMILIES
 from tool_lab.core.types import Catalog, Message, Task, Tool
@@ -67,7 +67,7 @@ def calls(*args, **more):
 def values(text, schema, system="", today=None):
     one = tool("f", "", "x", x=schema)
     task = Task("", text, Catalog([one]), (Message("system", system),))
-    [argument] = offers(context_of(task, frozenset(), today))(one)
+    [argument] = offers(Context(task, frozenset(), today))(one)
     return [candidate.value for candidate in argument.candidates]
 
 

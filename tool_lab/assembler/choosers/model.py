@@ -46,10 +46,8 @@ LONGEST_LABEL = 120
 
 def messages(task: Task, instructions: str = "") -> list[Json]:
     system = "\n\n".join(filter(None, [system_text(task), instructions]))
-    return [
-        *([{"role": "system", "content": system}] if system else []),
-        {"role": "user", "content": task.request},
-    ]
+    asked = {"role": "user", "content": task.request}
+    return [{"role": "system", "content": system}, asked] if system else [asked]
 
 
 def usage_of(*replies: Completion) -> Usage:
@@ -81,13 +79,10 @@ def by_model(chat: Chat, task: Task, context: Context, offers: Offers) -> Plan:
     tools, without = {tool.name: tool for tool in allowed}, context.without
     if not tools:
         return Plan([], objection or "no function is on offer")
-    size = {
-        "minItems": int("refusal" in without),
-        "maxItems": 1 if "several-calls" in without else MOST_CALLS + 1,  # which is refused
-    }
-    schema = strict_object(
-        {"calls": {"type": "array", "items": {"type": "string", "enum": list(tools)}, **size}}
-    )
+    # One call too many is allowed, so that the reply is refused and not cut.
+    most, least = 1 if "several-calls" in without else MOST_CALLS + 1, int("refusal" in without)
+    name_list = {"type": "array", "items": {"type": "string", "enum": list(tools)}}
+    schema = strict_object({"calls": {**name_list, "minItems": least, "maxItems": most}})
     listed = "\n".join(f"- {name}: {tool.description}" for name, tool in tools.items())
     reply, first = ask(chat, task, WHICH_FUNCTIONS + listed, schema)
     names = reply["calls"]
@@ -97,12 +92,7 @@ def by_model(chat: Chat, task: Task, context: Context, offers: Offers) -> Plan:
     options = {tool.name: {a.name: labelled(a) for a in offers(tool)} for tool in chosen}
     if not chosen:
         return Plan([], "the model found that no function fits", usage_of(first))
-    if empty := [
-        (tools[name], key)
-        for name, by_argument in options.items()
-        for key in by_argument
-        if not by_argument[key]
-    ]:
+    if empty := [(tools[n], key) for n in options for key in options[n] if not options[n][key]]:
         return lacking(*empty[0])._replace(usage=usage_of(first))
     if not any(options.values()):
         return Plan([Choice(tool, {}) for tool in chosen], "", usage_of(first))
@@ -123,10 +113,7 @@ def by_model(chat: Chat, task: Task, context: Context, offers: Offers) -> Plan:
 def values_prompt(
     chosen: Sequence[Tool], options: dict[str, dict[str, dict[str, Candidate]]]
 ) -> str:
-    lines = [
-        WHICH_VALUES,
-        *(f"call_{number} is {tool.name}." for number, tool in enumerate(chosen, 1)),
-    ]
+    lines = [WHICH_VALUES, *(f"call_{n} is {tool.name}." for n, tool in enumerate(chosen, 1))]
     for tool in {tool.name: tool for tool in chosen}.values():
         lines.append(f"\n{tool.name}: {tool.description}")
         for key, labels in options[tool.name].items():

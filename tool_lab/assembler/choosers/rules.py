@@ -10,17 +10,17 @@ from math import fsum
 from typing import NamedTuple
 
 from cli import brief
-from tool_lab.assembler.context import Context, tokens_of
+from tool_lab.assembler.context import Context
 from tool_lab.assembler.intent import DIFFERS, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
 from tool_lab.assembler.types import (
-    LEFT_OUT,
     Argument,
     Choice,
     Offers,
     Plan,
     Relevance,
     lacking,
+    taken_by,
 )
 from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content
@@ -37,20 +37,15 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     text, tools, profiles = context.text, task.catalog.callable_tools(), context.profiles
     if "refusal" in context.without:
         return Allowed(tools)
-    barred = {
-        name: some for name in profiles if (some := against(text, context.scopes, profiles[name]))
-    }
+    barred = {n: some for n in profiles if (some := against(text, context.scopes, profiles[n]))}
     scopes = [scope for barring_scopes in barred.values() for scope in barring_scopes]
     silent = [scope for scope in scopes if scope.meaning != DIFFERS]  # That asks another tool.
-    asking = ~tokens_of([*silent, *(scope for scope in context.scopes if scope.is_denial)])
+    asking = ~taken_by([*silent, *(scope for scope in context.scopes if scope.is_denial)])
     if not barred:
         return Allowed(tools, asking)
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
     shared = {stem for name in barred for stem in profiles[name].weights}
-    own_words = {
-        name: profile.verbs | (profile.weights.keys() - shared)
-        for name, profile in profiles.items()
-    }
+    own_words = {name: p.verbs | (p.weights.keys() - shared) for name, p in profiles.items()}
     tools = [
         t for t in tools if t.name not in barred and mentions(text, own_words[t.name]) & asking
     ]
@@ -63,13 +58,9 @@ def stems_of(text: Text, tokens: int = -1) -> set[str]:
     stems = set()
     for n in range(text.asked):
         if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit():
-            written = text.between(n, n + 1)
-            stems.update(
-                [
-                    text.stems[n],
-                    *(content_stems(written) if re.search("[a-z][A-Z]", written) else ()),
-                ]
-            )
+            written = text.written(n)
+            stems.add(text.stems[n])
+            stems.update(content_stems(written) if re.search("[a-z][A-Z]", written) else ())
     return stems
 
 
@@ -79,18 +70,17 @@ def overlap(stems: set[str], profile: Profile, uses: Counter[str]) -> float:
 
 
 def name_share(stems: set[str], profile: Profile) -> float:
-    return max(
-        sum(s in stems for s in name) / max(1, len(name)) for name in (profile.name, profile.title)
-    )
+    names = profile.name, profile.title
+    return max(len(stems.intersection(name)) / max(1, len(name)) for name in names)
 
 
 def act_fit(text: Text, tokens: int, profile: Profile) -> float:
     asked = {
         ACTS[s] for n, s in enumerate(text.stems[: text.asked]) if s in ACTS and tokens >> n & 1
     }
-    return (
-        0 if not asked or not profile.acts else 1 if asked & profile.acts else WEIGHTS["other_act"]
-    )
+    if not asked or not profile.acts:
+        return 0
+    return 1 if asked & profile.acts else WEIGHTS["other_act"]
 
 
 def regions(parts: Sequence[int], owners: Sequence[int | None], count: int) -> list[int]:
@@ -114,80 +104,48 @@ class Asked(NamedTuple):
     uses: Counter[str]  # how many functions have each stem
 
 
-class Option(NamedTuple):
-    tool: Tool
-    profile: Profile
-    arguments: list[Argument]
-    filling: Filling | None
-    fit: float  # which function is best
-    relevance: float  # whether that one is good enough
-    lacks: str  # a required argument with no good candidate
+def best_filling(context: Context, arguments: list[Argument], region: int = -1) -> Filling | None:
+    if "joint-choice" in context.without:
+        return separately(arguments)
+    return next(iter(fillings(arguments, region)), None)
 
 
-def best_filling(
-    context: Context, arguments: Sequence[Argument], region: int = -1
-) -> Filling | None:
-    is_joint = "joint-choice" not in context.without
-    return next(iter(fillings(arguments, region) if is_joint else separately(arguments)), None)
+class Option:
+    """A function with its best values."""
 
-
-def option_of(context: Context, asked: Asked, tool: Tool, arguments: list[Argument]) -> Option:
-    text, profile, filling = (
-        context.text,
-        context.profiles[tool.name],
-        best_filling(context, arguments),
-    )
-    pairs = list(zip(arguments, filling.values)) if filling else []
-    required = [(candidate.score, a.name) for a, candidate in pairs if a.is_required]
-    weakest, name = min(required, default=(WEIGHTS["sure_value"], ""))
-    lacks = next(
-        (a.name for a in arguments if not a.places),
-        (name if weakest < WEIGHTS["good_value"] else ""),
-    )
-    is_joint = "joint-choice" not in context.without
-    filled = [(a.name, candidate) for a, candidate in pairs if a.is_required and is_joint]
-    lacks = lacks or next(
-        (
-            name
-            for n, (name, candidate) in enumerate(filled)
-            if clashes(candidate, [v for _, v in filled[:n]])
-        ),
-        "",
-    )
-    given = (
-        candidate.score
-        for _, candidate in pairs
-        if candidate.value is not LEFT_OUT and candidate.tokens
-    )
-    values = fsum(min(WEIGHTS["best_value"], max(0, score)) for score in given)
-    rest = stems_of(text, asked.tokens & ~filling.tokens) if filling else asked.stems
-    share, act = name_share(asked.stems, profile), act_fit(text, asked.tokens, profile)
-    shared = fsum(weight for s, weight in profile.weights.items() if s in asked.stems)
-    fit = total(
-        rare_shared_words=overlap(asked.stems, profile, asked.uses),
-        its_name_share=share,
-        its_act=act,
-        its_values=min(values, WEIGHTS["most_of_its_values"]),
-        lacks_value=bool(lacks),
-    )
-    relevance = total(
-        shared_words=min(shared, WEIGHTS["most_shared_words"]),
-        name_share=share,
-        request_explained=sum(s in profile.weights for s in rest) / len(rest) if rest else 1,
-        options_named=any("option_named" in candidate.evidence for _, candidate in pairs),
-        values_found=min(values, WEIGHTS["most_values_found"]),
-        same_act=act,
-        weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
-    )
-    return Option(
-        tool=tool,
-        profile=profile,
-        arguments=arguments,
-        filling=filling,
-        fit=fit,
-        relevance=relevance,
-        lacks=lacks,
-    )
+    def __init__(self, context: Context, asked: Asked, tool: Tool, arguments: list[Argument]):
+        text, profile = context.text, context.profiles[tool.name]
+        self.tool, self.profile, self.arguments = tool, profile, arguments
+        self.filling = filling = best_filling(context, arguments)
+        chosen = filling.values if filling else ()
+        required = {a.name: value for a, value in zip(arguments, chosen) if a.is_required}
+        scores = ((value.score, name) for name, value in required.items())
+        weakest, weakest_name = min(scores, default=(WEIGHTS["sure_value"], ""))
+        lacked = [argument.name for argument in arguments if not argument.places]
+        lacked += [weakest_name] if weakest < WEIGHTS["good_value"] else []
+        earlier = list(required.values()) if "joint-choice" not in context.without else []
+        lacked += [name for n, name in enumerate(required) if clashes(required[name], earlier[:n])]
+        self.lacks = lacked[0] if lacked else ""  # a required argument with no good candidate
+        values = fsum(min(WEIGHTS["best_value"], max(0, one.score)) for one in chosen if one.tokens)
+        rest = stems_of(text, asked.tokens & ~taken_by(chosen))
+        share, act = name_share(asked.stems, profile), act_fit(text, asked.tokens, profile)
+        shared = fsum(weight for s, weight in profile.weights.items() if s in asked.stems)
+        self.fit = total(  # which function is best
+            rare_shared_words=overlap(asked.stems, profile, asked.uses),
+            its_name_share=share,
+            its_act=act,
+            its_values=min(values, WEIGHTS["most_of_its_values"]),
+            lacks_value=bool(lacked),
+        )
+        self.relevance = total(  # whether that one is good enough
+            shared_words=min(shared, WEIGHTS["most_shared_words"]),
+            name_share=share,
+            request_explained=sum(s in profile.weights for s in rest) / len(rest) if rest else 1,
+            options_named=any("option_named" in value.evidence for value in chosen),
+            values_found=min(values, WEIGHTS["most_values_found"]),
+            same_act=act,
+            weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
+        )
 
 
 def further_functions(
@@ -211,14 +169,10 @@ def further_functions(
             chosen.append(number)
     rivals = [[row[n] for n in chosen] for row in scores]
     owners = [row.index(max(row)) if max(row) >= WEIGHTS["own_clause"] else None for row in rivals]
-    owned = [
-        (options[n], tokens)
-        for n, tokens in zip(chosen, regions(parts, owners, len(chosen)))
-        if tokens
-    ]
-    return (
-        sorted(owned, key=lambda pair: pair[1] & -pair[1]) if len(owned) > 1 else [(options[0], -1)]
-    )
+    tokens = regions(parts, owners, len(chosen))
+    owned = [(options[n], own) for n, own in zip(chosen, tokens) if own]
+    owned.sort(key=lambda pair: pair[1] & -pair[1])  # by the first token
+    return owned if len(owned) > 1 else [(options[0], -1)]
 
 
 def choices_of(context: Context, option: Option, region: int) -> list[Choice]:
@@ -227,10 +181,7 @@ def choices_of(context: Context, option: Option, region: int) -> list[Choice]:
     assert filling
     is_single = "several-calls" in context.without
     rows = [filling.values] if is_single else repeated(context.text, arguments, filling, region)
-    return [
-        Choice(option.tool, {a.name: candidate for a, candidate in zip(arguments, row)})
-        for row in rows
-    ]
+    return [Choice(option.tool, {a.name: one for a, one in zip(arguments, row)}) for row in rows]
 
 
 def is_named(profile: Profile, text: Text) -> bool:
@@ -245,15 +196,13 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     tools.sort(key=lambda tool: -overlap(asked.stems, profiles[tool.name], uses))
     # A shared noun is not enough to destroy something: "Keep the file" must not delete it.
     tools = [t for t in tools if not may_refuse or is_named(profiles[t.name], context.text)]
-    options = [option_of(context, asked, tool, offers(tool)) for tool in tools[:MOST_FUNCTIONS]]
+    options = [Option(context, asked, tool, offers(tool)) for tool in tools[:MOST_FUNCTIONS]]
     options.sort(key=lambda option: (option.filling is None and not may_refuse, -option.fit))
     unfit = Plan([], objection or "no function is relevant to the request")
     if not options:
         return unfit
     # A tool that is named in full is meant, even if another has all its values and it has not.
-    named = [
-        o for o in options if name_share(asked.stems, o.profile) == 1 and len(o.profile.name) > 1
-    ]
+    named = [o for o in options if o.profile.name[1:] and name_share(asked.stems, o.profile) == 1]
     if named and may_refuse and asked.stems.isdisjoint(options[0].profile.things):
         options.sort(key=lambda option: option is not named[0])
     best = options[0]
@@ -263,9 +212,7 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
         return lacking(best.tool, best.lacks) if is_meant else unfit
     if not is_relevant:
         return unfit
-    is_single = len(options) == 1 or not context.without.isdisjoint(
-        ["several-calls", "several-functions"]
-    )
+    is_single = len(options) == 1 or context.without & {"several-calls", "several-functions"}
     chosen = [(best, -1)] if is_single else further_functions(context, asked, options)
     if len(chosen) == MOST_FUNCTIONS < len(tools):
         return Plan([], f"it may need more than {MOST_FUNCTIONS} tools, so split it")

@@ -5,7 +5,6 @@ A date's value is a function and its arguments, since what today is may stand la
 
 from __future__ import annotations
 
-import calendar
 from collections.abc import Callable
 from datetime import date, time, timedelta
 from fractions import Fraction
@@ -99,10 +98,8 @@ def month_of(known: Known, month: int, year: int | None, shift: int) -> date:
 
 def within_month(known: Known, nth: int, weekday: int | None, month: tuple[Any, ...]) -> date:
     first = month_of(known, *month)
-    days = [
-        first.replace(day=n + 1) for n in range(calendar.monthrange(first.year, first.month)[1])
-    ]
-    days = [day for day in days if weekday in (None, day.weekday())]
+    every = (first + timedelta(n) for n in range(31))
+    days = [day for day in every if day.month == first.month and weekday in (None, day.weekday())]
     if not 0 < abs(nth) <= len(days):
         raise UnclearError(NO_SUCH_DAY)
     day = days[nth - (nth > 0)]
@@ -165,10 +162,8 @@ def within(low: int, high: int) -> Callable[[Fraction], int | None]:
 
 def long_span(span: Quantity) -> Quantity | None:
     unit = span.terms[0][1]
-    is_long = (
-        span.is_duration and unit and (unit.measures == MONTHS or unit.size >= UNITS["day"].size)
-    )
-    return span if is_long else None
+    is_long = unit and (unit.measures == MONTHS or unit.size >= UNITS["day"].size)
+    return span if span.is_duration and is_long else None
 
 
 DATE_RULES = [
@@ -184,36 +179,21 @@ DATE_RULES = [
     Rule("month_day", "holiday"),
     Rule("which_year", "of? which unit", lambda which, unit: which if unit == "year" else None),
     Rule("some_month", "month_name of|comma? year?", lambda month, year=None: (month, year, 0)),
-    Rule(
-        "some_month",
-        "the? which unit",
-        lambda which, unit: (0, None, which) if unit == "month" else None,
-    ),
+    Rule("some_month", "the? which unit", lambda n, u: (0, None, n) if u == "month" else None),
     Rule("place", "the? nth"),
     Rule("place", "the? last", lambda: -1),
     Rule("weekday_name", "weekday dot?"),
-    Rule("calendar", "month_day", lambda both: (written, *both)),
-    Rule("calendar", "month_day comma? of|in? year", lambda both, year: (written, *both, year)),
+    Rule("its_year", "comma? of|in? year"),
+    Rule("its_year", "comma? apostrophe short_year"),
+    Rule("calendar", "month_day its_year?", lambda both, *year: (written, *both, *year)),
     Rule("calendar", "year comma? month_day", lambda year, both: (written, *both, year)),
-    Rule(
-        "calendar",
-        "month_day comma? apostrophe short_year",
-        lambda both, year: (written, *both, year),
-    ),
     Rule("calendar", "month_day which_year", lambda both, shift: (in_year, *both, shift)),
     Rule("calendar", "day dash|slash month dash|slash short_year", planned(written, 1, 0, 2)),
     Rule("calendar", "date_digits year_word?", planned(in_digits)),
     Rule("calendar", "place weekday of|in? some_month", planned(within_month)),
-    Rule(
-        "calendar",
-        "place day_word of|in? some_month",
-        lambda n, month: (within_month, n, None, month),
-    ),
-    Rule(
-        "calendar",
-        "the? day day_word? of? some_month",
-        lambda n, month: None if month[0] else (within_month, n, None, month),
-    ),
+    Rule("calendar", "place day_word of|in? some_month", lambda n, m: (within_month, n, None, m)),
+    Rule("near_month", "some_month", lambda month: None if month[0] else month),
+    Rule("calendar", "the? day day_word? of? near_month", lambda n, m: (within_month, n, None, m)),
     Rule("bare_day", "the? nth_digits", planned(day_alone)),
     Rule("bare_day", "day of_the_month", planned(day_alone)),
     Rule("date", "calendar"),
@@ -275,9 +255,9 @@ def clock_in_digits(numbers: tuple[int, int, int], is_sure: bool = True) -> Read
     return Reading(hour, 60 * minute + second if second < 60 else 3600, is_sure)
 
 
-def run_together(figures: str) -> Reading | None:
+def run_together(text: str, part: str) -> Reading | None:
     """As in "330 pm"."""
-    return Reading(int(figures[:-2]), 60 * int(figures[-2:])) if 3 <= len(figures) <= 4 else None
+    return Reading(int(text[:-2]), 60 * int(text[-2:]), part=part) if 3 <= len(text) <= 4 else None
 
 
 def in_units(measure: Quantity) -> Reading | None:
@@ -327,22 +307,15 @@ CLOCK_RULES = [
     Rule("reading", "hour oclock", Reading),
     Rule("reading", "named_hour", lambda hour: Reading(hour, is_sure=True)),
     Rule("reading", "minutes past_or_to dial|reading", moved),
-    Rule(
-        "reading",
-        "minutes_past past_or_to dial|reading",
-        lambda n, sign, r: moved(n, 1, r) if sign > 0 else None,
-    ),
+    Rule("past_hour", "past_or_to", lambda sign: sign if sign > 0 else None),
+    Rule("reading", "minutes_past past_hour dial|reading", moved),
     Rule("reading", "half_past hour", lambda hour: Reading(hour, 1800)),
     Rule("reading", "short_of minutes_past dial|reading", lambda n, reading: moved(n, -1, reading)),
     Rule("reading", "minutes of_hour", lambda n, hour: Reading(hour, 60 * (n - 60))),
     Rule("clock", "reading"),
     Rule("clock", "dial|reading|clock day_part", lambda r, part: in_part(r, part) or r),
     Rule("clock", "dial|reading date day_part", lambda reading, _, part: in_part(reading, part)),
-    Rule(
-        "clock",
-        "figures day_part",
-        lambda text, part: (r := run_together(text)) and in_part(r, part),
-    ),
+    Rule("clock", "figures day_part", run_together),
     Rule("clock", "day_part at dial|reading", lambda part, reading: in_part(reading, part)),
     Rule("clock", "day_part at clock", lambda part, reading: in_part(reading, part) or reading),
     Rule("loose_clock", "at dial"),

@@ -78,22 +78,18 @@ def numerals(text: Text, mark: str) -> Iterator[Phrase]:
 def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
     """The signs and letters that mean something only right beside digits."""
     has_currency = text.word(first - 1) in lexicon.words("currency")
-    dash = first - 1 - (has_currency or (text.word(first - 1) == "(" and text.is_glued(first - 1)))
+    has_bracket = text.word(first - 1) == "(" and text.is_glued(first - 1)
+    dash = first - 1 - (has_currency or has_bracket)
     if text.word(dash) in ("-", "−", "–") and is_minus(text, dash):
         yield Phrase("minus", dash, first - has_currency)
     if last == len(text.words):
         return
-    letter, is_glued = text.between(last, last + 1), text.is_glued(last)
+    letter, is_glued = text.written(last), text.is_glued(last)
     scales = {**lexicon.meanings("scale_letter"), **lexicon.meanings("money_letter")}
-    if letter in (scales if has_currency else lexicon.meanings("scale_letter")) and (
-        not text.is_glued(last + 1) or not text.word(last + 1).isalnum()
-    ):
-        yield Phrase(
-            "glued_scale" if is_glued or has_currency else "spaced_scale",
-            last,
-            last + 1,
-            scales[letter],
-        )
+    is_alone = not text.is_glued(last + 1) or not text.word(last + 1).isalnum()
+    if is_alone and letter in (scales if has_currency else lexicon.meanings("scale_letter")):
+        kind = "glued_scale" if is_glued or has_currency else "spaced_scale"
+        yield Phrase(kind, last, last + 1, scales[letter])
     if is_glued and letter in lexicon.meanings("half_letter"):
         yield Phrase("day_part", last, last + 1, lexicon.meanings("half_letter")[letter])
     ending = last + (letter == "-")

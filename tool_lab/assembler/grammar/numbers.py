@@ -137,8 +137,16 @@ def one_of(unit: Unit) -> Quantity | None:
     return quantity(1, unit, "implied_one") if unit.is_duration else None
 
 
-def below_zero(measure: Quantity) -> Quantity:
-    return quantity(-measure.amount, measure.unit)
+def after_comma(head: Quantity, rest: Quantity) -> Quantity | None:
+    return compound(head, rest) if head.is_duration or rest.unit == UNITS["cent"] else None
+
+
+def with_inches(feet: Quantity, inches: Fraction) -> Quantity | None:
+    return compound(feet, quantity(inches, UNITS["in"])) if feet.unit == UNITS["ft"] else None
+
+
+def with_cents(dollars: Quantity, cents: Fraction) -> Quantity | None:
+    return compound(dollars, quantity(cents, UNITS["cent"]))
 
 
 QUANTITY_RULES = [
@@ -154,23 +162,9 @@ QUANTITY_RULES = [
     Rule("measure", "vague|some of? filler? simple_unit", vague),
     Rule("amount", "measure"),
     Rule("amount", "amount and? measure", compound),
-    Rule(
-        "amount",
-        "amount comma and? measure",
-        lambda a, b: compound(a, b) if a.is_duration or b.unit == UNITS["cent"] else None,
-    ),
-    Rule(
-        "amount",
-        "measure digits in",
-        lambda feet, n: (
-            compound(feet, quantity(n, UNITS["in"])) if feet.unit == UNITS["ft"] else None
-        ),
-    ),
-    Rule(
-        "amount",
-        "measure and? count cent_letter",
-        lambda dollars, n: compound(dollars, quantity(n, UNITS["cent"])),
-    ),
+    Rule("amount", "amount comma and? measure", after_comma),
+    Rule("amount", "measure digits in", with_inches),
+    Rule("amount", "measure and? count cent_letter", with_cents),
     Rule("quantity", "amount"),
     Rule("quantity", "number", quantity),
     # The k of "10 k" or "ten k" may be thousands, kilometres or kelvin.
@@ -178,12 +172,8 @@ QUANTITY_RULES = [
     Rule("quantity", "spelt|broken scale_letter", lambda *_: unclear()),
     Rule("quantity", "unclear_digits any_unit?", unclear),
     Rule("quantity", "vague", vague),
-    Rule(
-        "quantity",
-        "quantity vague_after any_unit?",
-        lambda measure, unit=None: vague(unit or measure.unit),
-    ),
-    Rule("quantity", "quantity below_zero", below_zero),
+    Rule("quantity", "quantity vague_after any_unit?", lambda q, unit=None: vague(unit or q.unit)),
+    Rule("quantity", "quantity below_zero", lambda above: quantity(-above.amount, above.unit)),
     Rule("quantity", "which simple_unit", lambda _, unit: one_of(unit)),
     Rule("quantity", "nth", partial(quantity, form="ordinal")),
     Rule("quantity", "implied_count", partial(quantity, form="implied_count")),

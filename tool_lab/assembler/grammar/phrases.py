@@ -23,15 +23,12 @@ from tool_lab.assembler.grammar.dates import (
 from tool_lab.assembler.grammar.digits import digit_phrases
 from tool_lab.assembler.grammar.numbers import NUMBER_RULES, QUANTITY_RULES, UNCLEAR
 from tool_lab.assembler.grammar.units import PERCENT, UNIT_RULES, Unit, prefixed_units
+from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import Text, bits
 
 YEAR = re.compile(r"20[0-9]{2}")
 QUANTITY, DATE, TIME = "number", "date", "time"
-KINDS = {
-    QUANTITY: ["quantity"],
-    DATE: ["date", "bare_day", "period"],
-    TIME: ["clock", "loose_clock"],
-}
+KINDS = {QUANTITY: "quantity", DATE: "date bare_day period", TIME: "clock loose_clock"}
 
 
 class Value(NamedTuple):
@@ -71,11 +68,7 @@ def grammar() -> Grammar:
 
 def order_shown(phrases: Sequence[Phrase]) -> bool | None:
     """Whether the day comes first, if whole dates such as 05/18/2026 show it and agree."""
-    dated = (
-        phrase.value
-        for phrase in phrases
-        if phrase.kind == "date_digits" and len(phrase.value[2]) == 4
-    )
+    dated = (one.value for one in phrases if one.kind == "date_digits" and len(one.value[2]) == 4)
     orders = {int(a) > 12 for a, b, *_ in dated if (int(a) > 12) != (int(b) > 12)}
     return orders.pop() if len(orders) == 1 else None
 
@@ -102,14 +95,9 @@ def known_from(text: Text, phrases: Sequence[Phrase], today: date | None) -> tup
 
 def is_spelt_out(text: Text, value: Value, values: Sequence[Value]) -> bool:
     """As the first date is in "next Saturday, which is 7 March 2026"."""
-    gaps = (
-        text.words[min(value.last, other.last) : max(value.first, other.first)]
-        for other in values
-        if other.kind == DATE and not other.fault
-    )
-    return value.fault == NO_TODAY and any(
-        all(word in lexicon.words("apposition") for word in gap) for gap in gaps
-    )
+    sound = (other for other in values if other.kind == DATE and not other.fault)
+    gaps = (text.words[min(value.last, o.last) : max(value.first, o.first)] for o in sound)
+    return value.fault == NO_TODAY and any(map(lexicon.words("apposition").issuperset, gaps))
 
 
 def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
@@ -136,18 +124,13 @@ def are_a_pair(text: Text, left: Value, right: Value) -> bool:
     if gap in lexicon.words("moved_to"):
         return text.word(left.first - 1) in lexicon.words("moved_from")
     if left.kind == right.kind == QUANTITY:
-        unit, other = left.readings[0].unit, right.readings[0].unit
-        if unit and other and unit.measures != other.measures:
+        if left.unit and right.unit and left.measures != right.measures:
             return False
-        is_share = unit == PERCENT or left.readings[0].amount.denominator > 1
+        is_share = left.unit == PERCENT or left.readings[0].amount.denominator > 1
+        is_part = is_share and gap in lexicon.words("of") and right.readings[0].form == "plain"
         is_taken_off = not gap and text.words[right.first] in lexicon.words("minus")
-        if (
-            gap in lexicon.words("operator")
-            or is_taken_off
-            or (unit and other and gap in lexicon.words("comparison"))
-        ):
-            return True
-        if is_share and gap in lexicon.words("of") and right.readings[0].form == "plain":
+        is_compared = left.unit and right.unit and gap in lexicon.words("comparison")
+        if is_part or is_taken_off or is_compared or gap in lexicon.words("operator"):
             return True
     return gap in lexicon.words("range_to", "or")
 
@@ -165,28 +148,19 @@ def side_of(text: Text, value: Value) -> int:
 
 
 def in_context(text: Text, values: Sequence[Value]) -> Iterator[Value]:
-    """Each value with what its neighbours do to it."""
+    """Each value with the other end of its range, and the side of the bound that it is."""
+    in_moments = taken_by(one for one in values if one.kind != QUANTITY and not one.is_loose)
     at_edge: dict[int, list[Value]] = {}
     for value in values:
         for edge in (value.first, value.last):
             at_edge.setdefault(edge, []).append(value)
-    in_moments = 0
     for value in values:
-        in_moments |= value.tokens if value.kind != QUANTITY and not value.is_loose else 0
-    for value in values:
-        edges = [*range(value.first - 4, value.first + 1), *range(value.last, value.last + 5)]
-        others = [
-            other
-            for edge in edges
-            for other in at_edge.get(edge, ())
-            if not other.tokens & value.tokens
-            and other.kind in (value.kind, QUANTITY)
-            and (other.kind == value.kind or (other.is_bare and not other.tokens & in_moments))
-        ]
         partner, side = 0, side_of(text, value)
-        for other in others:
+        edges = [*range(value.first - 4, value.first + 1), *range(value.last, value.last + 5)]
+        for other in (other for edge in edges for other in at_edge.get(edge, ())):
+            is_alike = other.kind == value.kind or (other.is_bare and not other.tokens & in_moments)
             left, right = (value, other) if value.first < other.first else (other, value)
-            if are_a_pair(text, left, right):
+            if is_alike and not other.tokens & value.tokens and are_a_pair(text, left, right):
                 partner |= other.tokens
                 is_range = text.word(left.last) in lexicon.words("range_to", "and")
                 side = 0 if not is_range else 1 if left is value else -1
@@ -206,9 +180,8 @@ def start_of_stay(
     joints = (n for n in range(value.first + 1, value.last) if text.words[n] in lexicon.words("on"))
     for joint in joints if value.kind == DATE else ():
         if inner := [phrase for phrase in phrases if phrase[:3] == ("date", joint + 1, value.last)]:
-            yield resolved(DATE, inner, known)._replace(
-                partner=bits(value.first, joint), is_loose=True
-            )
+            start = resolved(DATE, inner, known)
+            yield start._replace(partner=bits(value.first, joint), is_loose=True)
 
 
 def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
@@ -218,7 +191,7 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     known, stated = known_from(text, phrases, today)
     measures, values = [phrase for phrase in phrases if phrase.kind == "measure"], []
     for kind, names in KINDS.items():
-        for readings in longest(phrases, *names):
+        for readings in longest(phrases, *names.split()):
             value = resolved(kind, readings, known)
             if kind == TIME and is_like_a_range(text, value):
                 value = value._replace(is_loose=True)
@@ -226,9 +199,7 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
                 known = known._replace(month=value.readings[0].month)  # As in "May 3rd to 5th".
             if kind == QUANTITY and len(value.readings[0].terms) > 1:
                 terms = [(abs(amount), unit) for amount, unit in value.readings[0].terms]
-                inside = [
-                    measure for measure in measures if value.first <= measure.first < value.last
-                ]
+                inside = [one for one in measures if value.first <= one.first < value.last]
                 inside = [phrase for phrase in inside if phrase.value.terms[0] in terms]
                 value = value._replace(parts=[match[0] for match in longest(inside, "measure")])
             values.append(value)

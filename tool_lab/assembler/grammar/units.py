@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
@@ -41,11 +42,12 @@ UNITS.update(
     for measures, sizes in SIZES.items()
     for name, size in map(str.split, sizes.split(","))
 )
-UNITS.update(
-    kelvin=Unit("temperature"),
-    celsius=Unit("temperature", Fraction(1), Fraction("273.15")),
-    fahrenheit=Unit("temperature", Fraction(5, 9), Fraction("459.67") * 5 / 9),
-)
+TEMPERATURES = {
+    "kelvin": Unit("temperature"),
+    "celsius": Unit("temperature", Fraction(1), Fraction("273.15")),
+    "fahrenheit": Unit("temperature", Fraction(5, 9), Fraction("459.67") * 5 / 9),
+}
+UNITS.update(TEMPERATURES)
 DEGREES, PERCENT = Unit("degrees"), UNITS["%"]
 CURRENCIES = [name for name in UNITS if len(name) == 3 and name.isupper()]
 METRIC = ("m", "g", "l", "s", "W", "V", "A", "Hz", "J", "Pa")
@@ -57,16 +59,12 @@ RARE = "cs ks cv ma ca na mhz mpa megas megam megal megaa".split()
 def prefixed_units() -> Iterator[tuple[str, str, Unit]]:
     """The metric units with a prefix of the SI: a name after a name, a symbol after a symbol."""
     for spelling, name in lexicon.entries("unit"):
-        if name in METRIC:
-            is_symbol = spelling == name.lower()
-            for prefix, factor in (
-                SI_SYMBOLS if is_symbol else lexicon.meanings("si_name")
-            ).items():
-                is_rare = is_symbol and prefix + spelling in RARE
-                if not is_rare and (is_symbol or len(spelling) > 2):
-                    unit = UNITS[name]
-                    size = unit.size * Fraction(factor)
-                    yield prefix + spelling, "prefixed", unit._replace(size=size)
+        names = lexicon.meanings("si_name") if len(spelling) > 2 else {}
+        prefixes = SI_SYMBOLS if spelling == name.lower() else names
+        for prefix, factor in prefixes.items() if name in METRIC else ():
+            if prefix + spelling not in RARE:
+                size = UNITS[name].size * Fraction(factor)
+                yield prefix + spelling, "prefixed", UNITS[name]._replace(size=size)
 
 
 def converted(amount: Fraction, unit: Unit, wanted: Unit) -> Fraction | None:
@@ -91,11 +89,7 @@ UNIT_RULES = [
     Rule("simple_unit", "unit", UNITS.get),
     Rule("simple_unit", "prefixed"),
     Rule("simple_unit", "degrees", lambda: DEGREES),
-    Rule(
-        "simple_unit",
-        "degrees unit",
-        lambda n: UNITS[n] if UNITS[n].measures == "temperature" else None,
-    ),
+    Rule("simple_unit", "degrees unit", lambda name: UNITS[name] if name in TEMPERATURES else None),
     Rule("simple_unit", "square simple_unit", partial(power, exponent=2)),
     Rule("simple_unit", "simple_unit squared", partial(power, exponent=2)),
     Rule("simple_unit", "cubic simple_unit", partial(power, exponent=3)),
@@ -115,9 +109,7 @@ def grammar() -> Grammar:
 
 
 def units_in(words: list[str]) -> list[Phrase]:
-    return [
-        reading for readings in longest(parse(grammar(), words), "any_unit") for reading in readings
-    ]
+    return list(chain(*longest(parse(grammar(), words), "any_unit")))
 
 
 def tokens_in(text: str) -> list[str]:
@@ -131,9 +123,8 @@ def units_mentioned(text: str) -> list[Unit]:
 @lru_cache(maxsize=2**12)
 def is_unit(text: str) -> bool:
     words = tokens_in(text)
-    return text not in lexicon.words("ordinal") and any(
-        phrase[1:3] == (0, len(words)) for phrase in units_in(words)
-    )
+    is_whole = any(phrase[1:3] == (0, len(words)) for phrase in units_in(words))
+    return is_whole and text not in lexicon.words("ordinal")
 
 
 def is_counted(words: list[str], unit: Phrase) -> bool:

@@ -13,6 +13,7 @@ ENDINGS = (
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
 INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
 PAST_TENSE = r"\w\w+[^e]ed"
+LIKE_COMMAND = r"^(?:set|put|shut)$"  # a past that reads as a command does
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 ORDINALS = {**dict(enumerate(DAYS_OF_MONTH.split(), 1)), 30: "thirtieth"}
@@ -412,7 +413,6 @@ SCHEMAS: dict[str, Any] = {
     "and_so_on": "etc",
     "aside": "e.g such_as for_example default in_the_format",
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
-    "stands_for": "for represents corresponds means is indicates",
     "with_region": "city,_state city_and_state city,_country city_and_country address",
     "region": "state country region province nation",
     "whole_place": "location",

@@ -12,6 +12,7 @@ ENDINGS = (
 )
 INFLECTED = r"\w\w\w(?:ов|ев|ей|ть)$"
 PAST_TENSE = r"\w\w+[аеиыяу]л[аио]?(?:ся|сь)?|\w{3,}[ае]н[аоы]?"
+LIKE_COMMAND = r"(?<!и)ли$"  # «Удали» ends as «мы сделали» does.
 # The vowel that comes and goes in a stem, as in «Орёл» and «в Орле».
 FLEETING = r"(?<=[бвгджзклмнпрстфхцчшщ])[ео](?=[клнц]$)"
 # «Полчаса» and «полшестого» are read as two words.
@@ -231,8 +232,6 @@ INTENT: dict[str, Any] = {
     "cessation": "перестань{,те} прекрати{,те} хватит",
     "statement": "спасибо_за спасибо_,_что",
     "wanting": "хочу нужно надо чтобы должен должна должно",
-    "like_command": "ли",  # «Удали» ends as «мы сделали» does.
-    "surely_past": "или",
     "condition": "если_{я,мы}",
     "proviso": "только_{после,если,когда}",
     "reminder": "напомни{,те}",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, time
 from fractions import Fraction
@@ -14,8 +15,8 @@ from tool_lab.assembler.grammar.dates import NO_SUCH_DAY, NO_TODAY
 from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
 from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
-from tool_lab.assembler.values.numbers import value_candidate
-from tool_lab.assembler.weights import points
+from tool_lab.assembler.values.numbers import Reading, value_candidate
+from tool_lab.assembler.weights import Evidence, points
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time
@@ -25,9 +26,7 @@ def time_beside(context: Context, day: Value) -> Value | None:
     def gap(clock: Value) -> int:
         return max(clock.first - day.last, day.first - clock.last)
 
-    clocks = (
-        moment for moment in context.moments if moment.kind == TIME and gap(moment) <= FARTHEST
-    )
+    clocks = (m for m in context.moments if m.kind == TIME and gap(m) <= FARTHEST)
     return min(clocks, key=lambda clock: (gap(clock), -clock.first), default=None)
 
 
@@ -36,9 +35,8 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
     if moment.fault:
         return "", moment.fault
     if moment.kind == TIME:
-        return formatted(date.min, moment.readings[0], form), (
-            "gives no day" if slot.sort == DATE else ""
-        )
+        fault = "gives no day" if slot.sort == DATE else ""
+        return formatted(date.min, moment.readings[0], form), fault
     clock = time_beside(context, moment) if "H" in form else None
     if clock and clock.fault:
         return "", f"has a time that {clock.fault}"
@@ -57,51 +55,46 @@ def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterato
     """For the format `duration`, which is ISO 8601's."""
     for value in context.quantities:
         for duration in [reading for reading in value.readings if reading.is_duration][:1]:
-            months, seconds = (
-                Fraction(
-                    sum(n * unit.size for n, unit in duration.terms if unit.measures == measures)
-                )
-                for measures in (units.MONTHS, units.TIME)
-            )
-            evidence = points(moment_wanted=True, announced=near.of(value.first, value.last))
-            text, fault = iso_duration(months, seconds), duration.fault or value.fault
+            sums: defaultdict[str, Fraction] = defaultdict(Fraction)
+            for amount, unit in duration.terms:
+                sums[unit.measures] += amount * unit.size
+            text = iso_duration(sums[units.MONTHS], sums[units.TIME])
+            evidence = points(moment_wanted=True, announced=near(value))
             yield value_candidate(
-                context, slot, value, value=text, evidence=evidence, family="dates", fault=fault
+                context, slot, value, Reading(text, evidence, duration.fault, "dates")
             )
+
+
+def moment_readings(
+    context: Context, slot: Slot, moment: Value
+) -> Iterator[tuple[str, str, Evidence]]:
+    if slot.form:
+        yield *in_form(context, slot, moment, slot.form), {}
+        return
+    is_date, words = moment.kind == DATE, context.text.between(moment.first, moment.last)
+    if not moment.fault:
+        usual = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
+        yield usual, "", points(form_not_given=not is_date)
+    # With no form to keep to, the person's own words are no guess. Any month may take a dot.
+    fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
+    yield words.removesuffix(".") if is_date else words, fault, points(moment_as_written=True)
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for moment in context.moments:
         is_date, is_wanted = moment.kind == DATE, moment.kind == slot.sort
         may_do = is_date and slot.sort == TIME and not slot.form
-        if slot.form and not is_wanted and (is_date or "H" not in slot.form):
-            continue
-        if is_default(context, slot, moment):
+        is_unfit = slot.form and not is_wanted and (is_date or "H" not in slot.form)
+        if is_unfit or is_default(context, slot, moment):
             continue
         evidence = points(
             moment_wanted=is_wanted,
             date_for_time=may_do,
             moment_not_wanted=not is_wanted and not may_do,
-            announced=near.of(moment.first, moment.last),
+            announced=near(moment),
             loose_moment=moment.is_loose,
         )
-        if slot.form:
-            value, fault = in_form(context, slot, moment, slot.form)
+        for value, fault, more in moment_readings(context, slot, moment):
             yield value_candidate(
-                context, slot, moment, value=value, evidence=evidence, family="dates", fault=fault
+                context, slot, moment, Reading(value, evidence | more, fault, "dates")
             )
-            continue
-        if not moment.fault:
-            value = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
-            usual = evidence | points(form_not_given=not is_date)
-            yield value_candidate(
-                context, slot, moment, value=value, evidence=usual, family="dates", fault=""
-            )
-        # With no form to keep to, the person's own words are no guess.
-        fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
-        words, evidence = context.text.between(*moment[1:3]), evidence | points(moment_as_written=1)
-        if is_date:  # The grammar lets any month take a dot, as "Jan." does.
-            words = words.removesuffix(".")
-        yield value_candidate(
-            context, slot, moment, value=words, evidence=evidence, family="dates", fault=fault
-        )

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from cli import brief
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context, Nearness, candidate_at
+from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
 from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
-from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, converted
+from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.weights import Evidence, points
@@ -22,31 +22,23 @@ from tool_lab.assembler.words import Text, is_content, stem, stems_of_class
 ONLY_A_BOUND = "is only a bound"
 
 
-def value_candidate(
-    context: Context,
-    slot: Slot,
-    phrase: Value,
-    *,
-    value: Any,
-    evidence: Evidence,
-    family: str,
-    fault: str,
-) -> Candidate:
+class Reading(NamedTuple):
+    """A quantity, a date or a time as one argument would take it."""
+
+    value: Any
+    evidence: Evidence
+    fault: str = ""
+    family: str = "numbers"
+
+
+def value_candidate(context: Context, slot: Slot, phrase: Value, reading: Reading) -> Candidate:
     """A bound, such as "more than 5", stands alone only for an argument that is that bound."""
-    is_its_side = phrase.side in slot.sides
+    (value, evidence, fault, family), is_its_side = reading, phrase.side in slot.sides
     if phrase.side and slot.sides:
         evidence = evidence | points(same_bound=is_its_side, other_bound=not is_its_side)
     if phrase.side and not phrase.partner and not is_its_side:
         fault = fault or ONLY_A_BOUND
-    made = candidate_at(
-        context.text,
-        phrase.first,
-        phrase.last,
-        value=value,
-        evidence=evidence,
-        family=family,
-        kind=phrase.kind,
-    )
+    made = context.candidate(phrase, value, evidence, family)
     return made._replace(fault=fault, needs=phrase.partner)
 
 
@@ -57,15 +49,6 @@ AS_FRACTION = re.compile(
 AS_PERCENT = re.compile(rf"{lexicon.pattern('as_percent')}|%|\b0{UP_TO}100\b", re.I)
 YEARS, RECENT_YEARS = range(1500, 2101), range(1901, 2101)
 LARGEST = 10**100
-
-
-class Reading(NamedTuple):
-    """A quantity as one argument would take it."""
-
-    amount: Fraction
-    evidence: Evidence
-    fault: str = ""
-    family: str = "numbers"
 
 
 def calendar_part(slot: Slot) -> str:
@@ -111,52 +94,36 @@ def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
     return Reading(quantity.amount, fit, quantity.fault)
 
 
+def unasked_reading(slot: Slot, quantity: Quantity, unit: Unit) -> Reading:
+    """Of an amount with a unit, for an argument that names none."""
+    if unit.measures not in CURRENCIES:
+        fault = "has several units, and the schema names none" if quantity.terms[1:] else ""
+        return Reading(quantity.amount, points(unit_not_asked_for=True), quantity.fault or fault)
+    wants_money = not stems_of_class("money").isdisjoint(slot.cues)
+    fit = points(money_for_money=wants_money, money_not_asked_for=not wants_money)
+    is_foreign = slot.currencies and unit.measures not in slot.currencies
+    fault = "is in a currency that the tool does not take" if is_foreign else ""
+    amount = Fraction(sum(n * part.size for n, part in quantity.terms if part))  # with its cents
+    return Reading(amount, fit, quantity.fault or fault)
+
+
 def readings(slot: Slot, quantities: Sequence[Quantity]) -> list[Reading]:
     """Where the words can be read in several ways, as "5m" can, the argument's unit decides."""
-    if fitting := [
-        reading for quantity in quantities if (reading := in_slots_unit(slot, quantity))
-    ]:
-        is_unclear = len({reading.amount for reading in fitting}) > 1
+    if fitting := [reading for one in quantities if (reading := in_slots_unit(slot, one))]:
+        is_unclear = len({reading.value for reading in fitting}) > 1
         return [fitting[0]._replace(fault=UNCLEAR) if is_unclear else fitting[0]]
     if bare := [quantity for quantity in quantities if quantity.unit is None]:
-        return [
-            bare_reading(
-                slot,
-                min(
-                    bare,
-                    key=lambda quantity: (
-                        quantity.fault != VAGUE,
-                        quantity.form != "plain",
-                        quantity.fault,
-                    ),
-                ),
-            )
-        ]
-    first_reading = quantities[0]
-    if first_reading.unit == PERCENT and not first_reading.fault:
-        return percent_readings(slot, first_reading.amount)
+        likeliest = min(bare, key=lambda q: (q.fault != VAGUE, q.form != "plain", q.fault))
+        return [bare_reading(slot, likeliest)]
+    first = quantities[0]
+    assert first.unit
+    if first.unit == PERCENT and not first.fault:
+        return percent_readings(slot, first.amount)
     if slot.units:
         fault = "cannot be converted to the unit that it asks for"
-        is_akin = first_reading.is_duration and any(unit.is_duration for unit in slot.units)
-        return [Reading(first_reading.amount, points(other_unit=not is_akin), fault)]
-    is_money = bool(first_reading.unit and first_reading.unit.measures in CURRENCIES)
-    wants_money = not stems_of_class("money").isdisjoint(slot.cues)
-    fit = points(
-        money_for_money=is_money and wants_money,
-        money_not_asked_for=is_money and not wants_money,
-        unit_not_asked_for=not is_money,
-    )
-    fault = "has several units, and the schema names none" if len(first_reading.terms) > 1 else ""
-    amount = first_reading.amount
-    if is_money and first_reading.unit:
-        if slot.currencies and first_reading.unit.measures not in slot.currencies:
-            fault = "is in a currency that the tool does not take"
-        else:  # Cents count in dollars, and so do the parts of "2 dollars and 5 cents".
-            amount, fault = (
-                Fraction(sum(n * unit.size for n, unit in first_reading.terms if unit)),
-                "",
-            )
-    return [Reading(amount, fit, first_reading.fault or fault)]
+        is_akin = first.is_duration and any(unit.is_duration for unit in slot.units)
+        return [Reading(first.amount, points(other_unit=not is_akin), fault)]
+    return [unasked_reading(slot, first, first.unit)]
 
 
 def is_inside_code(text: Text, value: Value) -> bool:
@@ -187,25 +154,22 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     is_words = not any(word[0].isdigit() for word in words)
     is_spelt = is_words and reading.form == "plain"
     around = (value.tokens << 1 | value.tokens >> 1) & ~value.tokens
-    is_dated = (
-        value.tokens & context.in_dates and around & context.in_dates and reading.unit is None
-    )
+    is_dated = value.tokens & context.in_dates and around & context.in_dates and not reading.unit
     is_dated = is_dated or any(  # as in "ten minutes before noon"
         m.kind == TIME and not m.is_loose and m.first == value.first and m.last > value.last
         for m in context.moments
     )
     is_governed = context.text.word(value.first - 1) in lexicon.words("lasting")
     counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
+    counted = [] if reading.unit else counted
     return points(
         number=True,
         in_words=is_spelt,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
-        counts_other_thing=bool(counted)
-        and not reading.unit
-        and slot.cues.keys().isdisjoint(counted),
-        counts_this_thing=not reading.unit and not slot.name_stems.isdisjoint(counted),
+        counts_other_thing=bool(counted) and slot.cues.keys().isdisjoint(counted),
+        counts_this_thing=not slot.name_stems.isdisjoint(counted),
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",
@@ -217,9 +181,12 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
 def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
     """A quantity, and each term of it where other arguments take the rest: hours and minutes."""
     yield value
-    wanted = [*slot.units, *slot.units_beside]
     is_whole = len(value.parts) == len(value.readings[0].terms)
-    if slot.units and is_whole and all(part.value.unit in wanted for part in value.parts):
+    if (
+        slot.units
+        and is_whole
+        and all(part.value.unit in slot.units_of_all for part in value.parts)
+    ):
         terms = [Value(value.kind, *part[1:3], [part.value], value.fault) for part in value.parts]
         for term in terms:
             yield term._replace(partner=sum(other.tokens for other in terms if other is not term))
@@ -231,7 +198,7 @@ def typed(amount: Fraction, slot: Slot) -> float:
 
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for value in (value for whole in context.quantities for value in with_parts(slot, whole)):
-        plain = form_evidence(context, slot, value) | points(announced=near.of(*value[1:3]))
+        plain = form_evidence(context, slot, value) | points(announced=near(value))
         fault = value.fault or ("is a part of a date or a time" if "inside_date" in plain else "")
         letter = context.text.between(value.last - 1, value.last)
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
@@ -240,16 +207,8 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             fault = fault or unknown_unit(context, slot, value)
         for amount, fit, own_fault, family in readings(slot, value.readings):
             if abs(amount) < LARGEST:
-                number, evidence = typed(amount, slot), plain | fit
-                yield value_candidate(
-                    context,
-                    slot,
-                    value,
-                    value=number,
-                    evidence=evidence,
-                    family=family,
-                    fault=own_fault or fault,
-                )
+                reading = Reading(typed(amount, slot), plain | fit, own_fault or fault, family)
+                yield value_candidate(context, slot, value, reading)
     yield from moment_parts(context, slot, near)
 
 
@@ -259,17 +218,9 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
     for moment in context.moments if part else ():
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
-            evidence = points(part_of_moment=True, announced=near.of(*moment[1:3]))
-            candidate = value_candidate(
-                context,
-                slot,
-                moment,
-                value=number,
-                evidence=evidence,
-                family="dates",
-                fault=moment.fault,
-            )
-            yield candidate._replace(tokens=0)
+            evidence = points(part_of_moment=True, announced=near(moment))
+            reading = Reading(number, evidence, moment.fault, "dates")
+            yield value_candidate(context, slot, moment, reading)._replace(tokens=0)
 
 
 def stated_numbers(slot: Slot) -> Iterator[Candidate]:

@@ -10,20 +10,19 @@ from math import fsum
 from typing import Any
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import Context, Nearness, candidate_at
+from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.units import CURRENCIES
 from tool_lab.assembler.slots import Slot
-from tool_lab.assembler.types import Candidate, offered
+from tool_lab.assembler.types import Candidate, offered, taken_by
+from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, bits, content_stems, stem, stems_of_class, words_in
+from tool_lab.assembler.words import STOP, bits, stem, stems_of_class, words_in
 
 MOST_OPTIONS = 1000
-MOST_GLOSSES = 60
 LONG_STEM, SHORTEST_CUT = 4, 3  # letters
 LOCALE = re.compile(r"(?<=^[a-z]{2})[-_][A-Z]{2}$")  # the region of "es-ES"
 MONIES = [code for code in lexicon.meanings("short_form").values() if code.isupper()]
 MOST_PLACES = 8  # for each option
-NUMBERED = re.compile(rf"(?<![\w.])(\d{{1,9}})['\"]?(?: {lexicon.pattern('stands_for')}|:| ?=)")
 Place = tuple[int, int, Evidence]
 
 
@@ -32,29 +31,10 @@ def options_of(slot: Slot) -> tuple[list[Any], bool]:
     if isinstance(listed := slot.schema.get("enum"), list):
         return listed[:MOST_OPTIONS], True
     if slot.type != "string":
-        numbers = list(map(int, NUMBERED.findall(slot.description)))
-        return numbers if len(numbers) > 1 else [], False
-    codes = [*CURRENCIES, *MONIES]
+        return [], False
     is_money = not stems_of_class("currency_word").isdisjoint(slot.cues)
-    return list(
-        dict.fromkeys([*([] if slot.form else slot.examples), *(codes if is_money else [])])
-    ), False
-
-
-def glosses(description: str, options: Sequence[Any]) -> list[tuple[str, ...]]:
-    """What the description says of each option, as in: 'r' for reading, 'w' for writing."""
-    spans = [
-        (match.span() if match else None)
-        for n, text in enumerate(map(str, options))
-        for is_there in [n < MOST_GLOSSES and text in description]
-        for match in [is_there and re.search(rf"(?<!\w){re.escape(text)}(?!\w)", description)]
-    ]
-    starts = sorted(span[0] for span in spans if span)
-    texts = [
-        description[span[1] : next((s for s in starts if s > span[0]), None)] if span else ""
-        for span in spans
-    ]
-    return [content_stems(text.partition(". ")[0][:80]) for text in texts]
+    known = [*([] if slot.form else slot.examples), *([*CURRENCIES, *MONIES] if is_money else [])]
+    return list(dict.fromkeys(known)), False
 
 
 @cache
@@ -71,10 +51,10 @@ def synonyms() -> dict[str, list[str]]:
     }
 
 
-def other_names(option: object, described: Sequence[str]) -> list[str]:
+def other_names(option: str, described: Sequence[str]) -> list[str]:
     """The stems of words that mean this option: "Spanish" for es-ES, and "descending" for desc if
     that is among the `described` words."""
-    name = LOCALE.sub("", str(option)).lower()
+    name = LOCALE.sub("", option).lower()
     told = described if len(name) >= SHORTEST_CUT else ()
     longer = (stem(word) for word in told if word.startswith(name) and stem(word) != stem(name))
     return [*synonyms().get(name, ()), *longer]
@@ -84,7 +64,7 @@ def places_of(context: Context, word: str) -> list[int]:
     text, places = context.text, context.places.get(stem(word), [])
     if word not in STOP:
         return places
-    in_capitals = (n for n in places if text.between(n, n + 1).isupper())  # "IN" is a state.
+    in_capitals = (n for n in places if text.written(n).isupper())  # "IN" is a state.
     return [n for n in in_capitals if text.words[n] not in lexicon.words("pronoun")]
 
 
@@ -101,10 +81,10 @@ def named_places(
     places = {word: at for word in words if (at := places_of(context, word))}
     if not places:
         return
+    quoted = [span for span in context.spans if span.kind == "quoted"]
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}
-    weights = {
-        w: (WEIGHTS["share_of_small_word"] if w in small else 1) / uses[stem(w)] for w in words
-    }
+    share = WEIGHTS["share_of_small_word"]
+    weights = {word: (share if word in small else 1) / uses[stem(word)] for word in words}
     for place in places[max(places, key=weights.__getitem__)][:MOST_PLACES]:
         nearest = {word: min(at, key=lambda n: abs(n - place)) for word, at in places.items()}
         beside = {word: n for word, n in nearest.items() if abs(n - place) <= len(words) + 1}
@@ -113,32 +93,24 @@ def named_places(
         tokens, is_alike = bits(first, last), context.text.between(first, last) == option
         around = (tokens << 1 | tokens >> 1) & ~tokens
         is_cut = bool(tokens & context.in_names and around & context.in_names)
+        if not (is_closed or is_alike) and tokens & taken_by(quoted):
+            continue
+        evidence = points(
+            further_words_named=len(beside) - 1,
+            only_arguments_name=all(stem(word) in slot.name_stems for word in words),
+            example_of_place=not is_closed and slot.sort == "place",
+            spelt_alike=is_alike,
+            only_short_stem_alike=any(is_far(w, context.text.words[n]) for w, n in beside.items()),
+        )
         if is_closed:
             naming = points(
                 option_named=1, option_words_missing=missing, option_cut_from_name=is_cut
             )
-        elif not is_alike and any(
-            s.kind == "quoted" and s.first <= first < s.last for s in context.spans
-        ):
-            continue
         else:
             naming = points(
                 example_named=1, example_words_missing=missing, example_cut_from_name=is_cut
             )
-        yield (
-            first,
-            last,
-            naming
-            | points(
-                further_words_named=len(beside) - 1,
-                only_arguments_name=all(stem(word) in slot.name_stems for word in words),
-                example_of_place=not is_closed and slot.sort == "place",
-                spelt_alike=is_alike,
-                only_short_stem_alike=any(
-                    is_far(w, context.text.words[n]) for w, n in beside.items()
-                ),
-            ),
-        )
+        yield first, last, evidence | naming
 
 
 def unnamed(option: Any, *, is_closed: bool) -> Candidate:
@@ -146,53 +118,29 @@ def unnamed(option: Any, *, is_closed: bool) -> Candidate:
     return offered(option, evidence, "enums", "(an option of the schema)")
 
 
+def synonym_places(context: Context, stems: Sequence[str]) -> Iterator[Place]:
+    text = context.text
+    for place in [n for s in dict.fromkeys(stems) for n in context.places.get(s, ())][:MOST_PLACES]:
+        # "Canadian" takes "dollars" with it.
+        has_unit = lexicon.meanings("unit").get(text.word(place + 1)) in CURRENCIES
+        if lexicon.meanings("short_form").get(text.word(place - 1)) not in MONIES:
+            yield place, place + 1 + has_unit, points(option_by_synonym=True)
+
+
 def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     options, is_closed = options_of(slot)
-    told, is_text = glosses(slot.description, options), slot.type == "string"
-    uses = Counter(
-        stem(w) for option in options if isinstance(option, str) for w in set(words_in(option))
-    )
-    gloss_uses = Counter(s for gloss in told for s in gloss)
+    uses = Counter(stem(w) for one in options if isinstance(one, str) for w in set(words_in(one)))
     words = dict.fromkeys(words_in(slot.description) if options else ())
     described = [word for word in words if stem(word) in context.places]  # in the request too
-    for option, gloss in zip(options, told):
+    for option in options:
         yield unnamed(option, is_closed=is_closed)
-        if is_closed and is_text and str(option).isdigit():
+        if not isinstance(option, str) or (is_closed and option.isdigit()):
             continue  # The numbers of the request speak for these.
-        others = dict.fromkeys(
-            (
-                s
-                for s in gloss
-                if gloss_uses[s] == 1 and s not in slot.name_stems and (is_closed or not is_text)
-            ),
-            points(option_by_its_meaning=is_text, number_by_its_meaning=not is_text),
-        )
-        others |= dict.fromkeys(other_names(option, described), points(option_by_synonym=1))
-        places = [(n, n + 1, why) for s, why in others.items() for n in context.places.get(s, ())]
-        places = [  # "Canadian" takes "dollars" with it.
-            (
-                first,
-                last + (lexicon.meanings("unit").get(context.text.word(last)) in CURRENCIES),
-                why,
-            )
-            for first, last, why in places[:MOST_PLACES]
-            if lexicon.meanings("short_form").get(context.text.word(first - 1)) not in MONIES
-        ]
-        if isinstance(option, str):
-            places += named_places(context, slot, option, uses, is_closed=is_closed)
+        places = [*synonym_places(context, other_names(option, described))]
+        places += named_places(context, slot, option, uses, is_closed=is_closed)
         for first, last, evidence in places:
-            is_counted = context.is_amounts_unit(first, last)
-            evidence = evidence | points(
-                announced_option=near.of(first, last),
-                unit_given_for_source=is_counted and 1 in slot.sides,
-            )
-            candidate = candidate_at(
-                context.text,
-                first,
-                last,
-                value=option,
-                evidence=evidence,
-                family="enums",
-                kind="option",
-            )
-            yield candidate._replace(is_unit=is_counted)
+            span = Span(option, first, last, "option")
+            is_counted = context.is_amounts_unit(span)
+            is_source = is_counted and 1 in slot.sides
+            evidence |= points(announced_option=near(span), unit_given_for_source=is_source)
+            yield context.candidate(span, option, evidence, "enums")._replace(is_unit=is_counted)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.words import STOP, Text, folded, is_content
+from tool_lab.assembler.words import STOP, Text, bits, folded, is_content
 
 LONGEST_PHRASE = 6
 QUOTED = re.compile(
@@ -17,6 +17,8 @@ QUOTED = re.compile(
 CHUNK = re.compile(
     r"[\u3040-\u9fff]+|[^\W\d]{2,}[:=](?=\w)|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+"
 )
+CORE = re.compile(r"['‘`*<«]*(.*?)(?:['’]s)?['’`*>».:=?!]*")
+HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 REST = re.compile(r"(?:\\n|[\s*])*(?![/\d])(.*[^*\s])", re.S)
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 JOINERS = lexicon.words("name_part", "name_joiner", "loose_joiner")
@@ -43,6 +45,10 @@ class Span(NamedTuple):
     is_whole: bool = True  # Otherwise it is a part of a longer name or quotation.
 
     @property
+    def tokens(self) -> int:
+        return bits(self.first, self.last)
+
+    @property
     def joints(self) -> int:
         """How many of its words may as well stand between two names."""
         return len(LOOSE_JOINT.findall(self.text))
@@ -67,15 +73,11 @@ def is_label(word: str) -> bool:
 def chunks_of(text: Text) -> list[Chunk]:
     chunks: list[Chunk] = []
     for match in CHUNK.finditer(text.source):
-        core = re.fullmatch(r"['‘`*<«]*(.*?)(?:['’]s)?['’`*>».:=?!]*", match[0])
-        if not core or not any(map(str.isalnum, word := core[1])):
-            if match[0] != "&":
-                continue
-            core, word = re.fullmatch("(.*)", match[0]), match[0]
-        assert core
+        core = CORE.fullmatch(match[0])
+        if not core or not (any(map(str.isalnum, word := core[1])) or word == match[0] == "&"):
+            continue
         start, end = match.start() + core.start(1), match.start() + core.end(1)
-        first = text.tokens(start, end)[0]
-        opens = text.opens_sentence(first)
+        opens = text.opens_sentence(text.tokens(start, end)[0])
         gap = text.source[chunks[-1].end : start] if chunks else "\n"
         is_joined = gap in (" ", "'s ", "’s ") or (gap == ". " and not opens)
         content = is_content(folded(word)) if word[0].isalnum() else len(word) > 1
@@ -85,20 +87,12 @@ def chunks_of(text: Text) -> list[Chunk]:
             and not (opens and word.istitle())
             and not (is_joined and is_label(word))
         )
-        if (
-            chunks
-            and is_capital
-            and is_joined
-            and chunks[-1].is_content
-            and chunks[-1].text[0].isupper()
-            and not is_label(chunks[-1].text)
-        ):
-            chunks[-1] = chunks[-1]._replace(is_capital=chunks[-1].is_capital or len(chunks) > 1)
-        chunks.append(
-            Chunk(
-                word, start, end, is_joined, is_capital, content or (is_capital and word.isupper())
-            )
-        )
+        if is_capital and is_joined and len(chunks) > 1:  # So the word before is of the name too.
+            last = chunks[-1]
+            if last.is_content and last.text[0].isupper() and not is_label(last.text):
+                chunks[-1] = last._replace(is_capital=True)
+        content = content or (is_capital and word.isupper())
+        chunks.append(Chunk(word, start, end, is_joined, is_capital, content))
     return chunks
 
 
@@ -117,40 +111,23 @@ def phrases(text: Text, chunks: list[Chunk]) -> Iterator[tuple[int, int, str, bo
             tail = chunks[j]
             if j > i and not tail.is_joined:
                 break
-            is_name = is_name and (
-                tail.is_capital or tail.text in JOINERS or (j > i and tail.text[0].isdigit())
-            )
-            if not (
-                (head.is_content or head.is_capital or i == j or head.text in MODIFIERS)
-                and (tail.is_content or tail.is_capital or i == j)
-            ):
+            is_name &= tail.is_capital or tail.text in JOINERS or tail.text[0].isdigit()
+            opens = head.is_content or head.is_capital or head.text in MODIFIERS
+            if i < j and not (opens and (tail.is_content or tail.is_capital)):
                 continue
-            shape = (
-                next((k for k, p in SHAPES.items() if p.fullmatch(head.text)), "") if i == j else ""
-            )
-            if shape:
-                yield (
-                    head.start,
-                    tail.end,
-                    shape,
-                    not head.is_capital or not (goes_on(i, -1) or goes_on(j, 1)),
-                )
-            elif is_name:
-                yield head.start, tail.end, "name", not goes_on(i, -1) and not goes_on(j, 1)
-            elif head.text.lower() not in STOP or j > i or head.text.isupper():
-                is_inside = (head.is_capital and goes_on(i, -1)) or (
-                    tail.is_capital and goes_on(j, 1)
-                )
-                yield head.start, tail.end, "phrase", not is_inside
+            shape = next((k for k, p in SHAPES.items() if i == j and p.fullmatch(head.text)), "")
+            kind = shape or ("name" if is_name else "phrase")
+            is_cut = head.is_capital and goes_on(i, -1)
+            is_cut |= (is_name or tail.is_capital) and goes_on(j, 1)
+            if kind != "phrase" or head.text.lower() not in STOP or j > i or head.text.isupper():
+                yield head.start, tail.end, kind, not is_cut
 
 
 def places(source: str, names: list[tuple[int, int]]) -> Iterator[tuple[int, int, str, bool]]:
     """Names joined by commas, as in "Paris, France", perhaps after a house number."""
     ends = dict(sorted(names))
     for start, end in ends.items():
-        if house := re.search(
-            r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$", source[max(0, start - 14) : start]
-        ):
+        if house := HOUSE.search(source[max(0, start - 14) : start]):
             start -= len(house[0])
             yield start, end, "place", True
         for _ in range(3):
@@ -168,9 +145,8 @@ def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
         last -= text.words[last] in ".?!;\n"
         if first < last and (text.opens_sentence(first) or text.word(first - 1) in OPENERS):
             yield text.starts[first], text.ends[last], "tail", True
-        if text.word(first - 1) == ":" and (
-            rest := REST.match(text.source, text.starts[first], text.ends[text.asked - 1])
-        ):
+        start, end = text.starts[first], text.ends[text.asked - 1]
+        if text.word(first - 1) == ":" and (rest := REST.match(text.source, start, end)):
             yield *rest.span(1), "tail", True
     if text.asked:
         yield 0, text.ends[text.asked - 1], "whole", True
@@ -188,19 +164,11 @@ def spans_in(text: Text) -> list[Span]:
         if source[start:end].isupper() or folded(source[start:end]) not in STOP  # "Rome, Can you"
     ]
     stretches += [*places(source, names), *tails(text)]
-    stretches += [
-        (*f.span(), "formula", True)
-        for f in FORMULA.finditer(source)
-        if re.search(r"[a-z]", f[0]) and re.search(r"[*^+]", f[0])
-    ]
+    formulas = (f for f in FORMULA.finditer(source) if re.search("[a-z]", f[0]))
+    stretches += [(*f.span(), "formula", True) for f in formulas if re.search(r"[*^+]", f[0])]
     spans = [Span(source[start:end], *text.tokens(start, end), "quoted") for start, end in quotes]
-    return spans + [
-        Span(
-            source[start:end],
-            *text.tokens(start, end),
-            kind,
-            is_whole and (start not in inside or kind == "whole"),
-        )
-        for start, end, kind, is_whole in stretches
-        if (start, end) not in quotes
-    ]
+    for start, end, kind, is_whole in stretches:
+        if (start, end) not in quotes:
+            is_whole = is_whole and (start not in inside or kind == "whole")
+            spans.append(Span(source[start:end], *text.tokens(start, end), kind, is_whole))
+    return spans

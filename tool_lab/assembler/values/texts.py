@@ -10,13 +10,13 @@ from math import fsum
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.context import PLACE, Context, Nearness, candidate_at
+from tool_lab.assembler.context import PLACE, Context, Nearness
 from tool_lab.assembler.grammar.units import is_unit
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import bits, content_stems, is_content, stems_of_class
+from tool_lab.assembler.words import content_stems, is_content, stems_of_class
 
 
 def table(text: str) -> dict[str, str]:
@@ -48,9 +48,7 @@ def other_forms(name: str) -> list[str]:
     (['TX'], ['Texas'], ['fr'])
     """
     pairs = [*STATES.items(), *COUNTRIES.items()]
-    pairs += [
-        (code, word.title()) for word, code in lexicon.entries("short_form") if code.islower()
-    ]
+    pairs += [(code, w.title()) for w, code in lexicon.entries("short_form") if code.islower()]
     return list(dict.fromkeys(pair[pair[0] == name] for pair in pairs if name in pair))
 
 
@@ -66,15 +64,12 @@ def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple
     if span.kind == "name" and (stated := WITH_STATE.fullmatch(town)):
         yield f"{stated[1]}, {other_forms(stated[2])[0]}", points(region_from_example=True)
     spellings = (town.lower(), TOWN_ENDING.sub("", town.lower()))
+    names = {place: place.partition(", ")[0] for place in known}
     whole = [
-        place
-        for place in known
-        for name in [place.partition(", ")[0]]
-        if name.lower() in spellings or town == "".join(re.findall("[A-Z]", name))
+        p for p in known if names[p].lower() in spellings or town == re.sub("[^A-Z]", "", names[p])
     ]
-    is_alone = town == span.text
-    for place in whole:
-        yield place, points(region_from_example=is_alone, region_replaced=not is_alone)
+    if town == span.text:
+        yield from ((place, points(region_from_example=True)) for place in whole)
     if span.kind in ("name", "place") and not whole:
         regions = (place.rpartition(", ")[2] for place in [*slot.examples, *known] if ", " in place)
         for region in list(dict.fromkeys(regions))[:MOST_REGIONS]:
@@ -88,22 +83,13 @@ def is_like_examples(code: str, slot: Slot) -> bool:
 
 
 def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
-    text, kind = span.text, span.kind
-    if kind in ("phrase", "name") and text.count(" ") < 3 and re.search(r"[a-z]{2}[^sui]s$", text):
-        yield re.sub(r"ies$", "y", text).removesuffix("s"), points(made_singular=True)
-    if kind in ("figure", "code") and (bare := re.fullmatch(r"[$#]([\d.,]+)", text)):
-        yield bare[1], points(sign_dropped=True)
-    if kind in ("name", "place") and span.is_whole:
-        town, comma, region = text.rpartition(", ")
+    if span.kind in ("name", "place") and span.is_whole:
+        town, comma, region = span.text.rpartition(", ")
         for form in other_forms(region):
             is_wanted = not comma and is_like_examples(form, slot)
             yield town + comma + form, points(short_form=not is_wanted, code_wanted=is_wanted)
-    if (
-        slot.sort == "place"
-        and span.is_whole
-        and kind != "quoted"
-        and PLACE.search(slot.description)
-    ):
+    is_place = slot.sort == "place" and span.is_whole and span.kind != "quoted"
+    if is_place and PLACE.search(slot.description):
         yield from with_regions(span, slot, known)
 
 
@@ -124,11 +110,9 @@ def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Eviden
     if span.kind in ("quoted", "tail", "whole", "formula", "amount"):
         is_own = "_" in span.text and known.issuperset(content_stems(span.text))
         return evidence | points(is_tools_name=is_own)
+    ends_amount = any(q.first < span.first and span.last == q.last for q in context.quantities)
     evidence |= points(
-        overlaps_date=bool(bits(span.first, span.last) & context.in_dates),
-        is_amounts_unit=any(
-            q.first < span.first and span.last == q.last for q in context.quantities
-        ),
+        overlaps_date=bool(span.tokens & context.in_dates), is_amounts_unit=ends_amount
     )
     inner = text.words[span.first : span.last]
     words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
@@ -180,9 +164,7 @@ def kind_evidence(slot: Slot, kind: str) -> Evidence:
 
 
 def wants_region(slot: Slot) -> bool:
-    return bool(WITH_REGION.search(slot.description)) or any(
-        ", " in example for example in slot.examples
-    )
+    return bool(WITH_REGION.search(slot.description)) or any(", " in one for one in slot.examples)
 
 
 def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
@@ -211,68 +193,53 @@ def may_be_inflected(context: Context, slot: Slot, span: Span) -> bool:
     return context.text.words[span.last - 1].endswith(tuple(endings))
 
 
-def is_common_unit(context: Context, span: Span) -> bool:
-    """Whether it is an amount's unit, and no amount measures something else."""
-    units = (value.readings[0].unit for value in context.quantities)
-    measures = {unit.measures for unit in units if unit}
-    return len(measures) == 1 and context.is_amounts_unit(span.first, span.last)
+def unit_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
+    is_common = len({value.measures for value in context.quantities if value.unit}) == 1
+    return points(
+        unit_for_unit=True,
+        unit_after_into=context.text.word(span.first - 1) in lexicon.words("into"),
+        unit_of_amounts=not slot.is_required and is_common and context.is_amounts_unit(span),
+    )
+
+
+def naming_evidence(context: Context, slot: Slot, span: Span, strength: float) -> Evidence:
+    is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
+    is_full_name = is_long_name and span.is_whole and span.kind == slot.sort == "name"
+    holds_name = not slot.name_stems.isdisjoint(context.text.stems[span.first : span.last])
+    holds_name = holds_name and is_long_name and slot.sort != "code"  # as "ID" is in "ID 4F7"
+    is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]
+    return points(
+        holds_arguments_name=holds_name,
+        full_name=is_full_name,
+        unannounced_optional=not (slot.is_required or is_announced or slot.sort == "place"),
+    )
 
 
 def text_candidates(
     context: Context, slot: Slot, near: Nearness, spans: Sequence[ScoredSpan]
 ) -> Iterator[Candidate]:
-    text = context.text
     if slot.form:  # Dates and times come from their grammar alone.
         return
     by_kind = {kind: kind_evidence(slot, kind) for kind in {span.span.kind for span in spans}}
     sums = {kind: fsum(evidence.values()) for kind, evidence in by_kind.items()}
 
-    def roughly(scored_span: ScoredSpan) -> float:
-        is_wanted = slot.sort == "unit" and is_unit(scored_span.span.text)
-        base = (
-            WEIGHTS["unit_for_unit"]
-            if is_wanted
-            else scored_span.score + sums[scored_span.span.kind]
-        )
-        return base + WEIGHTS["announced_text"] * near.of(
-            scored_span.span.first, scored_span.span.last
-        )
+    def roughly(scored: ScoredSpan) -> float:
+        is_wanted = slot.sort == "unit" and is_unit(scored.span.text)
+        base = WEIGHTS["unit_for_unit"] if is_wanted else scored.score + sums[scored.span.kind]
+        return base + WEIGHTS["announced_text"] * near(scored.span)
 
-    for span, _, evidence in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
-        first, last, strength = span.first, span.last, near.of(span.first, span.last)
-        is_long_name = span.kind in ("name", "quoted") and last - first > 1
-        holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[first:last])
-        is_full_name = is_long_name and span.is_whole and span.kind == slot.sort == "name"
-        holds_name = holds_name and slot.sort != "code"  # "ID" is no part of "ID 4F7".
-        is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]
+    for span, _, own in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
         if slot.sort == "unit" and is_unit(span.text):
-            is_target = text.word(first - 1) in lexicon.words("into")
-            evidence = points(
-                unit_for_unit=True,
-                unit_after_into=is_target,
-                unit_of_amounts=not slot.is_required and is_common_unit(context, span),
-            )
+            evidence = unit_evidence(context, slot, span)
         else:
-            evidence = (
-                evidence
-                | by_kind[span.kind]
-                | points(
-                    holds_arguments_name=holds_name,
-                    full_name=is_full_name,
-                    unannounced_optional=not (
-                        slot.is_required or is_announced or slot.sort == "place"
-                    ),
-                )
-            )
-        evidence |= points(announced_text=strength) | form_evidence(context, slot, span)
+            evidence = own | by_kind[span.kind] | naming_evidence(context, slot, span, near(span))
+        evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
-        kind = "name" if span.kind == "place" else span.kind
-        candidate = candidate_at(
-            text, first, last, value=span.text, evidence=evidence, family=family, kind=kind
-        )._replace(
-            is_unit=slot.sort == "unit" and context.is_amounts_unit(first, last),
-            series=context.series.get(first, -1),
-            fault=(INFLECTED if may_be_inflected(context, slot, span) else ""),
+        candidate = context.candidate(span, span.text, evidence, family)._replace(
+            kind="name" if span.kind == "place" else span.kind,
+            is_unit=slot.sort == "unit" and context.is_amounts_unit(span),
+            series=context.series.get(span.first, -1),
+            fault=INFLECTED if may_be_inflected(context, slot, span) else "",
         )
         yield candidate
         for other, more in respellings(span, slot, context.known_places):
