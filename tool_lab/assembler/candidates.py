@@ -159,7 +159,7 @@ class Proposer:
 
     @cached_property
     def spans(self) -> list[ScoredSpan]:
-        return scored_spans(self.context, vocabulary(self.tool))
+        return scored_spans(self.context, vocabulary(self.tool), self.profile)
 
     def arguments(self, schema: Json, depth: int) -> list[Argument]:
         return [self.argument(slot, depth) for slot in slots_of(schema, self.root)]
@@ -178,8 +178,11 @@ class Proposer:
             best[MOST_CANDIDATES - 1 :] = [offered(LEFT_OUT, points(left_out=True), "omission")]
             places.append(best[-1])
         best.sort(key=lambda candidate: -candidate.score)
+        has_form = not stems_of_class("format").isdisjoint(content_stems(slot.description))
         is_regional = slot.sort == "place" and wants_region(slot)
-        return Argument(slot.name, slot.is_required, best, places, is_regional)
+        return Argument(
+            slot.name, slot.is_required, best, places, is_regional, has_form, slot.sort == "place"
+        )
 
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""

@@ -31,6 +31,7 @@ class Context:
         text, tools = Text(task.request, system_text(task)), task.catalog.callable_tools()
         self.text, self.without = text, without
         self.profiles = {tool.name: Profile(tool) for tool in tools}
+        self.tools_stems = {stem for profile in self.profiles.values() for stem in profile.weights}
         values, stating_today = values_in(text, today)
         self.values = [value for value in values if not value.tokens & stating_today]
         self.quantities = [value for value in self.values if value.kind == QUANTITY]
@@ -68,11 +69,9 @@ class Context:
         is_inside = any(not span.tokens & ~tokens for tokens in amounts)
         return is_inside and not self.text.words[span.first][0].isdigit()
 
-    def is_tools_word(self, token: int) -> bool:
-        return any(self.text.stems[token] in profile.weights for profile in self.profiles.values())
-
     def candidate(self, at: Span | Value, value: Any, evidence: Evidence, family: str) -> Candidate:
-        evidence = evidence | points(in_system_message=at.first >= self.text.asked)
+        if at.first >= self.text.asked:
+            evidence = evidence | points(in_system_message=True)
         words = self.text.between(at.first, at.last)
         return Candidate(
             value, fsum(evidence.values()), evidence, family, words, at.tokens, at.kind

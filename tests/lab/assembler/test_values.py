@@ -66,7 +66,7 @@ class EnglishTest(ValuesCase):
         )
         self.means(of("integer", "In cents."), {"$2.50": 250, "3 euros": None})
         self.means(of("number", "In percent."), {"7%": 7})
-        self.refuses(of("number", "In metres."), "3 furlongs|3 kg|3%")
+        self.refuses(of("number", "In metres."), "3 furlongs|3 kg|3%|1m75|4 m2|6 in")
 
     def test_durations(self):
         self.means(

@@ -416,6 +416,7 @@ SCHEMAS: dict[str, Any] = {
     "with_region": "city,_state city_and_state city,_country city_and_country address",
     "region": "state country region province nation",
     "whole_place": "location",
+    "format": "format",
     "town_ending": "city",
     "clock_24": "24-hour 24_hour 24h",
     "form_letters": {"YYYY": "year", "MM": "month", "DD": "day"},

@@ -140,7 +140,7 @@ def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     is_suffix = context.text.is_glued(value.last) and len(word) > 1
     if not (slot.units or is_suffix) or not is_full_word(word) or word in lexicon.words("no_unit"):
         return ""
-    is_known = context.is_tools_word(value.last) or context.in_dates >> value.last & 1
+    is_known = stem(word) in context.tools_stems or context.in_dates >> value.last & 1
     return "" if is_known else f"is followed by {brief(word)}, which is no unit that it knows"
 
 
@@ -162,14 +162,17 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     is_governed = context.text.word(value.first - 1) in lexicon.words("lasting")
     counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
     counted = [] if reading.unit else counted
+    counts_this = not slot.name_stems.isdisjoint(counted)
+    has_digits = any(map(str.isdigit, context.text.words))
     return points(
         number=True,
         in_words=is_spelt,
+        words_among_digits=is_spelt and bool(counted) and has_digits and not counts_this,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
         counts_other_thing=bool(counted) and slot.cues.keys().isdisjoint(counted),
-        counts_this_thing=not slot.name_stems.isdisjoint(counted),
+        counts_this_thing=counts_this,
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",

@@ -16,7 +16,7 @@ from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import content_stems, is_content, stems_of_class
+from tool_lab.assembler.words import Profile, content_stems, is_content, stem, stems_of_class
 
 
 def table(text: str) -> dict[str, str]:
@@ -104,7 +104,7 @@ class ScoredSpan(NamedTuple):
     evidence: Evidence
 
 
-def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Evidence:
+def span_evidence(context: Context, span: Span, known: frozenset[str], own: Profile) -> Evidence:
     """How much a span looks like a whole value, for any argument. `known` are the tool's words."""
     text, evidence = context.text, points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     if span.kind in ("quoted", "tail", "whole", "formula", "amount"):
@@ -117,24 +117,27 @@ def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Eviden
     inner = text.words[span.first : span.last]
     words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
     known_words = sum(text.stems[n] in known for n in words)
+    beside = [  # A value ends where its run of new words ends.
+        n
+        for n in (span.first - 1, span.last)
+        if text.word(n)[:1].isalpha() and is_content(text.words[n]) and text.stems[n] not in known
+    ]
+    head = text.stems[span.first]
+    is_others = head in context.tools_stems and head not in own.weights and not known_words
+    evidence |= points(other_tools_word=is_others)
     if span.kind == "name":
         return evidence | points(
+            word_left_after_name=span.last in beside,
             loosely_joined=span.joints,
             only_tools_words=known_words == len(words),
             ends_in_digit=span.text[-1].isdigit(),
         )
     if span.kind != "phrase":
         return evidence
-    beside = [  # A value ends where its run of new words ends.
-        text.source[text.starts[n]].isupper()
-        for n in (span.first - 1, span.last)
-        if text.word(n)[:1].isalpha() and is_content(text.words[n]) and text.stems[n] not in known
-    ]
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
     return evidence | points(
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
-        word_left_beside=beside.count(False),
-        capital_left_beside=beside.count(True),
+        word_left_beside=len(beside),
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words),
@@ -144,8 +147,8 @@ def span_evidence(context: Context, span: Span, known: frozenset[str]) -> Eviden
     )
 
 
-def scored_spans(context: Context, known: frozenset[str]) -> list[ScoredSpan]:
-    pairs = ((span, span_evidence(context, span, known)) for span in context.spans)
+def scored_spans(context: Context, known: frozenset[str], own: Profile) -> list[ScoredSpan]:
+    pairs = ((span, span_evidence(context, span, known, own)) for span in context.spans)
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]
 
 
@@ -157,10 +160,8 @@ def kind_evidence(slot: Slot, kind: str) -> Evidence:
         is_whole = any(word in slot.name for word in lexicon.words("whole_place"))
         evidence |= points(region_may_be_wanted=is_whole, region_not_asked_for=not is_whole)
     if {example[0].isupper() for example in slot.examples if example[0].isalpha()} == {False}:
-        evidence |= points(
-            capital_unlike_examples=kind == "name", lower_case_like_examples=kind == "phrase"
-        )
-    return evidence
+        evidence |= points(capital_unlike_examples=kind == "name")
+    return evidence | points(not_an_example=len(slot.examples) > 1 and slot.sort != "place")
 
 
 def wants_region(slot: Slot) -> bool:
@@ -172,7 +173,10 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     if span.kind == "phrase":
         return points(name_in_lower_case=context.is_lower_case and slot.sort in ("place", "name"))
     if span.kind == "place":
-        return points(further_part_of_address=(span.text.count(",") if wants_region(slot) else 0))
+        parts = span.text.count(",")
+        if parts and span.first in context.series and not span.tokens & context.in_regions:
+            return points(joins_listed_names=True)  # as "Oslo, Rome" does in "Oslo, Rome and Bern"
+        return points(further_part_of_address=parts if wants_region(slot) else 0)
     if span.kind != "name":
         return {}
     is_region = context.in_regions >> span.first & 1
@@ -211,6 +215,8 @@ def naming_evidence(context: Context, slot: Slot, span: Span, strength: float) -
     return points(
         holds_arguments_name=holds_name,
         full_name=is_full_name,
+        before_arguments_name=stem(context.text.word(span.last + (span.kind == "quoted")))
+        in slot.name_stems,
         unannounced_optional=not (slot.is_required or is_announced or slot.sort == "place"),
     )
 
