@@ -139,7 +139,7 @@ def is_stated(context: Context, value: Value) -> bool:
     text = context.text
     if value.kind != QUANTITY:
         return True
-    is_part = value.tokens & context.in_dates or (
-        text.is_glued(value.first) and text.word(value.first - 1).isalpha()
-    )
+    is_in_word = text.is_glued(value.first) and text.word(value.first - 1).isalpha()
+    is_in_word &= all(other.last != value.first for other in context.quantities)  # not as in "1m80"
+    is_part = is_in_word or value.tokens & context.in_dates
     return value.readings[0].form in ("plain", "ordinal") and not is_part

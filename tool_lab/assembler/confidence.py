@@ -56,7 +56,7 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
         "lead_of_tool": min(WIDEST, relevance.lead),
         "values_left_out": math.log1p((len(pairs) - len(given)) / len(choices)),
         "no_value": not given,
-        "plain_text_value": any(value.kind == "phrase" for _, value in given),
+        "plain_text_value": any(value.kind in ("phrase", "tail", "whole") for _, value in given),
         "text_needs_a_form": any(argument.has_form for argument, _ in texts),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in given),
         "list_or_object_built": any("in_brackets" not in value.evidence for value in built),

@@ -52,13 +52,13 @@ class Context:
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
         long = (s for s in spans if s.is_whole and s.last - s.first > 1)
         self.in_names = taken_by(s for s in long if s.kind in ("name", *VERBATIM) and not s.joints)
-        self.in_regions = regions_in(text, spans)
+        self.series = series_of(text, spans)
+        self.in_regions = regions_in(text, spans, self.series)
         names = [span for span in spans if span.kind == "name"]
         self.is_lower_case = not names  # Its writer gives names no capital.
         titles = taken_by(span for span in names if span.is_whole and not span.text.isupper())
         verbatim = self.in_dates | taken_by(span for span in spans if span.kind in VERBATIM)
         self.scopes = scopes_in(text, verbatim, titles, [*self.profiles.values()])
-        self.series = series_of(text, spans)
         # Such as "Boston, MA", from the examples of all the schemas.
         self.known_places = list(
             dict.fromkeys(PLACE.findall(str([t.parameters for t in tools[:50]])))
@@ -92,15 +92,15 @@ def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
     return series
 
 
-def regions_in(text: Text, spans: Sequence[Span]) -> int:
-    """The tokens of what follows the comma in "Paris, France"."""
-    tokens, joints = 0, lexicon.words("and", "or")
-    for span in spans:
-        if span.kind == "place" and "," in span.text:
-            comma = text.words.index(",", span.first)
-            is_pair = span.text.count(",") == 1 and joints.isdisjoint(text.words[span.last :][:2])
-            if is_pair or text.between(comma + 1, span.last).isupper():
-                tokens |= bits(comma, span.last)
+def regions_in(text: Text, spans: Sequence[Span], series: dict[int, int]) -> int:
+    """The tokens of what follows the comma in "Paris, France", but not in "Oslo, Rome and Bern"."""
+    pairs = {span.first: span for span in spans if span.kind == "place" and "," in span.text}
+    tokens = 0
+    for span in (span for span in spans if span.kind == "place" and "," in span.text):
+        comma = text.words.index(",", span.first)
+        is_pair = span.text.count(",") == 1 and series.get(span.first, span.first) in pairs
+        if is_pair or text.between(comma + 1, span.last).isupper():
+            tokens |= bits(comma, span.last)
     return tokens
 
 

@@ -122,7 +122,8 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
         others = taken_by(m for m in account.context.moments if m.kind != value.kind)
         return bool(others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1))
-    if is_before and word in lexicon.words("which"):
+    is_lasting = word in lexicon.words("during") and text.word(token - 1) not in STOP
+    if is_before and (is_lasting or word in lexicon.words("which")):
         return True
     names_more = not is_before and account.of_tools >> token + 1 & 1
     if names_more and word in lexicon.words("per"):  # The tool itself speaks of that rate.

@@ -95,8 +95,10 @@ TEXTS = {
     "email": -0.9,
     "path": -0.7,
     "formula": -0.7,
-    "tail": -2.2,
+    "tail": -3.2,
     "whole": -2.9,
+    "phrase_as_object": 0.35,
+    "tail_as_object": 1.8,
     "cut_from_longer": -1.85,
     "is_tools_name": -4.0,
     "word_left_beside": -0.35,
@@ -107,7 +109,7 @@ TEXTS = {
     "has_digits": -0.5,
     "small_words": -0.8,
     "tools_words": -0.75,
-    "only_tools_words": -0.95,
+    "only_tools_words": -1.1,
     "opens_sentence": -0.5,
     "loosely_joined": -0.9,
     "ends_in_digit": -0.3,
@@ -133,7 +135,7 @@ TEXTS = {
     "unit_of_amounts": 0.4,  # Left out, it would be the default unit, and the amount another one.
     "short_form": -1.1,
     "code_wanted": 0.5,
-    "region_from_example": 0.85,
+    "region_from_example": 1.0,
     "region_guessed": -1.3,
 }
 SORTS = {  # What an argument of each sort adds to each kind of text, as in `url_for_path`.
@@ -148,7 +150,7 @@ SORTS = {  # What an argument of each sort adds to each kind of text, as in `url
     "name": {"name": 0.75, "quoted": 0.5, "code": 0.0, "other": -0.3},
     "kind": {"phrase": 0.55, "name": -0.3, "quoted": 0.0, "other": -0.7},
     "unit": {"quoted": -0.5, "other": -0.8},
-    "free": {"quoted": 0.5, "tail": 1.2, "whole": 1.8, "other": 0.0},
+    "free": {"quoted": 0.5, "tail": 2.2, "whole": 1.8, "other": 0.0},
     "date": {"figure": 0.0, "quoted": -1.0, "other": -1.5},
     "time": {"other": -0.85},
     "year": {"figure": 2.2, "quoted": 0.0, "other": -1.2},

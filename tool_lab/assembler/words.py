@@ -152,6 +152,10 @@ class Profile:
         }
         named, told = (list(map(stem, words_in(text))) for text in (name, opening))
         known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
+        if stems_of_class("look_up").intersection(told[:1]) and lexicon.words("act").isdisjoint(
+            words_in(name)
+        ):
+            known = told[:1] + known  # The "payment" of `loan_payment` is no verb.
         looks_up = not stems_of_class("look_up").isdisjoint(known[:1])
         if not looks_up:  # In `cancel_order`, "order" is no verb.
             known = [s for s in known if ACTS.get(s) in UNDOING] or known

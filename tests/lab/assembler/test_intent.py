@@ -154,6 +154,12 @@ class IntentTest(unittest.TestCase):
         self.assertEqual([acts("stamp"), acts("send", readOnlyHint=True)], [True, True])
         self.assertFalse(acts("stamp", readOnlyHint=False) or acts("stamp", destructiveHint=True))
 
+    def test_a_noun_in_a_look_ups_name_is_no_verb(self):
+        for name, acts in {"rent_payment": True, "pay_rent": False}.items():
+            own = tool(name, "Calculate the rent payment.", "area", area=of("integer"))
+            made = calls("Calculate the rent payment for an area of 40, perhaps to pay it", [own])
+            self.assertEqual(bool(made), acts, name)
+
     def test_a_flag_and_a_message_account_for_their_small_words(self):
         flag = tool("delete_file", "Delete a file.", "path", path=PATH, backup=of("boolean"))
         made = calls("Delete the file a.txt without a backup", [flag])

@@ -99,6 +99,16 @@ class NeighboursTest(unittest.TestCase):
         }.items():  # fmt: skip
             self.assertEqual(len(calls(f"Set a wait of {text}", wait)), count, text)
 
+    def test_over_tells_a_span_of_time_but_after_a_small_word_a_bound(self):
+        spread = tool("spread_cost", "Spread the cost.", "months", months=of("integer"))
+        self.gives(spread, "Spread the cost over 6 months", months=6)
+        self.gives(spread, "Spread the cost to over 6 months")
+
+    def test_a_count_in_words_is_not_one_of_the_numbers(self):
+        first, second = of("integer", "The first number."), of("integer", "The second number.")
+        lcm = tool("get_lcm", "Get the lcm of numbers.", "a b", a=first, b=second)
+        self.gives(lcm, "Get the lcm of two numbers: 14 and 21", a=14, b=21)
+
     def test_a_capital_m_is_no_milli(self):
         cap = tool("set_cap", "Set the cap.", "cap", cap=of("number", "In watts."))
         for text, watts in {"3 MW": 3e6, "3 mW": 0.003, "3 kW": 3000}.items():

@@ -2,7 +2,7 @@
 
 import unittest
 
-from tests.lab.assembler.test_calls import calls, of, tool
+from tests.lab.assembler.test_calls import calls, decide, of, tool
 
 
 class TextsTest(unittest.TestCase):
@@ -18,6 +18,22 @@ class TextsTest(unittest.TestCase):
         tides = tool("get_tides", "Get the tides.", "where", where=place)
         self.gives(tides, "I am in Bergen, Norway, Can you get tides?", {"where": "Bergen, Norway"})
         self.gives(tides, "Get the tides in Astoria, OR", {"where": "Astoria, OR"})
+
+    def test_a_list_of_places_and_a_list_of_pairs(self):
+        place = of("string", "The place, as City, Country.")
+        tides = tool("get_tides", "Get the tides.", "where", where=place)
+        for text, places in {
+            "Cork, Brest, Vigo and Porto": "Cork|Brest|Vigo|Porto",
+            "Cork, Ireland and Vigo, Spain": "Cork, Ireland|Vigo, Spain",
+        }.items():
+            made = decide(f"Get the tides in {text}", [tides])
+            given = [call.arguments["where"] for call in made.calls or made.withheld]
+            self.assertEqual(given, places.split("|"))
+
+    def test_a_query_is_all_that_follows_the_tools_words(self):
+        find = tool("search_wiki", "Search the wiki.", "query", query=of("string"))
+        for query in ("ferries from Oban to Mull", "Debian 12 upgrade notes"):
+            self.gives(find, f"Search the wiki for {query}", {"query": query})
 
     def test_a_date_as_written_leaves_the_full_stop(self):
         desk = tool("book_desk", "Book a desk.", "date", date=of("string"))

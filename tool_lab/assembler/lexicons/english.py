@@ -278,7 +278,7 @@ INTENT: dict[str, Any] = {
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         right_away immediately as_well {don't,do_not}_forget""",
     # And these may touch a number or a date, with those of "link" and "cue".
-    "before_value": "has have had having within were after say example what which",
+    "before_value": "am has have had having within were after say example what which",
     "after_value": """if when while where who which but so because until between like without
         respectively""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
@@ -358,7 +358,7 @@ SCHEMAS: dict[str, Any] = {
         "kind": """type kind category genre color colour style mode method medium material class
             cuisine""",
         "free": """query message text content description question prompt comment body note search
-            keyword sentence""",
+            keyword sentence command""",
         "name": """name title artist author director player team company person actor brand user
             manufacturer album singer""",
     },

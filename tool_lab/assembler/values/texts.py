@@ -16,7 +16,7 @@ from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import Profile, content_stems, is_content, stem, stems_of_class
+from tool_lab.assembler.words import Profile, Text, content_stems, is_content, stem, stems_of_class
 
 
 def table(text: str) -> dict[str, str]:
@@ -104,9 +104,21 @@ class ScoredSpan(NamedTuple):
     evidence: Evidence
 
 
+def is_object(text: Text, span: Span, own: Profile) -> bool:
+    """Whether it starts at the first new word after the tool's own, as in "Search the web for"."""
+    before = range(text.sentences.index(text.sentences[span.first]), span.first)
+    told = [text.stems[n] for n in before if is_content(text.words[n])]
+    is_new = text.stems[span.first] not in own.weights
+    return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
+
+
 def span_evidence(context: Context, span: Span, known: frozenset[str], own: Profile) -> Evidence:
     """How much a span looks like a whole value, for any argument. `known` are the tool's words."""
     text, evidence = context.text, points(**{span.kind: True}, cut_from_longer=not span.is_whole)
+    if span.kind in ("tail", "phrase") and is_object(text, span, own):
+        evidence |= points(
+            phrase_as_object=span.kind == "phrase", tail_as_object=span.kind == "tail"
+        )
     if span.kind in ("quoted", "tail", "whole", "formula", "amount"):
         is_own = "_" in span.text and known.issuperset(content_stems(span.text))
         return evidence | points(is_tools_name=is_own)
