@@ -25,17 +25,17 @@ from tool_lab.assembler.types import (
     offered,
     taken_by,
 )
-from tool_lab.assembler.values.lists import joined, list_candidates
+from tool_lab.assembler.values.lists import joined, list_candidates, list_of
 from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
 from tool_lab.assembler.values.options import option_candidates, unnamed
+from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.values.texts import ScoredSpan, scored_spans, text_candidates, wants_region
+from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
 from tool_lab.assembler.words import (
     Profile,
     Text,
-    content_stems,
     is_content,
     stem,
     stems_of_class,
@@ -88,7 +88,6 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
             for word, following in zip(own_words, own_words[1:])
         )
         evidence = points(
-            flag_mentioned=True,
             flags_name_mentioned=sum(s in context.places for s in named) / max(1, len(named)),
             flags_description_mentioned=min(2, fsum(cues[s] for s in told)),
         )
@@ -131,12 +130,6 @@ MOST_OBJECTS = 5  # that can head a list
 STATED = ("numbers", "units", "dates", "quoted")  # If one does not fit, no other words will do.
 
 
-def vocabulary(tool: Tool) -> frozenset[str]:
-    properties = (tool.parameters or {}).get("properties")
-    names = " ".join(properties) if isinstance(properties, dict) else ""
-    return frozenset(content_stems(f"{tool.name} {names}") + content_stems(tool.description[:300]))
-
-
 def offers(context: Context) -> Offers:
     """Gives each function's candidates, worked out when a chooser first asks for them."""
     known: dict[str, list[Argument]] = {}
@@ -159,7 +152,7 @@ class Proposer:
 
     @cached_property
     def spans(self) -> list[ScoredSpan]:
-        return scored_spans(self.context, vocabulary(self.tool), self.profile)
+        return scored_spans(self.context, self.profile)
 
     def arguments(self, schema: Json, depth: int) -> list[Argument]:
         return [self.argument(slot, depth) for slot in slots_of(schema, self.root)]
@@ -178,11 +171,8 @@ class Proposer:
             best[MOST_CANDIDATES - 1 :] = [offered(LEFT_OUT, points(left_out=True), "omission")]
             places.append(best[-1])
         best.sort(key=lambda candidate: -candidate.score)
-        has_form = not stems_of_class("format").isdisjoint(content_stems(slot.description))
         is_regional = slot.sort == "place" and wants_region(slot)
-        return Argument(
-            slot.name, slot.is_required, best, places, is_regional, has_form, slot.sort == "place"
-        )
+        return Argument(slot.name, slot.is_required, best, places, is_regional)
 
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""
@@ -250,10 +240,9 @@ class Proposer:
             candidate = object_of(arguments, filling.values, filling.score)
             rows = repeated(self.context.text, arguments, filling)
             parts = [object_of(arguments, row, 0) for row in rows]
-            evidence = points(its_parts=candidate.score, repeated_objects=True)
-            whole = joined(parts, [part.value for part in parts], evidence, "lists")
+            whole = list_of(parts, its_parts=candidate.score, repeated_objects=True)
             yield whole._replace(fault=TOO_MANY) if len(rows) > MOST_CALLS else whole
-            yield joined([candidate], [candidate.value], points(its_parts=candidate.score), "lists")
+            yield list_of([candidate], its_parts=candidate.score)
 
 
 def object_of(

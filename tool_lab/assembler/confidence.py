@@ -6,18 +6,21 @@ import argparse
 import math
 from collections.abc import Mapping
 
+from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account, places
 from tool_lab.assembler.confidence_weights import FITTED
-from tool_lab.assembler.intent import clauses
+from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import worth
 from tool_lab.assembler.types import LEFT_OUT, Offers, Relevance, taken_by
 from tool_lab.assembler.weights import WEIGHTS
+from tool_lab.assembler.words import is_content
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
 Signs = dict[str, float]
 WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
+DETERMINERS = lexicon.words("article", "definite")
 SYMBOLS = frozenset("{}[]<>=/\\")
 
 
@@ -44,28 +47,40 @@ def rivalry(account: Account, offers: Offers) -> Signs:
     }
 
 
+def leftovers(account: Account) -> Signs:
+    """What the calls leave unexplained."""
+    text, left = account.text, account.content_left
+    content = [n for n in range(text.asked) if is_content(text.words[n])]
+    names = {stem for profile in account.context.profiles.values() for stem in profile.name}
+    unused = [value for value in account.unused if not value.partner & account.taken]
+    figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
+    has_new_verb = any(n in left and text.word(n + 1) in DETERMINERS for n in content[:1])
+    return {
+        "any_word_left": bool(left),
+        "share_of_words_left": len(left) / max(1, len(content)),
+        "other_tools_names_left": math.log1p(sum(text.stems[n] in names for n in left)),
+        "opening_verb_left": has_new_verb,
+        "numbers_and_dates_left": math.log1p(len(figures)),
+        "symbols_left": math.log1p(
+            sum(text.words[n] in SYMBOLS for n in places(~account.taken, text))
+        ),
+    }
+
+
 def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
-    text, choices = account.text, account.choices
-    pairs = [(a, values[a.name]) for tool, values in choices for a in offers(tool)]
+    pairs = [(a, values[a.name]) for tool, values in account.choices for a in offers(tool)]
     given = [(argument, value) for argument, value in pairs if value.value is not LEFT_OUT]
-    texts = [(argument, one) for argument, one in given if one.family in ("spans", "quoted")]
-    built = [one for _, one in given if one.family in ("lists", "objects")]
-    left = (text.words[n] for n in places(~account.taken, text))
-    return rivalry(account, offers) | {
+    return {
         "relevance": relevance.points,
         "lead_of_tool": min(WIDEST, relevance.lead),
-        "values_left_out": math.log1p((len(pairs) - len(given)) / len(choices)),
+        "calls": math.log(len(account.choices)),
         "no_value": not given,
-        "plain_text_value": any(value.kind in ("phrase", "tail", "whole") for _, value in given),
-        "text_needs_a_form": any(argument.has_form for argument, _ in texts),
+        "values_left_out": math.log1p((len(pairs) - len(given)) / len(account.choices)),
+        "weakest_value": min([2 * WIDEST, *(value.score for _, value in given)]),
+        "text_is_no_example": any("not_an_example" in value.evidence for _, value in given),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in given),
-        "list_or_object_built": any("in_brackets" not in value.evidence for value in built),
-        "words_left": math.log1p(len(account.content_left)),
-        "symbols_left": math.log1p(sum(word in SYMBOLS for word in left)),
-        "calls": math.log(len(choices)),
-        "clauses_for_each_call": math.log(max(1, len(clauses(text)) / len(choices))),
-        "sentences": math.log1p(text.sentences[text.asked - 1]),
-        "place": any(argument.is_place for argument, _ in given),
+        **rivalry(account, offers),
+        **leftovers(account),
     }
 
 

@@ -83,8 +83,6 @@ def are_listed(text: Text, candidate: Candidate, other: Candidate) -> bool:
     gap = text.words[candidate.end : other.start]
     if len(gap) > LONGEST_GAP or JOINTS.isdisjoint(gap):
         return False
-    if text.word(candidate.start - 1) in lexicon.words("between"):
-        return False
     counted = text.words[other.end : other.end + COMPARED] if candidate.kind == "number" else []
     return all(word in GLUE or word in counted for word in gap)
 
@@ -94,8 +92,8 @@ def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     is_unlike = offer.kind != other.kind and {offer.kind, other.kind} - WORDS
     if is_unlike or offer.tokens & other.tokens:
         return -math.inf
-    if are_listed(text, offer, other):
-        early, late = sorted((offer, other), key=lambda candidate: candidate.start)
+    early, late = sorted((offer, other), key=lambda candidate: candidate.start)
+    if are_listed(text, early, late) and text.word(early.start - 1) not in lexicon.words("between"):
         is_bare = text.words[early.end : late.start] == [","] and text.word(late.end) not in JOINTS
         # "Paris, France" is one place.
         return total(listed_together=not is_bare or offer.kind == "number")

@@ -74,8 +74,6 @@ class Argument(NamedTuple):
     # places that have a fault.
     places: list[Candidate]
     wants_region: bool = False  # as "City, State" does, which often takes knowledge
-    has_form: bool = False  # Whether its description asks for a format.
-    is_place: bool = False
 
     @property
     def twins(self) -> str:

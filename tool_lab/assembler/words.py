@@ -150,6 +150,11 @@ class Profile:
             **dict.fromkeys(content_stems(tool.description[:400]), WEIGHTS["word_of_description"]),
             **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
         }
+        # The words that are no values, as its options and examples may be.
+        self.vocabulary = {
+            *content_stems(f"{name} {' '.join(schemas)}"),
+            *content_stems(tool.description[:300]),
+        }
         named, told = (list(map(stem, words_in(text))) for text in (name, opening))
         known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
         if stems_of_class("look_up").intersection(told[:1]) and lexicon.words("act").isdisjoint(

@@ -171,8 +171,11 @@ class RulesTest(unittest.TestCase):
         text = "Start timers for 2 minutes and 5 minutes. Also add a 15% tip to the $80 bill."
         timers = [("start_timer", {"seconds": 120}), ("start_timer", {"seconds": 300})]
         self.assertEqual(calls(text), [*timers, ("add_tip", {"bill": 80.0, "rate": 0.15})])
-        self.assertEqual(len(calls(text, without=["several-calls"])), 1)
-        self.assertEqual(len({name for name, _ in calls(text, without=["several-functions"])}), 1)
+        # What is then left over makes it unsure of the part that it has.
+        single = decide(text, without=["several-calls"])
+        self.assertEqual((single.calls, len(single.withheld)), ((), 1))
+        made = calls(text, without=["several-functions", "refusal"])
+        self.assertEqual(len({name for name, _ in made}), 1)
 
     def test_two_arguments_do_not_take_the_same_words(self):
         gcd = [tool("gcd", "Greatest common divisor.", "n1 n2", n1=of("integer"), n2=of("integer"))]

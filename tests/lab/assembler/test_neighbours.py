@@ -107,7 +107,8 @@ class NeighboursTest(unittest.TestCase):
     def test_a_count_in_words_is_not_one_of_the_numbers(self):
         first, second = of("integer", "The first number."), of("integer", "The second number.")
         lcm = tool("get_lcm", "Get the lcm of numbers.", "a b", a=first, b=second)
-        self.gives(lcm, "Get the lcm of two numbers: 14 and 21", a=14, b=21)
+        made = calls("Get the lcm of two numbers: 14 and 21", [lcm], ["refusal"])
+        self.assertEqual(made, [("get_lcm", {"a": 14, "b": 21})])
 
     def test_a_capital_m_is_no_milli(self):
         cap = tool("set_cap", "Set the cap.", "cap", cap=of("number", "In watts."))

@@ -79,7 +79,7 @@ class ScriptTest(BfclCase, ServerCase):
 
     def test_the_study(self):
         self.with_answers()
-        self.succeeds(self.assemble("--study"))
+        self.succeeds(self.assemble("--study", "--threshold", "0"))
         found = read_json(self.run_at / "study.json")
         self.assertEqual(
             [row["lost"] for row in found["rows"]],
@@ -181,7 +181,7 @@ class ScriptTest(BfclCase, ServerCase):
 
     def test_compare_gets_the_confidence_of_each_call(self):
         self.with_answers()
-        self.succeeds(self.assemble())
+        self.succeeds(self.assemble("--threshold", "0"))
         written = {row["id"]: row["confidence"] for row in self.results() if row["result"]}
         rows = self.compare(self.data, "--predictions", self.run_at)["rows"]
         read = {r["id"]: r["confidence"]["run"] for r in rows if "run" in r.get("confidence", ())}

@@ -82,6 +82,14 @@ def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
     dash = first - 1 - (has_currency or has_bracket)
     if text.word(dash) in ("-", "−", "–") and is_minus(text, dash):
         yield Phrase("minus", dash, first - has_currency)
+    if (
+        has_currency
+        and text.word(first - 2) in lexicon.words("article")
+        and not text.is_glued(first - 1)
+    ):
+        yield Phrase(
+            "currency", first - 2, first, lexicon.meanings("currency")[text.word(first - 1)]
+        )  # "a $5 gift"
     if last == len(text.words):
         return
     letter, is_glued = text.written(last), text.is_glued(last)

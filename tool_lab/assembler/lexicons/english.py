@@ -246,6 +246,7 @@ INTENT: dict[str, Any] = {
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never
         {thanks,thank_you}_for""",
     "participle_ending": "ing",
+    "past_ending": "ed",
     "wanting": "want wants need needs like get have please must should",
     "subject": """i we you he she they who someone somebody i've we've you've they've he's she's
         was were been has have had just already""",
@@ -302,8 +303,8 @@ SENTENCES: dict[str, Any] = {
         are around as at be because been before being below between both but by can can't could
         did do does doing don't down during each either else etc for from had has have having he
         hello her here hers hey hi him his how i i'd i'll i'm i've if in instead into is isn't it
-        it's its just let let's may me might mine more most much must my near no nor not now of
-        off oh ok okay on once only onto or other our out over own per please same shall she
+        it's its just least let let's may me might mine more most much must my near no nor not now
+        of off oh ok okay on once only onto or other our out over own per please same shall she
         should so some something such than thank thanks that that's the their them then there
         these they this those through to too under until up upon us very via was we we'd we're
         were what what's when where whether which while who who's whom whose why will with within
@@ -321,6 +322,8 @@ SENTENCES: dict[str, Any] = {
     "indifference": """{don't,dont,do_not}_{mind,care} {doesn't,does_not}_matter regardless
         not_{,too_}{concerned,bothered,fussed}""",
     "is": "is",
+    "before_verb": "i we you that who please",
+    "finite": "is was has had will wants needs",
     "with": "with",
     "denial": """no not without don't exclude excluding disable disabled never isn't shouldn't
         doesn't won't off non skip avoid""",
@@ -378,6 +381,8 @@ SCHEMAS: dict[str, Any] = {
         "duration length period term": "for over last past next",
         "topic subject query keyword": "about on regarding",
         "recipient receiver": "to",
+        "opponent rival": "against vs versus",
+        "store shop platform venue museum company": "at on from",
         "age": "old aged",
         "height": "tall high",
         "weight mass": "weigh",
@@ -407,6 +412,8 @@ SCHEMAS: dict[str, Any] = {
         "hour": "hour",
         "minute": "minute",
     },
+    "name_order": {1: "{first,given}_name firstname", -1: "{last,family}_name lastname surname"},
+    "counting": "count number num quantity limit top n k results",
     "twin": "first second third",
     "example": """{e.g,i.e}{,.} such_as like for_example example{,s} including option{,s}{,_are}
         can_be either""",
@@ -416,7 +423,6 @@ SCHEMAS: dict[str, Any] = {
     "with_region": "city,_state city_and_state city,_country city_and_country address",
     "region": "state country region province nation",
     "whole_place": "location",
-    "format": "format",
     "town_ending": "city",
     "clock_24": "24-hour 24_hour 24h",
     "form_letters": {"YYYY": "year", "MM": "month", "DD": "day"},

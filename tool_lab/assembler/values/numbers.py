@@ -171,8 +171,10 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
-        counts_other_thing=bool(counted) and slot.cues.keys().isdisjoint(counted),
         counts_this_thing=counts_this,
+        count_for_count=bool(counted)
+        and not slot.name_stems.isdisjoint(stems_of_class("counting")),
+        only_number=len(context.quantities) == 1 and reading.form == "plain",
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",

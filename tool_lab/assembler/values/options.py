@@ -42,7 +42,7 @@ def synonyms() -> dict[str, list[str]]:
     """The stems of all the words for a unit or a short form, by each of those words."""
     groups: dict[str, list[str]] = {}
     for spelling, meaning in [*lexicon.entries("unit"), *lexicon.entries("short_form")]:
-        if " " not in spelling and not (spelling.isalpha() and len(spelling) == 1):
+        if " " not in spelling:
             groups.setdefault(meaning, [meaning.lower()]).append(spelling)
     return {
         word: list(dict.fromkeys(stem(synonym) for synonym in group[1:]))
@@ -79,6 +79,8 @@ def named_places(
     """Where an option's words stand. One that many options have, by `uses`, counts less."""
     words = words_in(option)
     places = {word: at for word in words if (at := places_of(context, word))}
+    if len(words) > 1 and STOP.issuperset(words):  # as in "at most"
+        places = {word: at for word in words if (at := context.places.get(stem(word), []))}
     if not places:
         return
     quoted = [span for span in context.spans if span.kind == "quoted"]
@@ -141,6 +143,13 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         for first, last, evidence in places:
             span = Span(option, first, last, "option")
             is_counted = context.is_amounts_unit(span)
+            if (
+                not is_counted
+                and "option_by_synonym" in evidence
+                and len(context.text.words[first]) == 1
+                and context.text.words[first].isalpha()
+            ):
+                continue  # A letter is a unit only after a number.
             is_source = is_counted and 1 in slot.sides
             evidence |= points(announced_option=near(span), unit_given_for_source=is_source)
             yield context.candidate(span, option, evidence, "enums")._replace(is_unit=is_counted)

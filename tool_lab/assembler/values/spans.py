@@ -87,7 +87,9 @@ def chunks_of(text: Text) -> list[Chunk]:
             and not (opens and word.istitle())
             and not (is_joined and is_label(word))
         )
-        if is_capital and is_joined and len(chunks) > 1:  # So the word before is of the name too.
+        # Then the word before is of the name too, unless it may be the request's verb.
+        is_subject = text.word(text.tokens(start, end)[1]) in lexicon.words("finite")
+        if is_capital and is_joined and (len(chunks) > 1 or is_subject):
             last = chunks[-1]
             if last.is_content and last.text[0].isupper() and not is_label(last.text):
                 chunks[-1] = last._replace(is_capital=True)

@@ -7,16 +7,21 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import fsum
-from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import PLACE, Context, Nearness
 from tool_lab.assembler.grammar.units import is_unit
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate
+from tool_lab.assembler.values.span_scores import ScoredSpan
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import Profile, Text, content_stems, is_content, stem, stems_of_class
+from tool_lab.assembler.words import (
+    Text,
+    stem,
+    stems_of_class,
+    words_in,
+)
 
 
 def table(text: str) -> dict[str, str]:
@@ -98,72 +103,6 @@ WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, [a-z]{{2}}\b", 
 INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
 
 
-class ScoredSpan(NamedTuple):
-    span: Span
-    score: float
-    evidence: Evidence
-
-
-def is_object(text: Text, span: Span, own: Profile) -> bool:
-    """Whether it starts at the first new word after the tool's own, as in "Search the web for"."""
-    before = range(text.sentences.index(text.sentences[span.first]), span.first)
-    told = [text.stems[n] for n in before if is_content(text.words[n])]
-    is_new = text.stems[span.first] not in own.weights
-    return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
-
-
-def span_evidence(context: Context, span: Span, known: frozenset[str], own: Profile) -> Evidence:
-    """How much a span looks like a whole value, for any argument. `known` are the tool's words."""
-    text, evidence = context.text, points(**{span.kind: True}, cut_from_longer=not span.is_whole)
-    if span.kind in ("tail", "phrase") and is_object(text, span, own):
-        evidence |= points(
-            phrase_as_object=span.kind == "phrase", tail_as_object=span.kind == "tail"
-        )
-    if span.kind in ("quoted", "tail", "whole", "formula", "amount"):
-        is_own = "_" in span.text and known.issuperset(content_stems(span.text))
-        return evidence | points(is_tools_name=is_own)
-    ends_amount = any(q.first < span.first and span.last == q.last for q in context.quantities)
-    evidence |= points(
-        overlaps_date=bool(span.tokens & context.in_dates), is_amounts_unit=ends_amount
-    )
-    inner = text.words[span.first : span.last]
-    words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
-    known_words = sum(text.stems[n] in known for n in words)
-    beside = [  # A value ends where its run of new words ends.
-        n
-        for n in (span.first - 1, span.last)
-        if text.word(n)[:1].isalpha() and is_content(text.words[n]) and text.stems[n] not in known
-    ]
-    head = text.stems[span.first]
-    is_others = head in context.tools_stems and head not in own.weights and not known_words
-    evidence |= points(other_tools_word=is_others)
-    if span.kind == "name":
-        return evidence | points(
-            word_left_after_name=span.last in beside,
-            loosely_joined=span.joints,
-            only_tools_words=known_words == len(words),
-            ends_in_digit=span.text[-1].isdigit(),
-        )
-    if span.kind != "phrase":
-        return evidence
-    before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
-    return evidence | points(
-        after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
-        word_left_beside=len(beside),
-        has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
-        has_digits=any(word[0].isdigit() for word in inner),
-        small_words=sum(not is_content(text.words[n]) for n in words),
-        tools_words=known_words,
-        only_tools_words=known_words == len(words),
-        opens_sentence=text.opens_sentence(span.first),
-    )
-
-
-def scored_spans(context: Context, known: frozenset[str], own: Profile) -> list[ScoredSpan]:
-    pairs = ((span, span_evidence(context, span, known, own)) for span in context.spans)
-    return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]
-
-
 def kind_evidence(slot: Slot, kind: str) -> Evidence:
     """How well a kind of span suits this argument."""
     fits = SORTS.get(slot.sort, {})
@@ -192,7 +131,11 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     if span.kind != "name":
         return {}
     is_region = context.in_regions >> span.first & 1
+    order = lexicon.meanings("name_order").get(" ".join(words_in(slot.name)), 0)
+    other = span.last if order > 0 else span.first - 1  # the rest of "Ada Byron"
+    is_part = order and not span.is_whole and other >= 0 and context.in_names >> other & 1
     return points(
+        part_of_full_name=bool(is_part) and " " not in span.text,
         named_month=slot.sort == "month" and span.text.lower() in lexicon.words("month"),
         capitals_for_code=slot.sort == "code" and span.text.isupper(),
         only_region=is_region and slot.name_stems.isdisjoint(stems_of_class("region")),
@@ -218,18 +161,14 @@ def unit_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     )
 
 
-def naming_evidence(context: Context, slot: Slot, span: Span, strength: float) -> Evidence:
+def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
-    is_full_name = is_long_name and span.is_whole and span.kind == slot.sort == "name"
-    holds_name = not slot.name_stems.isdisjoint(context.text.stems[span.first : span.last])
-    holds_name = holds_name and is_long_name and slot.sort != "code"  # as "ID" is in "ID 4F7"
-    is_announced = holds_name or is_full_name or strength >= WEIGHTS["faintly_announced"]
+    holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
+    following = stem(text.word(span.last + (span.kind == "quoted")))
     return points(
-        holds_arguments_name=holds_name,
-        full_name=is_full_name,
-        before_arguments_name=stem(context.text.word(span.last + (span.kind == "quoted")))
-        in slot.name_stems,
-        unannounced_optional=not (slot.is_required or is_announced or slot.sort == "place"),
+        holds_arguments_name=holds_name and slot.sort != "code",  # "ID" is no part of "ID 4F7".
+        full_name=is_long_name and span.is_whole and span.kind == slot.sort == "name",
+        before_arguments_name=following in slot.name_stems,
     )
 
 
@@ -250,7 +189,7 @@ def text_candidates(
         if slot.sort == "unit" and is_unit(span.text):
             evidence = unit_evidence(context, slot, span)
         else:
-            evidence = own | by_kind[span.kind] | naming_evidence(context, slot, span, near(span))
+            evidence = own | by_kind[span.kind] | naming_evidence(context.text, slot, span)
         evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(

@@ -1,0 +1,92 @@
+"""How much each span looks like a whole value for one tool, whichever argument takes it."""
+
+from __future__ import annotations
+
+from math import fsum
+from typing import NamedTuple
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.context import Context
+from tool_lab.assembler.types import taken_by
+from tool_lab.assembler.values.spans import Span
+from tool_lab.assembler.weights import Evidence, points
+from tool_lab.assembler.words import Profile, Text, content_stems, is_content
+
+PARTICIPLES = tuple(lexicon.words("participle_ending", "past_ending"))
+DETERMINERS = lexicon.words("article", "definite")
+
+
+class ScoredSpan(NamedTuple):
+    span: Span
+    score: float
+    evidence: Evidence
+
+
+def is_verb(text: Text, token: int) -> bool:
+    """By its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
+    word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
+    follows_noun = is_content(before) or before in lexicon.words("is")
+    is_placed = before in lexicon.words("before_verb") or after in DETERMINERS
+    is_placed |= follows_noun and len(word) > 5 and word.endswith(PARTICIPLES)
+    return is_placed and text.written(token).islower()
+
+
+def is_object(text: Text, span: Span, own: Profile) -> bool:
+    """Whether it starts at the first new word after the tool's own, as in "Search the web for"."""
+    before = range(text.sentences.index(text.sentences[span.first]), span.first)
+    told = [text.stems[n] for n in before if is_content(text.words[n])]
+    is_new = text.stems[span.first] not in own.weights
+    return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
+
+
+def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
+    """`new` has the tokens of the words that the tool does not know."""
+    text, known = context.text, own.vocabulary
+    evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
+    if span.kind in ("tail", "whole"):
+        return evidence | points(tail_as_object=is_object(text, span, own))
+    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
+    if span.kind in ("quoted", "formula", "amount"):
+        is_own = "_" in span.text and known.issuperset(content_stems(span.text))
+        return evidence | points(is_tools_name=is_own, share_of_new_words=share)
+    inner, head = text.words[span.first : span.last], text.stems[span.first]
+    words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
+    known_words = sum(text.stems[n] in known for n in words)
+    beside = [n for n in (span.first - 1, span.last) if n >= 0 and new >> n & 1]
+    is_foreign = head in context.tools_stems and head not in own.weights
+    evidence |= points(
+        share_of_new_words=share,
+        overlaps_date=bool(span.tokens & context.in_dates),
+        is_amounts_unit=any(q.first < span.first < span.last == q.last for q in context.quantities),
+        other_tools_word=is_foreign and not known_words,
+        only_tools_words=0 < known_words == len(words) and span.kind in ("name", "phrase"),
+    )
+    if span.kind == "name":
+        return evidence | points(
+            word_left_after_name=span.last in beside,
+            loosely_joined=span.joints + ("'s " in span.text),
+            ends_in_digit=span.text[-1].isdigit(),
+        )
+    if span.kind != "phrase":
+        return evidence
+    before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
+    return evidence | points(
+        phrase_as_object=is_object(text, span, own),
+        after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
+        hyphened="-" in span.text and " " not in span.text,
+        word_left_beside=len(beside),  # A value ends where its run of new words ends.
+        verb_at_edge=is_verb(text, span.first) or is_verb(text, span.last - 1),
+        has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
+        has_digits=any(word[0].isdigit() for word in inner),
+        small_words=sum(not is_content(text.words[n]) for n in words),
+        tools_words=known_words,
+        opens_sentence=text.opens_sentence(span.first),
+    )
+
+
+def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
+    text, in_values = context.text, context.in_dates | taken_by(context.quantities)
+    words = (n for n, word in enumerate(text.words) if word[0].isalpha() and is_content(word))
+    new = sum(1 << n for n in words if text.stems[n] not in own.vocabulary and not is_verb(text, n))
+    pairs = ((span, span_evidence(context, span, own, new & ~in_values)) for span in context.spans)
+    return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]
