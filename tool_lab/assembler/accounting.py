@@ -15,17 +15,13 @@ from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.words import STOP, Text, bits, content_stems, is_content
+from tool_lab.assembler.words import STOP, Text, bits, content_stems, is_content, places
 from tool_lab.core.wording import listing
 from tool_lab.formats.values import at
 
 PLAIN = lexicon.words("plain")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
 JOINTS = lexicon.words("or", "nor")
-
-
-def places(tokens: int, text: Text) -> Iterator[int]:
-    return (n for n in range(text.asked) if tokens >> n & 1)
 
 
 def phrases(text: Text, kind: str) -> int:

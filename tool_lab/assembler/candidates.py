@@ -33,14 +33,7 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import (
-    Profile,
-    Text,
-    is_content,
-    stem,
-    stems_of_class,
-    words_in,
-)
+from tool_lab.assembler.words import Profile, Text, is_content, stem, stems_of_class, words_in
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -104,9 +97,8 @@ def scalar_candidates(
     options, near = slot.schema.get("enum"), nearness(context, slot)
     spelt = {str(option).lower(): option for option in options} if isinstance(options, list) else {}
     if "true" in spelt and "false" in spelt:
-        truths = [
-            c._replace(value=spelt[str(c.value).lower()]) for c in truth_of(context, slot, tool)
-        ]
+        truths = list(truth_of(context, slot, tool))
+        truths = [one._replace(value=spelt[str(one.value).lower()]) for one in truths]
         return truths + [unnamed(option, is_closed=True) for option in spelt.values()]
     candidates = list(option_candidates(context, slot, near))
     if slot.is_number:

@@ -6,21 +6,20 @@ import argparse
 import math
 from collections.abc import Mapping
 
-from tool_lab.assembler import lexicon
-from tool_lab.assembler.accounting import Account, places
+from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
 from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import worth
 from tool_lab.assembler.types import LEFT_OUT, Offers, Relevance, taken_by
+from tool_lab.assembler.values.span_scores import DETERMINERS
 from tool_lab.assembler.weights import WEIGHTS
-from tool_lab.assembler.words import is_content
+from tool_lab.assembler.words import is_content, places
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
 Signs = dict[str, float]
 WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
-DETERMINERS = lexicon.words("article", "definite")
 SYMBOLS = frozenset("{}[]<>=/\\")
 
 
@@ -54,6 +53,7 @@ def leftovers(account: Account) -> Signs:
     names = {stem for profile in account.context.profiles.values() for stem in profile.name}
     unused = [value for value in account.unused if not value.partner & account.taken]
     figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
+    symbols = [n for n in places(~account.taken, text) if text.words[n] in SYMBOLS]
     has_new_verb = any(n in left and text.word(n + 1) in DETERMINERS for n in content[:1])
     return {
         "any_word_left": bool(left),
@@ -61,9 +61,7 @@ def leftovers(account: Account) -> Signs:
         "other_tools_names_left": math.log1p(sum(text.stems[n] in names for n in left)),
         "opening_verb_left": has_new_verb,
         "numbers_and_dates_left": math.log1p(len(figures)),
-        "symbols_left": math.log1p(
-            sum(text.words[n] in SYMBOLS for n in places(~account.taken, text))
-        ),
+        "symbols_left": math.log1p(len(symbols)),
     }
 
 

@@ -59,10 +59,8 @@ class Context:
         titles = taken_by(span for span in names if span.is_whole and not span.text.isupper())
         verbatim = self.in_dates | taken_by(span for span in spans if span.kind in VERBATIM)
         self.scopes = scopes_in(text, verbatim, titles, [*self.profiles.values()])
-        # Such as "Boston, MA", from the examples of all the schemas.
-        self.known_places = list(
-            dict.fromkeys(PLACE.findall(str([t.parameters for t in tools[:50]])))
-        )
+        told = str([tool.parameters for tool in tools[:50]])
+        self.known_places = list(dict.fromkeys(PLACE.findall(told)))  # such as "Boston, MA"
 
     def is_amounts_unit(self, span: Span) -> bool:
         amounts = (q.tokens for q in self.quantities if q.unit and q.tokens != span.tokens)
@@ -72,10 +70,8 @@ class Context:
     def candidate(self, at: Span | Value, value: Any, evidence: Evidence, family: str) -> Candidate:
         if at.first >= self.text.asked:
             evidence = evidence | points(in_system_message=True)
-        words = self.text.between(at.first, at.last)
-        return Candidate(
-            value, fsum(evidence.values()), evidence, family, words, at.tokens, at.kind
-        )
+        words, score = self.text.between(at.first, at.last), fsum(evidence.values())
+        return Candidate(value, score, evidence, family, words, at.tokens, at.kind)
 
 
 def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:

@@ -176,9 +176,8 @@ def repeated(
         varying = varying if evidence >= WEIGHTS["lone_difference"] else []
     if not varying:
         return [first.values]
-    is_zipped = not lexicon.words("respectively").isdisjoint(text.words) or (
-        all(c[0].kind == "number" for c in varying) and len(set(map(len, varying))) == 1
-    )
+    is_zipped = all(c[0].kind == "number" for c in varying) and len(set(map(len, varying))) == 1
+    is_zipped |= not lexicon.words("respectively").isdisjoint(text.words)
     if len(listed) == len(varying) > 1 and not is_zipped:
         every = product(*(column if column in varying else column[:1] for column in columns))
         return list(islice(every, MOST_CALLS + 1))
@@ -206,9 +205,8 @@ def value_for(
     if len(column) == 1:  # An optional value in a later call's own sentence is for that call alone.
         others = set(sentences) - {sentences[0], sentences[number]}
         is_foreign = head.tokens and text.sentences[head.start] in others
-        return next(
-            (one for one in argument.candidates if is_foreign and one.value is LEFT_OUT), head
-        )
+        absent = [one for one in argument.candidates if one.value is LEFT_OUT]
+        return absent[0] if is_foreign and absent else head
     beside = [one for one in column if text.sentences[one.start] == sentences[number]]
     if beside and head.start > pivot[0].start:
         return next((one for one in beside if one.start > here.start), beside[-1])

@@ -30,7 +30,6 @@ SIGNS = {  # What is the same in every language.
     "currency": {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "RUB": "₽", "INR": "₹"},
     "fraction": {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾", "1/8": "⅛"},
     "range_to": "- – — ~",
-    "operator": "* × + ^ ÷ / :",
     "link": "= : ' \" ( [ $ «",
     "list_glue": "' \" $ % ( ) [ ] « »",
     "name_part": "&",

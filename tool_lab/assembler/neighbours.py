@@ -32,7 +32,8 @@ def may_be_one(text: Text, left: Value, right: Value, gap: list[str]) -> bool:
     has_pause = text.word(left.last) in PUNCTUATION
     is_aside = has_pause and JOINTS.isdisjoint(gap)  # ", sorry,"
     if left.measures == right.measures != "":  # as in "5 min short of an hour"
-        return not gap or not is_content(gap[-1]) or is_aside or left.kind == DATE
+        is_joined = not gap or not is_content(gap[-1]) or gap[-1] in OF_AMOUNTS
+        return is_joined or is_aside or left.kind == DATE
     if left.kind == right.kind == QUANTITY:  # as in "the first 5" and "5 m for the second"
         forms = left.readings[0].form, right.readings[0].form
         if forms[0] == "ordinal" or (forms[1] == "ordinal" and (left.measures or has_pause)):
@@ -58,13 +59,11 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
     text = account.text
     denials = [scope for scope in account.context.scopes if scope.is_denial]
     for other in account.context.values:
-        left, right = sorted([value, other], key=lambda phrase: phrase.first)
+        left, right = (value, other) if value.first < other.first else (other, value)
         if not 0 <= right.first - left.last <= 3 * FEW or other.tokens & value.partner:
             continue
-        if any(
-            s.tokens & other.tokens and "," not in text.words[s.first : other.first]
-            for s in denials
-        ):
+        openings = (scope.first for scope in denials if scope.tokens & other.tokens)
+        if any("," not in text.words[first : other.first] for first in openings):
             continue  # "8, but not 7" is clear, and "8, no wait, 7" is not.
         gap = [word for word in text.words[left.last : right.first] if word not in PUNCTUATION]
         # A dot may part "1 hr. 5 min", but then no word stands between.
@@ -144,7 +143,7 @@ def is_last(text: Text, token: int) -> bool:
 def touching(text: Text, value: Value) -> Iterator[int]:
     """The word on each side, and a short remark after the value: "$5 (CAD)", "5 pm, Oslo time"."""
     sides = [value.first - 1, value.last]
-    remark = list(takewhile(is_content, text.words[value.last + 1 :]))
+    remark = list(takewhile(is_content, text.words[value.last + 1 : value.last + FEW + 2]))
     if text.word(value.last) in ("(", ",", "-") and 0 < len(remark) <= FEW:
         sides += [value.last + 1] if is_last(text, value.last + len(remark)) else []
     sentence = text.sentences[value.first]
@@ -160,7 +159,7 @@ def is_kin(text: Text, value: Value, token: int) -> bool:
         return is_early and parts.get(word) in LATE and token < text.sentence_end(value.first)
     if value.kind == DATE:  # as in "the 15th in April" and "2 working days from today"
         has_year = bool(re.search(r"\d{4}", " ".join(own)))
-        is_counted = token < value.first and not BINDING.isdisjoint(gap) and "from" not in gap[1:]
+        is_counted = token < value.first and not BINDING.isdisjoint(gap)
         return text.stems[token] in CALENDAR and len(gap) <= FEW and (is_counted or not has_year)
     if token < value.last or word in lexicon.words("ordinal"):
         return False

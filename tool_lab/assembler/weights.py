@@ -34,6 +34,7 @@ CUES = {  # How strongly a word of the request announces an argument.
 ANY_VALUE = {
     "announced": 1.25,
     "in_system_message": -1.3,
+    "inside_quotation": -1.0,
     "breaks_schema": -0.5,
     "same_bound": 0.7,
     "other_bound": -1.0,
@@ -58,7 +59,6 @@ NUMBERS = {
     "counts_this_thing": 0.2,
     "inside_code": -1.8,
     "inside_date": -2.0,
-    "inside_quotation": -1.0,
     "same_unit": 1.45,
     "converted_unit": 0.7,
     "other_unit": -1.2,
@@ -121,6 +121,7 @@ TEXTS = {
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
     "capitals_for_code": 1.0,
+    "word_for_code": -1.8,
     "name_in_lower_case": 0.35,
     "joins_listed_names": -2.0,
     "only_region": -1.5,
@@ -148,7 +149,7 @@ SORTS = {  # What an argument of each sort adds to each kind of text, as in `url
     "code": {"code": 0.7, "figure": 1.7, "url": 0.5, "path": 0.5, "quoted": 0.0, "name": -0.6}
     | {"other": -1.05},
     "host": {"url": 3.0, "path": 2.0, "figure": 1.7, "code": 0.6, "quoted": 0.0, "other": -1.2},
-    "formula": {"formula": 3.0, "quoted": 0.0, "other": -0.5},
+    "formula": {"formula": 3.0, "quoted": 1.5, "other": -0.5},
     "place": {"place": 1.6, "name": 0.3, "quoted": -0.6, "other": -1.1},
     "name": {"name": 0.75, "quoted": 0.5, "code": 0.0, "other": -0.4},
     "kind": {"phrase": 0.45, "name": -0.2, "quoted": 0.0, "other": -0.7},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 
@@ -40,10 +41,8 @@ class Text:
         self.words = [folded(match[0]) for match in matches]
         self.stems = list(map(stem, self.words))
         self.asked = bisect_left(self.starts, len(request))  # how many tokens are the request's
-        # The number of each token's sentence.
-        self.sentences = list(
-            accumulate(map(self.ends_sentence, range(len(matches) - 1)), initial=0)
-        )
+        ends = map(self.ends_sentence, range(len(matches) - 1))
+        self.sentences = list(accumulate(ends, initial=0))  # the number of each token's sentence
 
     def ends_sentence(self, number: int) -> int:
         """The dot does not in "Dr. Who" and "J. Smith", but it does in "Take plan B. Then wait"."""
@@ -81,6 +80,10 @@ class Text:
 
 def bits(first: int, last: int) -> int:
     return (1 << last) - (1 << first)
+
+
+def places(tokens: int, text: Text) -> Iterator[int]:
+    return (n for n in range(text.asked) if tokens >> n & 1)
 
 
 def folded(word: str) -> str:
@@ -157,9 +160,8 @@ class Profile:
         }
         named, told = (list(map(stem, words_in(text))) for text in (name, opening))
         known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
-        if stems_of_class("look_up").intersection(told[:1]) and lexicon.words("act").isdisjoint(
-            words_in(name)
-        ):
+        has_verb = not lexicon.words("act").isdisjoint(words_in(name))
+        if stems_of_class("look_up").intersection(told[:1]) and not has_verb:
             known = told[:1] + known  # The "payment" of `loan_payment` is no verb.
         looks_up = not stems_of_class("look_up").isdisjoint(known[:1])
         if not looks_up:  # In `cancel_order`, "order" is no verb.

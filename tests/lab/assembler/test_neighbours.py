@@ -70,6 +70,7 @@ class NeighboursTest(unittest.TestCase):
             self.gives(cap, f"Set the cap to {text}")
         for text, amount in {
             "US$5": 5, "$5 USD": 5, "$20 and 43c": 20.43, "$20, 43 cents": 20.43, "50¢": 0.5,
+            "a $4500 limit": 4500,
             "$5000 flat": 5000, "3 millionths": 0.000003,
         }.items():  # fmt: skip
             self.gives(cap, f"Set the cap to {text}", cap=amount)

@@ -35,6 +35,59 @@ class TextsTest(unittest.TestCase):
         for query in ("ferries from Oban to Mull", "Debian 12 upgrade notes"):
             self.gives(find, f"Search the wiki for {query}", {"query": query})
 
+    def test_the_only_new_words_fill_an_optional_text_unless_they_are_a_verb(self):
+        sizes = {"width": of("integer"), "stone": of("string", "What it is cut from.")}
+        slab = tool("price_slab", "Price a slab.", "width", **sizes)
+        self.gives(slab, "Price a slab of granite, width 40", {"width": 40, "stone": "granite"})
+        self.gives(slab, "Price a slab that spans a width of 40", {"width": 40})
+        cook = tool(
+            "get_oven_time",
+            "Get the oven time.",
+            "dish",
+            dish=of("string"),
+            mass=of("number", "In kg."),
+        )
+        self.gives(
+            cook, "Get the oven time for duck legs weighing 2 kg", {"dish": "duck legs", "mass": 2}
+        )
+
+    def test_a_full_name_at_the_start_or_in_two_arguments(self):
+        badge = tool("print_badge", "Print a badge.", "guest", guest=of("string", "Their name."))
+        self.gives(badge, "Ada Byron is the guest. Print a badge", {"guest": "Ada Byron"})
+        names = {"last_name": of("string"), "first_name": of("string")}
+        badge = tool("print_badge", "Print a badge.", "first_name last_name", **names)
+        self.gives(
+            badge, "Print a badge for Ada Byron", {"last_name": "Byron", "first_name": "Ada"}
+        )
+
+    def test_no_piece_of_a_quotation_beats_it(self):
+        for name, text in {"expression": "a+b*", "path": "old notes.txt", "url": "a.org b"}.items():
+            check = tool("check_entry", "Check an entry.", name, **{name: of("string")})
+            made = decide(f"Check the entry '{text}'", [check], ["refusal"])
+            self.assertEqual(made.calls[0].arguments, {name: text})
+
+    def test_a_word_is_no_code_where_the_examples_are_capitals(self):
+        quote = tool("get_quote", "Get a quote.", "ticker", ticker=of("string", "Such as 'XYZ'."))
+        self.gives(quote, "Get a quote for ACME", {"ticker": "ACME"})
+        self.gives(quote, "Get a quote for Acme")
+
+    def test_between_joins_the_items_of_a_list(self):
+        game = tool("find_game", "Find a game.", "teams", teams=of("array", items=of("string")))
+        self.gives(game, "Find the game between Red Star and Ajax", {"teams": ["Red Star", "Ajax"]})
+
+    def test_options_that_are_small_words_or_the_letter_of_a_unit(self):
+        mode, scale = (
+            of("string", enum=["at_most", "exactly"]),
+            of("string", enum=["celsius", "kelvin"]),
+        )
+        days = tool("list_days", "List days.", "heat", heat=of("number"), mode=mode, scale=scale)
+        self.gives(
+            days,
+            "List days with heat at most 9C",
+            {"heat": 9, "mode": "at_most", "scale": "celsius"},
+        )
+        self.gives(days, "List days with heat 9 in zone c", {"heat": 9})
+
     def test_a_date_as_written_leaves_the_full_stop(self):
         desk = tool("book_desk", "Book a desk.", "date", date=of("string"))
         self.gives(desk, "Book a desk for 20 June.", {"date": "20 June"})

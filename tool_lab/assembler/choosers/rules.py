@@ -13,17 +13,9 @@ from cli import brief
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.intent import DIFFERS, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
-from tool_lab.assembler.types import (
-    Argument,
-    Choice,
-    Offers,
-    Plan,
-    Relevance,
-    lacking,
-    taken_by,
-)
+from tool_lab.assembler.types import Argument, Choice, Offers, Plan, Relevance, lacking, taken_by
 from tool_lab.assembler.weights import WEIGHTS, total
-from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content
+from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content, places
 from tool_lab.core.types import Task, Tool
 
 
@@ -46,9 +38,8 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
     shared = {stem for name in barred for stem in profiles[name].weights}
     own_words = {name: p.verbs | (p.weights.keys() - shared) for name, p in profiles.items()}
-    tools = [
-        t for t in tools if t.name not in barred and mentions(text, own_words[t.name]) & asking
-    ]
+    named = {name for name in own_words if mentions(text, own_words[name]) & asking}
+    tools = [tool for tool in tools if tool.name in named - barred.keys()]
     meaning, opening, first, last = scopes[0]
     words = brief(text.between(min(opening, first), last))
     return Allowed(tools, asking, f"the request {meaning}: {words}")
@@ -56,8 +47,8 @@ def allowed_by(task: Task, context: Context) -> Allowed:
 
 def stems_of(text: Text, tokens: int = -1) -> set[str]:
     stems = set()
-    for n in range(text.asked):
-        if tokens >> n & 1 and is_content(text.words[n]) and not text.words[n][0].isdigit():
+    for n in places(tokens, text):
+        if is_content(text.words[n]) and not text.words[n][0].isdigit():
             written = text.written(n)
             stems.add(text.stems[n])
             stems.update(content_stems(written) if re.search("[a-z][A-Z]", written) else ())
@@ -75,22 +66,10 @@ def name_share(stems: set[str], profile: Profile) -> float:
 
 
 def act_fit(text: Text, tokens: int, profile: Profile) -> float:
-    asked = {
-        ACTS[s] for n, s in enumerate(text.stems[: text.asked]) if s in ACTS and tokens >> n & 1
-    }
+    asked = {ACTS.get(text.stems[n]) for n in places(tokens, text)} - {None}
     if not asked or not profile.acts:
         return 0
     return 1 if asked & profile.acts else WEIGHTS["other_act"]
-
-
-def regions(parts: Sequence[int], owners: Sequence[int | None], count: int) -> list[int]:
-    """Each function's tokens. A clause that names none goes with the one before it."""
-    owned = [0] * count
-    current = next((owner for owner in owners if owner is not None), 0)
-    for tokens, owner in zip(parts, owners):
-        current = current if owner is None else owner
-        owned[current] |= tokens
-    return owned
 
 
 MOST_FUNCTIONS = 6  # Only the most relevant get candidates.
@@ -167,10 +146,14 @@ def further_functions(
         lead = max((row[number] - max(row[n] for n in chosen) for row in rows), default=0)
         if lead >= WEIGHTS["further_tool_lead"] and not option.lacks:
             chosen.append(number)
-    rivals = [[row[n] for n in chosen] for row in scores]
-    owners = [row.index(max(row)) if max(row) >= WEIGHTS["own_clause"] else None for row in rivals]
-    tokens = regions(parts, owners, len(chosen))
-    owned = [(options[n], own) for n, own in zip(chosen, tokens) if own]
+    tokens = dict.fromkeys(chosen, 0)
+    best = [max(chosen, key=row.__getitem__) for row in scores]
+    named = [n if row[n] >= WEIGHTS["own_clause"] else None for n, row in zip(best, scores)]
+    owner = next((number for number in named if number is not None), 0)
+    for part, own in zip(parts, named):  # A clause that names none goes with the one before.
+        owner = owner if own is None else own
+        tokens[owner] |= part
+    owned = [(options[number], own) for number, own in tokens.items() if own]
     owned.sort(key=lambda pair: pair[1] & -pair[1])  # by the first token
     return owned if len(owned) > 1 else [(options[0], -1)]
 

@@ -77,19 +77,14 @@ def numerals(text: Text, mark: str) -> Iterator[Phrase]:
 
 def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
     """The signs and letters that mean something only right beside digits."""
-    has_currency = text.word(first - 1) in lexicon.words("currency")
+    sign = lexicon.meanings("currency").get(text.word(first - 1))
+    has_currency = bool(sign)
     has_bracket = text.word(first - 1) == "(" and text.is_glued(first - 1)
     dash = first - 1 - (has_currency or has_bracket)
     if text.word(dash) in ("-", "−", "–") and is_minus(text, dash):
         yield Phrase("minus", dash, first - has_currency)
-    if (
-        has_currency
-        and text.word(first - 2) in lexicon.words("article")
-        and not text.is_glued(first - 1)
-    ):
-        yield Phrase(
-            "currency", first - 2, first, lexicon.meanings("currency")[text.word(first - 1)]
-        )  # "a $5 gift"
+    if sign and text.word(first - 2) in lexicon.words("article") and not text.is_glued(first - 1):
+        yield Phrase("currency", first - 2, first, sign)  # "A $5 gift" is not "a dollar".
     if last == len(text.words):
         return
     letter, is_glued = text.written(last), text.is_glued(last)

@@ -22,7 +22,7 @@ from tool_lab.assembler.grammar.dates import (
 )
 from tool_lab.assembler.grammar.digits import digit_phrases
 from tool_lab.assembler.grammar.numbers import NUMBER_RULES, QUANTITY_RULES, UNCLEAR
-from tool_lab.assembler.grammar.units import PERCENT, UNIT_RULES, Unit, prefixed_units
+from tool_lab.assembler.grammar.units import UNIT_RULES, Unit, prefixed_units
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import Text, bits
 
@@ -38,7 +38,7 @@ class Value(NamedTuple):
     readings: Sequence[Any]  # Quantity, date or time. "5m" has two, and a faulty date none.
     fault: str = ""
     is_loose: bool = False  # Whether it may as well be something else, as "at 5" and "the 5th" may.
-    partner: int = 0  # the tokens of the other end of its range, or of the other operand
+    partner: int = 0  # the tokens of the other end of its range
     side: int = 0  # 1 for a lower bound, as in "more than 5", and -1 for an upper one
     parts: Sequence[Phrase] = ()  # the terms of a compound quantity
 
@@ -117,22 +117,12 @@ def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
 
 
 def are_a_pair(text: Text, left: Value, right: Value) -> bool:
-    """Whether two values are the ends of a range, two alternatives or two operands."""
+    """Whether two values are the ends of a range, or two alternatives."""
     gap = " ".join(text.words[left.last : right.first])
     if gap in lexicon.words("and"):
         return bool(lexicon.ending(text.words, left.first, "between"))
-    if gap in lexicon.words("moved_to"):
-        return text.word(left.first - 1) in lexicon.words("moved_from")
-    if left.kind == right.kind == QUANTITY:
-        if left.unit and right.unit and left.measures != right.measures:
-            return False
-        is_share = left.unit == PERCENT or left.readings[0].amount.denominator > 1
-        is_part = is_share and gap in lexicon.words("of") and right.readings[0].form == "plain"
-        is_taken_off = not gap and text.words[right.first] in lexicon.words("minus")
-        is_compared = left.unit and right.unit and gap in lexicon.words("comparison")
-        if is_part or is_taken_off or is_compared or gap in lexicon.words("operator"):
-            return True
-    return gap in lexicon.words("range_to", "or")
+    is_unlike = left.unit and right.unit and left.measures != right.measures
+    return gap in lexicon.words("range_to", "or") and not is_unlike
 
 
 def side_of(text: Text, value: Value) -> int:

@@ -90,7 +90,6 @@ NUMBERS: dict[str, Any] = {
     "between": "between",
     "range_to": "to till until through thru",
     "or": "or",
-    "operator": "plus minus less times x divided_by multiplied_by out_of to_the_power_of",
     "cent_letter": "c",
     "per": "per",
     "square": "square sq sq_.",

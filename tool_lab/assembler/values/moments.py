@@ -16,7 +16,7 @@ from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
 from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.numbers import Reading, value_candidate
-from tool_lab.assembler.weights import Evidence, points
+from tool_lab.assembler.weights import points
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time
@@ -60,24 +60,20 @@ def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterato
                 sums[unit.measures] += amount * unit.size
             text = iso_duration(sums[units.MONTHS], sums[units.TIME])
             evidence = points(moment_wanted=True, announced=near(value))
-            yield value_candidate(
-                context, slot, value, Reading(text, evidence, duration.fault, "dates")
-            )
+            reading = Reading(text, evidence, duration.fault, "dates")
+            yield value_candidate(context, slot, value, reading)
 
 
-def moment_readings(
-    context: Context, slot: Slot, moment: Value
-) -> Iterator[tuple[str, str, Evidence]]:
-    if slot.form:
-        yield *in_form(context, slot, moment, slot.form), {}
-        return
+def moment_readings(context: Context, slot: Slot, moment: Value) -> Iterator[Reading]:
     is_date, words = moment.kind == DATE, context.text.between(moment.first, moment.last)
-    if not moment.fault:
-        usual = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
-        yield usual, "", points(form_not_given=not is_date)
-    # With no form to keep to, the person's own words are no guess. Any month may take a dot.
-    fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
-    yield words.removesuffix(".") if is_date else words, fault, points(moment_as_written=True)
+    text, fault = in_form(context, slot, moment, slot.form or (DAY if is_date else CLOCK))
+    if slot.form or not moment.fault:
+        fault = fault if slot.form else ""
+        yield Reading(text, points(form_not_given=not (slot.form or is_date)), fault, "dates")
+    if not slot.form:  # Then the person's own words are no guess. Any month may take a dot.
+        fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
+        words = words.removesuffix(".") if is_date else words
+        yield Reading(words, points(moment_as_written=True), fault, "dates")
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
@@ -94,7 +90,5 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             announced=near(moment),
             loose_moment=moment.is_loose,
         )
-        for value, fault, more in moment_readings(context, slot, moment):
-            yield value_candidate(
-                context, slot, moment, Reading(value, evidence | more, fault, "dates")
-            )
+        for reading in moment_readings(context, slot, moment):
+            yield value_candidate(context, slot, moment, reading).plus(evidence)

@@ -174,7 +174,7 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         counts_this_thing=counts_this,
         count_for_count=bool(counted)
         and not slot.name_stems.isdisjoint(stems_of_class("counting")),
-        only_number=len(context.quantities) == 1 and reading.form == "plain",
+        only_number=len(context.quantities) == 1 and value.is_bare,
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",

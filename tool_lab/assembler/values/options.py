@@ -143,12 +143,8 @@ def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         for first, last, evidence in places:
             span = Span(option, first, last, "option")
             is_counted = context.is_amounts_unit(span)
-            if (
-                not is_counted
-                and "option_by_synonym" in evidence
-                and len(context.text.words[first]) == 1
-                and context.text.words[first].isalpha()
-            ):
+            is_letter = len(word := context.text.words[first]) == 1 and word.isalpha()
+            if is_letter and "option_by_synonym" in evidence and not is_counted:
                 continue  # A letter is a unit only after a number.
             is_source = is_counted and 1 in slot.sides
             evidence |= points(announced_option=near(span), unit_given_for_source=is_source)

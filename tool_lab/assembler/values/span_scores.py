@@ -12,7 +12,6 @@ from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
 from tool_lab.assembler.words import Profile, Text, content_stems, is_content
 
-PARTICIPLES = tuple(lexicon.words("participle_ending", "past_ending"))
 DETERMINERS = lexicon.words("article", "definite")
 
 
@@ -25,10 +24,11 @@ class ScoredSpan(NamedTuple):
 def is_verb(text: Text, token: int) -> bool:
     """By its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
     word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
-    follows_noun = is_content(before) or before in lexicon.words("is")
     is_placed = before in lexicon.words("before_verb") or after in DETERMINERS
-    is_placed |= follows_noun and len(word) > 5 and word.endswith(PARTICIPLES)
-    return is_placed and text.written(token).islower()
+    # "-ing" needs an object, or it may end a noun such as "oil painting".
+    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
+    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
+    return (is_placed or (is_participle and is_content(before))) and text.written(token).islower()
 
 
 def is_object(text: Text, span: Span, own: Profile) -> bool:
@@ -43,6 +43,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     """`new` has the tokens of the words that the tool does not know."""
     text, known = context.text, own.vocabulary
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
+    evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
     if span.kind in ("tail", "whole"):
         return evidence | points(tail_as_object=is_object(text, span, own))
     share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))

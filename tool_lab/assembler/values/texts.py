@@ -16,12 +16,7 @@ from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.span_scores import ScoredSpan
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import (
-    Text,
-    stem,
-    stems_of_class,
-    words_in,
-)
+from tool_lab.assembler.words import Text, stem, stems_of_class, words_in
 
 
 def table(text: str) -> dict[str, str]:
@@ -138,6 +133,9 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
         part_of_full_name=bool(is_part) and " " not in span.text,
         named_month=slot.sort == "month" and span.text.lower() in lexicon.words("month"),
         capitals_for_code=slot.sort == "code" and span.text.isupper(),
+        word_for_code=slot.sort == "code"
+        and span.text.istitle()
+        and "".join(slot.examples).isupper(),
         only_region=is_region and slot.name_stems.isdisjoint(stems_of_class("region")),
         region_left_out=context.in_regions >> span.last & 1 and wants_region(slot),
     )
