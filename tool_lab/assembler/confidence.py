@@ -10,17 +10,15 @@ from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
 from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import worth
-from tool_lab.assembler.types import LEFT_OUT, Offers, Relevance, taken_by
-from tool_lab.assembler.values.span_scores import DETERMINERS
+from tool_lab.assembler.types import LEFT_OUT, Candidate, Offers, Relevance, taken_by
 from tool_lab.assembler.weights import WEIGHTS
-from tool_lab.assembler.words import is_content, places
+from tool_lab.assembler.words import is_content
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
 Signs = dict[str, float]
 WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
-SYMBOLS = frozenset("{}[]<>=/\\")
 
 
 def rivalry(account: Account, offers: Offers) -> Signs:
@@ -49,34 +47,40 @@ def rivalry(account: Account, offers: Offers) -> Signs:
 def leftovers(account: Account) -> Signs:
     """What the calls leave unexplained."""
     text, left = account.text, account.content_left
-    content = [n for n in range(text.asked) if is_content(text.words[n])]
-    names = {stem for profile in account.context.profiles.values() for stem in profile.name}
     unused = [value for value in account.unused if not value.partner & account.taken]
     figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
-    symbols = [n for n in places(~account.taken, text) if text.words[n] in SYMBOLS]
-    has_new_verb = any(n in left and text.word(n + 1) in DETERMINERS for n in content[:1])
+    names = [n for n in left if text.written(n)[0].isupper() and not text.opens_sentence(n)]
+    left_out = sum(value.value is LEFT_OUT for value in account.values)
     return {
         "any_word_left": bool(left),
-        "share_of_words_left": len(left) / max(1, len(content)),
-        "other_tools_names_left": math.log1p(sum(text.stems[n] in names for n in left)),
-        "opening_verb_left": has_new_verb,
+        "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
+        "words_for_arguments_left_out": math.log1p(min(len(left), left_out)),
+        "names_left": math.log1p(len(names)),
         "numbers_and_dates_left": math.log1p(len(figures)),
-        "symbols_left": math.log1p(len(symbols)),
     }
+
+
+def own_score(value: Candidate) -> float:
+    """Without what it gains by having no rival, as any word of a request for no tool does."""
+    return value.score - sum(
+        value.evidence.get(n, 0) for n in ("share_of_new_words", "only_number")
+    )
 
 
 def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
     pairs = [(a, values[a.name]) for tool, values in account.choices for a in offers(tool)]
-    given = [(argument, value) for argument, value in pairs if value.value is not LEFT_OUT]
+    pairs = [(argument, value) for argument, value in pairs if value.value is not LEFT_OUT]
+    given = [value for _, value in pairs]
     return {
         "relevance": relevance.points,
         "lead_of_tool": min(WIDEST, relevance.lead),
         "calls": math.log(len(account.choices)),
-        "no_value": not given,
-        "values_left_out": math.log1p((len(pairs) - len(given)) / len(account.choices)),
-        "weakest_value": min([2 * WIDEST, *(value.score for _, value in given)]),
-        "text_is_no_example": any("not_an_example" in value.evidence for _, value in given),
-        "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in given),
+        "weakest_value": min([WIDEST, *map(own_score, given)]),
+        "only_plain_text": all(value.family == "spans" for value in given),
+        "long_text": any(value.kind in ("tail", "whole", "formula") for value in given),
+        "text_is_no_example": any("not_an_example" in value.evidence for value in given),
+        "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in pairs),
+        "no_capitals": account.context.is_lower_case,
         **rivalry(account, offers),
         **leftovers(account),
     }

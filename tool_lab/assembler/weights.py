@@ -47,7 +47,7 @@ NUMBERS = {
     "in_words": -0.4,
     "words_among_digits": -0.7,  # as in "two numbers, 8 and 12"
     "count_for_count": 0.25,
-    "only_number": 0.85,
+    "only_number": 0.6,
     "lone_one": -0.6,  # It is often a pronoun.
     "implied_one": -1.2,
     "one_after_preposition": 1.0,  # as in "for an hour"
@@ -99,7 +99,7 @@ TEXTS = {
     "whole": -2.9,
     "phrase_as_object": 0.35,
     "tail_as_object": 1.8,
-    "share_of_new_words": 1.4,
+    "share_of_new_words": 0.9,
     "hyphened": 0.6,
     "verb_at_edge": -0.8,
     "part_of_full_name": 3.0,
@@ -239,7 +239,7 @@ TOOLS = {
     "its_act": 0.5,
     "its_values": 0.25,
     "most_of_its_values": 8.0,
-    "lacks_value": -1.5,
+    "lacks_value": -1.0,
     # Whether that one is good enough.
     "shared_words": 0.4,
     "most_shared_words": 4.0,
