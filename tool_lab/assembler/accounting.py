@@ -7,7 +7,8 @@ if it is one of the few that are known to change nothing. Any other might change
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
@@ -24,12 +25,10 @@ PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
 JOINTS = lexicon.words("or", "nor")
 
 
-def phrases(text: Text, kind: str) -> int:
-    tokens = 0
-    for n in range(text.asked):
-        if text.words[n] in lexicon.openers(kind):
-            tokens |= bits(n, n + lexicon.starting(text.words, n, kind))
-    return tokens
+def polite_tokens(text: Text) -> int:
+    openings = (n for n in range(text.asked) if text.words[n] in lexicon.openers("politeness"))
+    phrases = (bits(n, n + lexicon.starting(text.words, n, "politeness")) for n in openings)
+    return reduce(or_, phrases, 0)
 
 
 class Account:
@@ -52,7 +51,7 @@ class Account:
             if is_stated(context, value) and self.text.between(*value[1:3]) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
-        self.explained = self.taken | self.of_tools | phrases(self.text, "politeness")
+        self.explained = self.taken | self.of_tools | polite_tokens(self.text)
 
     def is_left(self, token: int) -> bool:
         return not self.explained >> token & 1 and is_content(self.text.words[token])

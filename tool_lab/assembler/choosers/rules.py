@@ -167,10 +167,6 @@ def choices_of(context: Context, option: Option, region: int) -> list[Choice]:
     return [Choice(option.tool, {a.name: one for a, one in zip(arguments, row)}) for row in rows]
 
 
-def is_named(profile: Profile, text: Text) -> bool:
-    return not profile.destroys or bool(mentions(text, profile.verbs))
-
-
 def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     may_refuse, profiles = "refusal" not in context.without, context.profiles
     tools, tokens, objection = allowed_by(task, context)
@@ -178,7 +174,8 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     asked = Asked(tokens, stems_of(context.text, tokens), uses)
     tools.sort(key=lambda tool: -overlap(asked.stems, profiles[tool.name], uses))
     # A shared noun is not enough to destroy something: "Keep the file" must not delete it.
-    tools = [t for t in tools if not may_refuse or is_named(profiles[t.name], context.text)]
+    unnamed = {n for n, p in profiles.items() if p.destroys and not mentions(context.text, p.verbs)}
+    tools = [tool for tool in tools if not may_refuse or tool.name not in unnamed]
     options = [Option(context, asked, tool, offers(tool)) for tool in tools[:MOST_FUNCTIONS]]
     options.sort(key=lambda option: (option.filling is None and not may_refuse, -option.fit))
     unfit = Plan([], objection or "no function is relevant to the request")
