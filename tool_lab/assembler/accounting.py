@@ -39,6 +39,7 @@ class Account:
         self.values = [value for choice in choices for value in choice.values.values()]
         self.taken = taken_by(self.values)
         profiles = [context.profiles[choice.tool.name] for choice in choices]
+        self.guarded = [c.tool.name for c, profile in zip(choices, profiles) if profile.is_guarded]
         stems = {stem for profile in profiles for stem in (*profile.weights, *profile.verbs)}
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
@@ -62,11 +63,9 @@ class Account:
 
     def swallowed(self, value: Candidate) -> int:
         """The small words and dates in a run of plain text, as "but" in "all but the first"."""
-        if value.kind != "phrase":
-            return 0
-        words = self.text.words
-        small = sum(1 << n for n in places(value.tokens, self.text) if words[n] in STOP)
-        return small | (value.tokens & self.context.in_dates)
+        inner = places(value.tokens if value.kind == "phrase" else 0, self.text)
+        dates = value.tokens & self.context.in_dates if value.kind in ("phrase", "name") else 0
+        return dates | sum(1 << n for n in inner if self.text.words[n] in STOP)
 
     def sets_aside(self, scope: Scope) -> int:
         """The tokens of a denial that only names other values, or a flag: "and never b.txt"."""
@@ -97,10 +96,7 @@ class Account:
     def unexplained(self) -> list[int]:
         """For a tool that does harm: the words left over in the whole request, since any sentence
         may put a condition on it or take it back."""
-        text, profiles = self.text, self.context.profiles
-        if not any(profiles[choice.tool.name].is_guarded for choice in self.choices):
-            return []
-        known = self.explained
+        text, known = self.text, self.explained
         for value in self.values:
             known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.scopes:
@@ -115,10 +111,10 @@ class Account:
         return bool(self.text.words[token] in lexicon.words("is") and following and is_after_name)
 
     def harm(self) -> Plan | None:
-        if not (left := self.unexplained()):
+        if not self.guarded or not (left := self.unexplained()):
             return None
         words = listing(dict.fromkeys(self.text.written(n) for n in left))
-        return Plan([], f"the call may do harm, and nothing in it accounts for {words}")
+        return Plan([], f"{self.guarded[0]} may do harm, and nothing accounts for {words}")
 
 
 def inner_stems(schema: object) -> Iterator[str]:

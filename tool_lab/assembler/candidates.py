@@ -166,19 +166,32 @@ class Proposer:
         is_regional = slot.sort == "place" and wants_region(slot)
         return Argument(slot.name, slot.is_required, best, places, is_regional)
 
+    def in_place(self, one: Candidate, slot: Slot) -> Candidate | None:
+        """The candidate as the words around it leave it, or None if they bar it."""
+        before = self.context.text.word(one.start - 1)
+        is_barred = self.barred >> one.start & 1
+        is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
+        if is_option and (is_barred or before in lexicon.words("statement")):
+            # Left out, the argument would let in what is ruled out.
+            denied = offered(one.value, points(ruled_out=True), "enums", one.words)
+            return denied._replace(fault="is ruled out, which the argument cannot say")
+        if slot.is_target and before in lexicon.words("source") and one.kind in ("name", "quoted"):
+            one = one._replace(fault=f"stands after {before!r}")
+        # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
+        if self.profile.is_look_up and (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY):
+            one = one._replace(fault="")
+        if self.profile.is_look_up and "same_bound" in one.evidence:
+            one = one._replace(needs=0)
+        return None if is_barred else one
+
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""
         kept: list[Candidate] = []
-        fits = checker(slot.schema, self.root)
-        for one in sorted(proposed, key=lambda offer: -offer.score):
-            is_barred = one.tokens and self.barred >> one.start & 1
-            if is_barred or one.family in self.context.without or len(kept) >= MOST_CHECKED:
-                continue
-            # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
-            if self.profile.is_look_up and (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY):
-                one = one._replace(fault="")
-            if self.profile.is_look_up and "same_bound" in one.evidence:
-                one = one._replace(needs=0)
+        fits, off = checker(slot.schema, self.root), self.context.without
+        ranked = sorted((one for one in proposed if one.family not in off), key=lambda c: -c.score)
+        for one in filter(None, (self.in_place(c, slot) if c.tokens else c for c in ranked)):
+            if len(kept) == MOST_CHECKED:
+                break
             if one.fault or fits(one.value):
                 kept.append(one)
             elif one.family in STATED:

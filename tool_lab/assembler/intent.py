@@ -44,12 +44,16 @@ def clauses(text: Text) -> list[int]:
 
 
 def undoes(text: Text, clause: range, profile: Profile) -> bool:
-    """As "stop the timer" does for a tool that only starts one."""
+    """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
     is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in profile.weights
-    return (is_undoing or is_off) and any(text.stems[n] in profile.things for n in near)
+    is_new = text.stems[verb] not in {*profile.weights, *profile.verbs}
+    exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
+    return (is_undoing or is_off or (is_new and exists)) and any(
+        text.stems[n] in profile.things for n in near
+    )
 
 
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:

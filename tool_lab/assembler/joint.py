@@ -116,25 +116,23 @@ def columns_of(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int
 ) -> list[list[Candidate]]:
     """Each argument's value with those that are like it, which are added the likest first."""
-    columns, taken = [[value] for value in first.values], first.tokens | ~region
+    columns = [[value] for value in first.values]
     offers = [
         (number, place)
         for number, argument in enumerate(arguments)
         for place in (argument.places if first.values[number].tokens else ())
-        if place.tokens and place.score > WEIGHTS["weakest_repeat"]
-        if "other_bound" not in place.evidence
+        if place.tokens and place.score > WEIGHTS["weakest_repeat"] and not place.tokens & ~region
+        if "other_bound" not in place.evidence and not clashes(place, first.values)
     ]
     most = MOST_CALLS + 1  # The caller refuses so many, and so none is dropped in silence.
     # Once there are several calls, less is asked of the other arguments' values for them.
     for least in (WEIGHTS["alike"], WEIGHTS["alike_enough"]):
-        while free := [
-            (n, o) for n, o in offers if len(columns[n]) < most and not o.tokens & taken
-        ]:
+        while free := [(number, offer) for number, offer in offers if len(columns[number]) < most]:
             number, offer = max(free, key=lambda pair: worth(text, columns[pair[0]], pair[1]))
             if worth(text, columns[number], offer) < least:
                 break
             columns[number].append(offer)
-            taken |= offer.tokens
+            offers = [pair for pair in offers if not clashes(pair[1], [offer])]
         most = max(map(len, columns), default=0)
     return [sorted(column, key=lambda value: value.start) for column in columns]
 

@@ -105,6 +105,7 @@ class Slot:
         self.description, told = str(schema.get("description") or "")[:1500], gist(schema)
         self.cues = cues_of(name, told, shared)  # a stem -> how strongly it announces this argument
         self.name_stems = frozenset(name_stems(name))
+        self.is_target = not lexicon.words("target").isdisjoint(words_in(name))
         self.form = form_in(schema_format, self.description) if self.type == "string" else ""
         timed = "date" if re.search("[YD]", self.form) else "time"
         self.sort = timed if self.form else sort_of(name, told, schema_format)

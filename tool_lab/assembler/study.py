@@ -205,10 +205,7 @@ def step_of(threshold: float, replies: Sequence[tuple[float, bool]]) -> Step:
 
 
 def study(
-    tasks: Sequence[Task],
-    questions: Mapping[str, Sequence[Question]],
-    digest: str,
-    rules: Rules,
+    tasks: Sequence[Task], questions: Mapping[str, Sequence[Question]], digest: str, rules: Rules
 ) -> Study:
     by_id = {question.id: question for rows in questions.values() for question in rows}
     studied, meter = [], Meter(len(tasks), "studied row")

@@ -39,6 +39,7 @@ ANY_VALUE = {
     "same_bound": 0.7,
     "other_bound": -1.0,
     "left_out": 0.6,  # So a value for an optional argument has to beat this.
+    "ruled_out": 0.65,
     "default_of_optional": -0.3,
     "crowded": -0.1,  # for each better reading of the same words, and only to make the short list
 }

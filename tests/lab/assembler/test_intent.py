@@ -1,5 +1,6 @@
 import ast
 import unittest
+from datetime import date
 
 from tests.lab.assembler.test_calls import calls, decide, of, tool
 from tests.support import ROOT
@@ -153,6 +154,46 @@ class IntentTest(unittest.TestCase):
         self.assertEqual([acts(verb) for verb in ("send", "buy", "erase")], [False] * 3)
         self.assertEqual([acts("stamp"), acts("send", readOnlyHint=True)], [True, True])
         self.assertFalse(acts("stamp", readOnlyHint=False) or acts("stamp", destructiveHint=True))
+
+    def test_the_direction_and_the_day_are_no_part_of_a_name(self):
+        pay = [
+            tool(
+                "pay_sum",
+                "Pay a sum.",
+                "payee sum",
+                payee=of("string", "The name."),
+                sum=of("number", "The amount."),
+            )
+        ]
+        self.assertEqual(calls("Pay $9 to Ida", pay), [("pay_sum", {"payee": "Ida", "sum": 9})])
+        for text, reason in {
+            "me $9 from Ida": "after 'from'",
+            "$9 to Ida Lund Monday": "Monday",
+        }.items():
+            self.assertIn(reason, decide(f"Pay {text}", pay).reason)
+
+    def test_another_verb_for_a_thing_that_exists_creates_none(self):
+        add = [tool("add_task", "Add a task.", "title", title=of("string"))]
+        for opening, count in {
+            "Add the": 1,
+            "Start a": 1,
+            "Postpone the": 0,
+            "Share my": 0,
+        }.items():
+            self.assertEqual(len(calls(f"{opening} task 'Tax'", add)), count, opening)
+
+    def test_a_filter_that_cannot_be_said_is_not_dropped(self):
+        state, day = of("string", enum=["paid", "overdue"]), of("string", format="date")
+        bills = [tool("list_bills", "List bills.", "", state=state, since=day)]
+        for rest, arguments in {
+            "that are overdue, not paid": {"state": "overdue"},
+            "since last Monday": {"since": "2026-03-09"},
+            "since today": {"since": "2026-03-11"},
+            **dict.fromkeys(["that are not paid", "that I haven't paid", "except paid ones"]),
+            **dict.fromkeys(["since Monday", "since 20 December", "paid, no wait, overdue"]),
+        }.items():
+            made = calls(f"List bills {rest}", bills, today=date(2026, 3, 11))
+            self.assertEqual(made, [("list_bills", arguments)] if arguments else [], rest)
 
     def test_a_noun_in_a_look_ups_name_is_no_verb(self):
         for name, acts in {"rent_payment": True, "pay_rent": False}.items():

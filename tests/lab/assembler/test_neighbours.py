@@ -159,6 +159,8 @@ class NeighboursTest(unittest.TestCase):
         self.gives(pay, "Pay the bill of $30", amount=30, currency="USD")
         self.gives(pay, "Pay the bill of 40 cents", amount=0.4)
         self.gives(pay, "Pay the bill of 30 yen")
+        made = calls("Pay the bill of $30 and the bill of $45", [pay])
+        self.assertEqual([tuple(given.values()) for _, given in made], [(30, "USD"), (45, "USD")])
 
     def test_amounts_that_are_not_what_they_seem(self):
         km, minutes = of("number", "In km."), of("number", "In minutes.")

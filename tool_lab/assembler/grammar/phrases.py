@@ -185,6 +185,9 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
             value = resolved(kind, readings, known)
             if kind == TIME and is_like_a_range(text, value):
                 value = value._replace(is_loose=True)
+            is_since = kind == DATE and text.word(value.first - 1) in lexicon.words("since")
+            if is_since and known.today and any(day > known.today for day in value.readings):
+                value = value._replace(fault="lies ahead, so write its whole date", readings=[])
             if kind == DATE and value.readings and not value.is_loose:
                 known = known._replace(month=value.readings[0].month)  # As in "May 3rd to 5th".
             if kind == QUANTITY and len(value.readings[0].terms) > 1:

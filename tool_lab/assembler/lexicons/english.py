@@ -218,7 +218,7 @@ INTENT: dict[str, Any] = {
         {forbidden,prohibited}_to {nobody,no_one}_{should,must,may} forbid""",
     "cessation": "stop quit cease avoid skip",
     "retraction": """never_mind nevermind scratch_that forget_{it,that} just_kidding changed_my_mind
-        but_i_{said_no,refused,declined}""",
+        but_i_{said_no,refused,declined} no_wait i_meant make_that""",
     "exclusion": """not except{,_for} instead_of rather_than other_than excluding apart_from neither
         anything_but""",
     "lack": "without no",
@@ -241,6 +241,8 @@ INTENT: dict[str, Any] = {
     "but": "but",
     "off": "off",
     "to": "to",
+    "source": "from",
+    "since": "since",
     "statement": """can't cannot couldn't didn't haven't hasn't doesn't {was,were}_{going,about}_to
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never
         {thanks,thank_you}_for""",
@@ -421,6 +423,7 @@ SCHEMAS: dict[str, Any] = {
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
     "with_region": "city,_state city_and_state city,_country city_and_country address",
     "region": "state country region province nation",
+    "target": "to target destination recipient receiver payee",
     "whole_place": "location",
     "town_ending": "city",
     "clock_24": "24-hour 24_hour 24h",
