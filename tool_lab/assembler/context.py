@@ -139,11 +139,10 @@ def nearness(context: Context, slot: Slot) -> Nearness:
             is_small = word in STOP  # "To" speaks only of what follows.
             is_inside = (context.in_names | context.in_quotes) >> place & 1 and not is_small
             weight = full * (WEIGHTS["cue_inside_name"] if is_inside else 1)
-            fading = WEIGHTS["cue_is_small_word"] if is_small else 1
             strength, gap = weight, place + 1
             while strength > faintest and gap < size:
                 before[gap] += strength
-                strength, gap = strength * fading * WEIGHTS[passing(text.words[gap])], gap + 1
+                strength, gap = strength * WEIGHTS[passing(text.words[gap])], gap + 1
             strength, gap = 0 if is_small else weight * WEIGHTS["cue_after_value"], place
             while strength > faintest and gap > 0:
                 after[gap] += strength

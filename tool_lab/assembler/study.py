@@ -216,9 +216,8 @@ def study(
     meter.clear()
     parts = [part for part in PARTS if part not in rules.without]
     rows = [item.row for item in studied]
-    replies = [
-        (c, r["valid_at_any_confidence"]) for r in rows if (c := r["confidence"]) is not None
-    ]
+    scored = [(row["confidence"], row["valid_at_any_confidence"]) for row in rows]
+    replies = [(confidence, is_right) for confidence, is_right in scored if confidence is not None]
 
     def within(groups: Mapping[str, Sequence[str]]) -> dict[str, Measured]:
         members = {g: [s for s in studied if s.question.category in groups[g]] for g in groups}

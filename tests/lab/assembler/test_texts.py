@@ -71,6 +71,10 @@ class TextsTest(unittest.TestCase):
         self.gives(quote, "Get a quote for ACME", {"ticker": "ACME"})
         self.gives(quote, "Get a quote for Acme")
 
+    def test_one_enumeration_serves_one_argument(self):
+        tides = tool("get_tides", "Get the tides.", "port", port=of("string"), coast=of("string"))
+        self.gives(tides, "Get the tides in Cork and Vigo", {"port": "Cork"}, {"port": "Vigo"})
+
     def test_between_joins_the_items_of_a_list(self):
         game = tool("find_game", "Find a game.", "teams", teams=of("array", items=of("string")))
         self.gives(game, "Find the game between Red Star and Ajax", {"teams": ["Red Star", "Ajax"]})

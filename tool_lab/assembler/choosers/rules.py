@@ -120,9 +120,7 @@ class Option:
             shared_words=min(shared, WEIGHTS["most_shared_words"]),
             name_share=share,
             request_explained=sum(s in profile.weights for s in rest) / len(rest) if rest else 1,
-            options_named=any("option_named" in value.evidence for value in chosen),
             values_found=min(values, WEIGHTS["most_values_found"]),
-            same_act=act,
             weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
         )
 

@@ -85,7 +85,6 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             continue
         evidence = points(
             moment_wanted=is_wanted,
-            date_for_time=may_do,
             moment_not_wanted=not is_wanted and not may_do,
             announced=near(moment),
             loose_moment=moment.is_loose,

@@ -90,11 +90,11 @@ def named_places(
     for place in places[max(places, key=weights.__getitem__)][:MOST_PLACES]:
         nearest = {word: min(at, key=lambda n: abs(n - place)) for word, at in places.items()}
         beside = {word: n for word, n in nearest.items() if abs(n - place) <= len(words) + 1}
-        missing = round(1 - fsum(map(weights.__getitem__, beside)) / fsum(weights.values()), 9)
+        lost = round(1 - fsum(map(weights.__getitem__, beside)) / fsum(weights.values()), 9)
         first, last = min(beside.values()), max(beside.values()) + 1
         tokens, is_alike = bits(first, last), context.text.between(first, last) == option
         around = (tokens << 1 | tokens >> 1) & ~tokens
-        is_cut = bool(tokens & context.in_names and around & context.in_names)
+        cut = bool(tokens & context.in_names and around & context.in_names)
         if not (is_closed or is_alike) and tokens & taken_by(quoted):
             continue
         evidence = points(
@@ -105,14 +105,10 @@ def named_places(
             only_short_stem_alike=any(is_far(w, context.text.words[n]) for w, n in beside.items()),
         )
         if is_closed:
-            naming = points(
-                option_named=1, option_words_missing=missing, option_cut_from_name=is_cut
-            )
+            evidence |= points(option_named=1, option_words_missing=lost, option_cut_from_name=cut)
         else:
-            naming = points(
-                example_named=1, example_words_missing=missing, example_cut_from_name=is_cut
-            )
-        yield first, last, evidence | naming
+            evidence |= points(example_named=1, example_words_missing=lost, example_cut=cut)
+        yield first, last, evidence
 
 
 def unnamed(option: Any, *, is_closed: bool) -> Candidate:

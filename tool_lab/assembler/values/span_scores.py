@@ -66,7 +66,6 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         return evidence | points(
             word_left_after_name=span.last in beside,
             loosely_joined=span.joints + ("'s " in span.text),
-            ends_in_digit=span.text[-1].isdigit(),
         )
     if span.kind != "phrase":
         return evidence
@@ -81,7 +80,6 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words),
         tools_words=known_words,
-        opens_sentence=text.opens_sentence(span.first),
     )
 
 

@@ -64,10 +64,8 @@ def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple
     if span.kind == "name" and (stated := WITH_STATE.fullmatch(town)):
         yield f"{stated[1]}, {other_forms(stated[2])[0]}", points(region_from_example=True)
     spellings = (town.lower(), TOWN_ENDING.sub("", town.lower()))
-    names = {place: place.partition(", ")[0] for place in known}
-    whole = [
-        p for p in known if names[p].lower() in spellings or town == re.sub("[^A-Z]", "", names[p])
-    ]
+    towns = ((place, place.partition(", ")[0]) for place in known)
+    whole = [p for p, own in towns if own.lower() in spellings or town == re.sub("[^A-Z]", "", own)]
     if town == span.text:
         yield from ((place, points(region_from_example=True)) for place in whole)
     if span.kind in ("name", "place") and not whole:
@@ -165,7 +163,6 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     following = stem(text.word(span.last + (span.kind == "quoted")))
     return points(
         holds_arguments_name=holds_name and slot.sort != "code",  # "ID" is no part of "ID 4F7".
-        full_name=is_long_name and span.is_whole and span.kind == slot.sort == "name",
         before_arguments_name=following in slot.name_stems,
     )
 
