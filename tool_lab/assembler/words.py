@@ -127,6 +127,7 @@ def content_stems(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(stem, content)))
 
 
+@lru_cache(maxsize=2**15)
 def is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in STOP and word not in ASKING
 

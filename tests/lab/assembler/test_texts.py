@@ -75,6 +75,11 @@ class TextsTest(unittest.TestCase):
         tides = tool("get_tides", "Get the tides.", "port", port=of("string"), coast=of("string"))
         self.gives(tides, "Get the tides in Cork and Vigo", {"port": "Cork"}, {"port": "Vigo"})
 
+    def test_options_that_spell_a_number_or_a_flag(self):
+        beds, sauna = of("string", enum=["1", "2", "any"]), of("string", enum=["True", "False"])
+        find = tool("find_cabins", "Find cabins.", "beds", beds=beds, sauna=sauna)
+        self.gives(find, "Find cabins with two beds and no sauna", {"beds": "2", "sauna": "False"})
+
     def test_between_joins_the_items_of_a_list(self):
         game = tool("find_game", "Find a game.", "teams", teams=of("array", items=of("string")))
         self.gives(game, "Find the game between Red Star and Ajax", {"teams": ["Red Star", "Ajax"]})

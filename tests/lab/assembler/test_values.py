@@ -102,6 +102,7 @@ class EnglishTest(ValuesCase):
         self.refuses(DAY, "the fifth Monday of April|the Friday before Christmas|today or tomorrow")
 
     def test_a_date_with_a_part_that_was_not_read(self):
+        self.refuses(DAY, "many long weeks from 3 June 2026")
         self.refuses(DAY, "3 June of 28|June 3, 28|Monday the ninth|the eve of June 3")
 
     def test_without_today_no_year_is_guessed(self):

@@ -39,8 +39,8 @@ def is_object(text: Text, span: Span, own: Profile) -> bool:
     return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
 
 
-def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
-    """`new` has the tokens of the words that the tool does not know."""
+def span_evidence(context: Context, span: Span, own: Profile, new: int, verbs: int) -> Evidence:
+    """`new` has the tokens of the words, other than `verbs`, that the tool does not know."""
     text, known = context.text, own.vocabulary
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
@@ -75,7 +75,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
         hyphened="-" in span.text and " " not in span.text,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
-        verb_at_edge=is_verb(text, span.first) or is_verb(text, span.last - 1),
+        verb_at_edge=(verbs >> span.first | verbs >> span.last - 1) & 1,
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words),
@@ -84,8 +84,10 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
 
 
 def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
-    text, in_values = context.text, context.in_dates | taken_by(context.quantities)
-    words = (n for n, word in enumerate(text.words) if word[0].isalpha() and is_content(word))
-    new = sum(1 << n for n in words if text.stems[n] not in own.vocabulary and not is_verb(text, n))
-    pairs = ((span, span_evidence(context, span, own, new & ~in_values)) for span in context.spans)
+    text, known = context.text, own.vocabulary
+    words = [n for n, word in enumerate(text.words) if word[0].isalpha() and is_content(word)]
+    verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
+    new = sum(1 << n for n in words if text.stems[n] not in known)
+    new &= ~(verbs | context.in_dates | taken_by(context.quantities))
+    pairs = ((span, span_evidence(context, span, own, new, verbs)) for span in context.spans)
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]
