@@ -257,8 +257,8 @@ WEIGHTS |= {f"{kind}_for_{sort}": w for sort, kinds in SORTS.items() for kind, w
 
 def points(**features: float) -> Evidence:
     """
-    >>> points(announced=2, in_words=True, inside_code=False)
-    {'announced': 2.0, 'in_words': -0.4}
+    >>> points(its_parts=2, in_words=True, inside_code=False)
+    {'its_parts': 2.0, 'in_words': -0.4}
     """
     return {name: WEIGHTS[name] * amount for name, amount in features.items() if amount}
 
