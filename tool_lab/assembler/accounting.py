@@ -54,12 +54,9 @@ class Account:
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.explained = self.taken | self.of_tools | polite_tokens(self.text)
 
-    def is_left(self, token: int) -> bool:
-        return not self.explained >> token & 1 and is_content(self.text.words[token])
-
     @cached_property
     def content_left(self) -> list[int]:
-        return list(filter(self.is_left, range(self.text.asked)))
+        return [n for n in places(~self.explained, self.text) if is_content(self.text.words[n])]
 
     def swallowed(self, value: Candidate) -> int:
         """The small words and dates in a run of plain text, as "but" in "all but the first"."""

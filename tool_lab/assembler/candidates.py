@@ -69,7 +69,7 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
         place = max(hits, key=lambda n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER))
         named = [s for s in slot.name_stems if is_content(s) and s in cues]
         told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
-        first = max(text.sentences.index(text.sentences[place]), place - BEFORE)
+        first = max(text.sentence_start(place), place - BEFORE)
         last = min(text.sentence_end(place), place + AFTER + 1)
         is_denied = not denials.isdisjoint(text.words[first:place])
         is_denied |= not lexicon.words("false").isdisjoint(text.words[place:last])

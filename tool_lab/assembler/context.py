@@ -14,7 +14,7 @@ from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
 from tool_lab.assembler.intent import scopes_in
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
-from tool_lab.assembler.values.spans import Span, spans_in
+from tool_lab.assembler.values.spans import Span, is_verb, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
 from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content
 from tool_lab.core.types import Task
@@ -50,6 +50,7 @@ class Context:
         # Each of these has a bit for each such token.
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
+        self.in_verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
         long = (s for s in spans if s.is_whole and s.last - s.first > 1)
         self.in_names = taken_by(s for s in long if s.kind in ("name", *VERBATIM) and not s.joints)
         self.series = series_of(text, spans)
@@ -90,11 +91,11 @@ def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
 
 def regions_in(text: Text, spans: Sequence[Span], series: dict[int, int]) -> int:
     """The tokens of what follows the comma in "Paris, France", but not in "Oslo, Rome and Bern"."""
-    pairs = {span.first: span for span in spans if span.kind == "place" and "," in span.text}
-    tokens = 0
-    for span in (span for span in spans if span.kind == "place" and "," in span.text):
+    joined = [span for span in spans if span.kind == "place" and "," in span.text]
+    starts, tokens = {span.first for span in joined}, 0
+    for span in joined:
         comma = text.words.index(",", span.first)
-        is_pair = span.text.count(",") == 1 and series.get(span.first, span.first) in pairs
+        is_pair = span.text.count(",") == 1 and series.get(span.first, span.first) in starts
         if is_pair or text.between(comma + 1, span.last).isupper():
             tokens |= bits(comma, span.last)
     return tokens

@@ -49,11 +49,10 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
     is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in profile.weights
-    is_new = text.stems[verb] not in {*profile.weights, *profile.verbs}
+    is_new = text.stems[verb] not in profile.weights and text.stems[verb] not in profile.verbs
     exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
-    return (is_undoing or is_off or (is_new and exists)) and any(
-        text.stems[n] in profile.things for n in near
-    )
+    is_other_act = is_undoing or is_off or (is_new and exists)
+    return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
@@ -145,7 +144,7 @@ def scope_of(text: Text, kind: str, opening: int, first: int, verbs: Set[str]) -
     elif kind == "supposition":
         last = text.sentence_end(opening)
     elif kind == "proviso":
-        first, last = text.sentences.index(text.sentences[opening]), text.sentence_end(opening)
+        first, last = text.sentence_start(opening), text.sentence_end(opening)
     elif kind == "condition":
         last = next((n for n in range(first, last) if text.words[n] == ","), last)
     is_empty = not any(map(is_content, text.words[first:last]))

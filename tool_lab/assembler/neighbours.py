@@ -150,9 +150,13 @@ def touching(text: Text, value: Value) -> Iterator[int]:
     return (n for n in sides if 0 <= n < text.asked and text.sentences[n] == sentence)
 
 
+def gap_to(text: Text, value: Value, token: int) -> list[str]:
+    return text.words[min(token + 1, value.last) : max(token, value.first)]
+
+
 def is_kin(text: Text, value: Value, token: int) -> bool:
     """Whether a word that is left over is of those from which such a value is made."""
-    word, gap = text.words[token], text.words[min(token + 1, value.last) : max(token, value.first)]
+    word, gap = text.words[token], gap_to(text, value, token)
     own, parts = text.words[value.first : value.last], lexicon.meanings("day_part")
     if value.kind == TIME:  # as in "9:30 on Friday night"
         is_early = parts.keys().isdisjoint(own) and all(time.hour < 12 for time in value.readings)
@@ -178,7 +182,7 @@ def stray_words(account: Account, value: Value) -> Iterator[int]:
     # In a story, the words left over are scenery. A few beside a value may be a part of it.
     is_open = value.kind != QUANTITY or not is_closed(text, value)
     for token in left if len(left) <= FEW and is_open else ():
-        gap = text.words[min(token + 1, value.last) : max(token, value.first)]
+        gap = gap_to(text, value, token)
         is_name = text.written(token).istitle()
         is_bound = 0 < len(gap) <= FEW and BINDING.issuperset(gap)
         if is_bound and not is_name and not is_understood(account, value, token):

@@ -74,6 +74,9 @@ class Text:
     def opens_sentence(self, number: int) -> bool:
         return number == 0 or self.sentences[number] != self.sentences[number - 1]
 
+    def sentence_start(self, number: int) -> int:
+        return bisect_left(self.sentences, self.sentences[number])
+
     def sentence_end(self, number: int) -> int:
         return min(self.asked, bisect_right(self.sentences, self.sentences[number]))
 

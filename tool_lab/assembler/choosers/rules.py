@@ -38,8 +38,8 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
     shared = {stem for name in barred for stem in profiles[name].weights}
     own_words = {name: p.verbs | (p.weights.keys() - shared) for name, p in profiles.items()}
-    named = {name for name in own_words if mentions(text, own_words[name]) & asking}
-    tools = [tool for tool in tools if tool.name in named - barred.keys()]
+    unbarred = (tool for tool in tools if tool.name not in barred)
+    tools = [tool for tool in unbarred if mentions(text, own_words[tool.name]) & asking]
     meaning, opening, first, last = scopes[0]
     words = brief(text.between(min(opening, first), last))
     return Allowed(tools, asking, f"the request {meaning}: {words}")

@@ -65,15 +65,18 @@ def duration_candidates(context: Context, slot: Slot, near: Nearness) -> Iterato
 
 
 def moment_readings(context: Context, slot: Slot, moment: Value) -> Iterator[Reading]:
+    if slot.form:
+        text, fault = in_form(context, slot, moment, slot.form)
+        yield Reading(text, {}, fault, "dates")
+        return
     is_date, words = moment.kind == DATE, context.text.between(moment.first, moment.last)
-    text, fault = in_form(context, slot, moment, slot.form or (DAY if is_date else CLOCK))
-    if slot.form or not moment.fault:
-        fault = fault if slot.form else ""
-        yield Reading(text, points(form_not_given=not (slot.form or is_date)), fault, "dates")
-    if not slot.form:  # Then the person's own words are no guess. Any month may take a dot.
-        fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
-        words = words.removesuffix(".") if is_date else words
-        yield Reading(words, points(moment_as_written=True), fault, "dates")
+    if not moment.fault:
+        usual = in_form(context, slot, moment, DAY if is_date else CLOCK)[0]
+        yield Reading(usual, points(form_not_given=not is_date), "", "dates")
+    # With no form to keep to, the person's own words are no guess. Any month may take a dot.
+    fault = moment.fault if moment.fault == NO_SUCH_DAY else ""
+    words = words.removesuffix(".") if is_date else words
+    yield Reading(words, points(moment_as_written=True), fault, "dates")
 
 
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:

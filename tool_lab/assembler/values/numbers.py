@@ -192,7 +192,7 @@ def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
         and is_whole
         and all(part.value.unit in slot.units_of_all for part in value.parts)
     ):
-        terms = [Value(value.kind, *part[1:3], [part.value], value.fault) for part in value.parts]
+        terms = [Value(value.kind, *part[1:3], [part.value]) for part in value.parts]
         for term in terms:
             yield term._replace(partner=sum(other.tokens for other in terms if other is not term))
 
@@ -204,7 +204,7 @@ def typed(amount: Fraction, slot: Slot) -> float:
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for value in (value for whole in context.quantities for value in with_parts(slot, whole)):
         plain = form_evidence(context, slot, value) | points(announced=near(value))
-        fault = value.fault or ("is a part of a date or a time" if "inside_date" in plain else "")
+        fault = "is a part of a date or a time" if "inside_date" in plain else ""
         letter = context.text.between(value.last - 1, value.last)
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
             fault = UNCLEAR  # "10k" is also 10 km.

@@ -83,7 +83,7 @@ def named_places(
         places = {word: at for word in words if (at := context.places.get(stem(word), []))}
     if not places:
         return
-    quoted = [span for span in context.spans if span.kind == "quoted"]
+    quoted = taken_by(span for span in context.spans if span.kind == "quoted")
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}
     share = WEIGHTS["share_of_small_word"]
     weights = {word: (share if word in small else 1) / uses[stem(word)] for word in words}
@@ -95,7 +95,7 @@ def named_places(
         tokens, is_alike = bits(first, last), context.text.between(first, last) == option
         around = (tokens << 1 | tokens >> 1) & ~tokens
         cut = bool(tokens & context.in_names and around & context.in_names)
-        if not (is_closed or is_alike) and tokens & taken_by(quoted):
+        if not (is_closed or is_alike) and tokens & quoted:
             continue
         evidence = points(
             further_words_named=len(beside) - 1,

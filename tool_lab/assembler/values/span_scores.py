@@ -12,8 +12,6 @@ from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
 from tool_lab.assembler.words import Profile, Text, content_stems, is_content
 
-DETERMINERS = lexicon.words("article", "definite")
-
 
 class ScoredSpan(NamedTuple):
     span: Span
@@ -21,26 +19,16 @@ class ScoredSpan(NamedTuple):
     evidence: Evidence
 
 
-def is_verb(text: Text, token: int) -> bool:
-    """By its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
-    word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
-    is_placed = before in lexicon.words("before_verb") or after in DETERMINERS
-    # "-ing" needs an object, or it may end a noun such as "oil painting".
-    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
-    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
-    return (is_placed or (is_participle and is_content(before))) and text.written(token).islower()
-
-
 def is_object(text: Text, span: Span, own: Profile) -> bool:
     """Whether it starts at the first new word after the tool's own, as in "Search the web for"."""
-    before = range(text.sentences.index(text.sentences[span.first]), span.first)
+    before = range(text.sentence_start(span.first), span.first)
     told = [text.stems[n] for n in before if is_content(text.words[n])]
     is_new = text.stems[span.first] not in own.weights
     return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
 
 
-def span_evidence(context: Context, span: Span, own: Profile, new: int, verbs: int) -> Evidence:
-    """`new` has the tokens of the words, other than `verbs`, that the tool does not know."""
+def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
+    """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known = context.text, own.vocabulary
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
@@ -75,7 +63,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, verbs: i
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
         hyphened="-" in span.text and " " not in span.text,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
-        verb_at_edge=(verbs >> span.first | verbs >> span.last - 1) & 1,
+        verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words),
@@ -86,8 +74,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, verbs: i
 def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
     text, known = context.text, own.vocabulary
     words = [n for n, word in enumerate(text.words) if word[0].isalpha() and is_content(word)]
-    verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
     new = sum(1 << n for n in words if text.stems[n] not in known)
-    new &= ~(verbs | context.in_dates | taken_by(context.quantities))
-    pairs = ((span, span_evidence(context, span, own, new, verbs)) for span in context.spans)
+    new &= ~(context.in_verbs | context.in_dates | taken_by(context.quantities))
+    pairs = ((span, span_evidence(context, span, own, new)) for span in context.spans)
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]

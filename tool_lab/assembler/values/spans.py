@@ -70,6 +70,18 @@ def is_label(word: str) -> bool:
     return word.isupper() and lexicon.meanings("sort").get(word.lower()) in ("code", "host", "url")
 
 
+def is_verb(text: Text, token: int) -> bool:
+    """By its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
+    word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
+    is_placed = before in lexicon.words("before_verb") or after in lexicon.words(
+        "article", "definite"
+    )
+    # "-ing" needs an object, or it may end a noun such as "oil painting".
+    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
+    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
+    return (is_placed or (is_participle and is_content(before))) and text.written(token).islower()
+
+
 def chunks_of(text: Text) -> list[Chunk]:
     chunks: list[Chunk] = []
     for match in CHUNK.finditer(text.source):
