@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from operator import or_
 
+from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.words import STOP, Text, bits, content_stems, is_content, places
+from tool_lab.assembler.words import ASKING, STOP, Text, bits, content_stems, is_content, places
 from tool_lab.core.wording import listing
 from tool_lab.formats.values import at
 
@@ -38,18 +39,19 @@ class Account:
         self.context, self.text, self.choices = context, context.text, choices
         self.values = [value for choice in choices for value in choice.values.values()]
         self.taken = taken_by(self.values)
-        profiles = [context.profiles[choice.tool.name] for choice in choices]
-        self.guarded = [c.tool.name for c, profile in zip(choices, profiles) if profile.is_guarded]
-        stems = {stem for profile in profiles for stem in (*profile.weights, *profile.verbs)}
+        self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
+        stems = {stem for one in self.profiles.values() for stem in (*one.weights, *one.verbs)}
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
+        named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
         self.unused = [
             value
             for value in context.values
             if value.first < self.text.asked and not value.tokens & self.taken
-            if is_stated(context, value) and self.text.between(*value[1:3]) not in self.written
+            if is_stated(context, value) and self.text.stems[value.first] not in named
+            if self.text.between(value.first, value.last) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.explained = self.taken | self.of_tools | polite_tokens(self.text)
@@ -107,11 +109,24 @@ class Account:
         is_after_name = token and self.of_tools >> token - 1 & 1
         return bool(self.text.words[token] in lexicon.words("is") and following and is_after_name)
 
+    def conditions(self) -> Iterator[str]:
+        """Those that no value stands for, as in "unless it rains". "Check if" opens none."""
+        text = self.text
+        for n in places(~self.explained, text):
+            if lexicon.starting(text.words, n, "proviso") and text.word(n - 1) not in ASKING:
+                rest = range(n, text.sentence_end(n))
+                end = next((k for k in rest if text.words[k] in ",.?!"), rest.stop)
+                if not bits(n, end) & self.taken and any(n < k < end for k in self.content_left):
+                    yield text.between(n, end)
+
     def harm(self) -> Plan | None:
-        if not self.guarded or not (left := self.unexplained()):
-            return None
-        words = listing(dict.fromkeys(self.text.written(n) for n in left))
-        return Plan([], f"{self.guarded[0]} may do harm, and nothing accounts for {words}")
+        for name, profile in self.profiles.items():
+            if profile.is_guarded and (left := self.unexplained()):
+                words = listing(dict.fromkeys(self.text.written(n) for n in left))
+                return Plan([], f"{name} may do harm, and nothing accounts for {words}")
+            if not profile.is_look_up and (words := next(self.conditions(), "")):
+                return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
+        return None
 
 
 def inner_stems(schema: object) -> Iterator[str]:

@@ -33,13 +33,14 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import Profile, Text, is_content, stem, stems_of_class, words_in
+from tool_lab.assembler.words import STOP, Profile, Text, is_content, stem, stems_of_class, words_in
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
 from tool_lab.formats.values import literal
 
 BEFORE, AFTER = 5, 3  # the tokens around a flag's words that can deny it
+AFTER_PARTICLE = lexicon.words("preposition", "turn", "and")
 
 
 def is_left_open(text: Text, place: int) -> bool:
@@ -52,11 +53,25 @@ def is_left_open(text: Text, place: int) -> bool:
     return False
 
 
+def switch_positions(text: Text) -> Iterator[Candidate]:
+    """As in "enable it", "turn on the lamp" and "lamp off", but not in "on the desk"."""
+    for n, word in enumerate(text.words[: text.asked]):
+        if (is_on := lexicon.meanings("switch").get(word)) is not None:
+            after = text.word(n + 1)
+            is_particle = text.word(n - 1) in lexicon.words("switching")
+            is_particle |= not after.isalnum() or after in AFTER_PARTICLE
+            if is_particle or word not in STOP:
+                made = offered(is_on, points(flags_name_mentioned=1), "booleans", text.written(n))
+                yield made._replace(tokens=1 << n, kind="option")
+
+
 def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]:
     """True where the argument's own words stand, and false where they are denied."""
     text, denials = context.text, lexicon.words("denial")
     cues = {s: w for s, w in slot.cues.items() if s not in stems_of_class("flag_word")}
-    if not slot.name_stems.intersection(cues) <= {*tool.name}:
+    if slot.name_stems <= stems_of_class("switched"):  # The verb itself says it.
+        yield from switch_positions(text)
+    elif not slot.name_stems.intersection(cues) <= {*tool.name}:
         # The "tax" of `get_tax` asks for the tool, and says nothing of `tax_exempt`.
         cues = {s: w for s, w in cues.items() if s not in tool.name}
     hits = {
@@ -71,7 +86,7 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
         told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
         first = max(text.sentence_start(place), place - BEFORE)
         last = min(text.sentence_end(place), place + AFTER + 1)
-        is_denied = not denials.isdisjoint(text.words[first:place])
+        is_denied = any(lexicon.ending(text.words, n + 1, "denial") for n in range(first, place))
         is_denied |= not lexicon.words("false").isdisjoint(text.words[place:last])
         is_denied |= any(s.is_denial and s.tokens >> place & 1 for s in context.scopes)
         # A flag that is itself a denial, as `no_cache` is, is true where the request denies.
@@ -101,6 +116,9 @@ def scalar_candidates(
         truths = [one._replace(value=spelt[str(one.value).lower()]) for one in truths]
         return truths + [unnamed(option, is_closed=True) for option in spelt.values()]
     candidates = list(option_candidates(context, slot, near))
+    if "on" in spelt and "off" in spelt:
+        turned = switch_positions(context.text)
+        candidates += [one._replace(value=spelt["on" if one.value else "off"]) for one in turned]
     if slot.is_number:
         return [*candidates, *number_candidates(context, slot, near), *stated_numbers(slot)]
     if slot.schema.get("format") == "duration":
@@ -175,7 +193,7 @@ class Proposer:
             # Left out, the argument would let in what is ruled out.
             denied = offered(one.value, points(ruled_out=True), "enums", one.words)
             return denied._replace(fault="is ruled out, which the argument cannot say")
-        if slot.is_target and before in lexicon.words("source") and one.kind in ("name", "quoted"):
+        if before in slot.foreign_cues and one.kind in ("name", "quoted"):
             one = one._replace(fault=f"stands after {before!r}")
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         if self.profile.is_look_up and (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY):

@@ -6,6 +6,7 @@ import argparse
 import math
 from collections.abc import Mapping
 
+from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
 from tool_lab.assembler.grammar.phrases import QUANTITY
@@ -18,6 +19,7 @@ from tool_lab.core.scripts import share
 THRESHOLD = 0.5
 Signs = dict[str, float]
 WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
+FAINT = 0.2  # points for the words that announce a value
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
 
 
@@ -67,10 +69,19 @@ def own_score(value: Candidate) -> float:
     )
 
 
+def is_unannounced(value: Candidate) -> bool:
+    cues = (points for name, points in value.evidence.items() if name.startswith("announced"))
+    return bool(value.tokens) and value.kind not in ("list", "object") and sum(cues) <= FAINT
+
+
 def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
     pairs = [(a, values[a.name]) for tool, values in account.choices for a in offers(tool)]
     pairs = [(argument, value) for argument, value in pairs if value.value is not LEFT_OUT]
     given = [value for _, value in pairs]
+    stated = [value.tokens for value in given if value.tokens]
+    further = sum(
+        word in lexicon.words("again") for word in account.text.words[: account.text.asked]
+    )
     return {
         "relevance": relevance.points,
         "lead_of_tool": min(WIDEST, relevance.lead),
@@ -80,7 +91,9 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
         "long_text": any(value.kind in ("tail", "whole", "formula") for value in given),
         "text_is_no_example": any("not_an_example" in value.evidence for value in given),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in pairs),
-        "no_capitals": account.context.is_lower_case,
+        "values_unannounced": math.log1p(sum(map(is_unannounced, given))),
+        "calls_share_a_value": len({*stated}) < len(stated),
+        "more_is_asked": math.log1p(max(0, further + 1 - len(account.choices))),
         **rivalry(account, offers),
         **leftovers(account),
     }

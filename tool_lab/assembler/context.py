@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
+from itertools import takewhile
 from math import fsum
 from typing import Any, Union
 
@@ -14,13 +15,15 @@ from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
 from tool_lab.assembler.intent import scopes_in
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
-from tool_lab.assembler.values.spans import Span, is_verb, spans_in
+from tool_lab.assembler.values.spans import Span, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content
+from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content, is_verb
 from tool_lab.core.types import Task
 
 MOST_SPANS = 1500
 VERBATIM = ("quoted", "url", "email", "path", "code")
+LIST_MARKS = {",": ","} | dict.fromkeys(lexicon.words("and"), "&")
+LIST_MARKS |= dict.fromkeys(lexicon.words("article", "the"), "a")
 PLACE = re.compile(
     r"\b(?!City,)((?:[A-Z][a-z]+ ){0,2}[A-Z][a-z]+, (?:[A-Z]{2,3}\b|[A-Z][a-z]+(?=\\?')))"
 )
@@ -33,7 +36,8 @@ class Context:
         self.profiles = {tool.name: Profile(tool) for tool in tools}
         self.tools_stems = {stem for profile in self.profiles.values() for stem in profile.weights}
         values, stating_today = values_in(text, today)
-        self.values = [value for value in values if not value.tokens & stating_today]
+        values = [value for value in values if not value.tokens & stating_today]
+        self.values = [value for value in values if not announces(text, value, values)]
         self.quantities = [value for value in self.values if value.kind == QUANTITY]
         self.moments = [value for value in self.values if value.kind != QUANTITY]
         self.spans = spans = spans_in(text) + [
@@ -54,6 +58,7 @@ class Context:
         long = (s for s in spans if s.is_whole and s.last - s.first > 1)
         self.in_names = taken_by(s for s in long if s.kind in ("name", *VERBATIM) and not s.joints)
         self.series = series_of(text, spans)
+        self.listed = listed_words(text, self.in_verbs | self.in_dates)
         self.in_regions = regions_in(text, spans, self.series)
         names = [span for span in spans if span.kind == "name"]
         self.is_lower_case = not names  # Its writer gives names no capital.
@@ -75,6 +80,18 @@ class Context:
         return Candidate(value, score, evidence, family, words, at.tokens, at.kind)
 
 
+def announces(text: Text, count: Value, values: Sequence[Value]) -> bool:
+    """Whether it only tells how many numbers follow, as in "the two sides, 3 and 4"."""
+    if not count.is_bare or text.words[count.first] not in lexicon.words("small"):
+        return False
+    rest = range(count.last + 1, text.sentence_end(count.first))
+    dated = taken_by(one for one in values if one.kind != QUANTITY)
+    later = [one for one in values if one.first in rest and not one.tokens & dated]
+    gaps = (text.words[a.last : b.first] for a, b in zip(later, later[1:]))
+    joints = len(list(takewhile(lexicon.words("comma", "and").issuperset, gaps)))
+    return 0 < joints == count.readings[0].amount - 1 and is_content(text.word(count.last))
+
+
 def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
     """The first token of each name in an enumeration -> that of its last name."""
     whole = (s for s in spans if s.is_whole and s.kind in ("name", "quoted", "code"))
@@ -87,6 +104,20 @@ def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
         if is_last or (gap == [","] and following in series):
             series[first] = series.setdefault(following, following)
     return series
+
+
+def listed_words(text: Text, others: int) -> list[list[range]]:
+    """The items of each enumeration of plain words, as in "tin, white gold and lead"."""
+
+    def mark(n: int) -> str:
+        word = text.words[n]
+        if word[0].isalpha() and is_content(word) and not others >> n & 1:
+            return "w"
+        return "w" if word == "-" and text.is_glued(n) else LIST_MARKS.get(word, ".")
+
+    marks, item = "".join(map(mark, range(text.asked))), re.compile("w+")
+    lists = re.finditer("w+(?:,a?w+)*,?&a?w+", marks)
+    return [[range(*m.span()) for m in item.finditer(marks, *found.span())] for found in lists]
 
 
 def regions_in(text: Text, spans: Sequence[Span], series: dict[int, int]) -> int:
@@ -148,4 +179,8 @@ def nearness(context: Context, slot: Slot) -> Nearness:
             while strength > faintest and gap > 0:
                 after[gap] += strength
                 strength, gap = strength * WEIGHTS[passing_back(text.words[gap - 1])], gap - 1
+    for items in context.listed:  # What announces an enumeration announces each of its items.
+        for item in items:
+            before[item.start] = max(before[item.start], before[items[0].start])
+            after[item.stop] = max(after[item.stop], after[items[-1].stop])
     return lambda at: min(WEIGHTS["most_announced"], before[at.first] + after[at.last])

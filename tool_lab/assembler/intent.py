@@ -29,7 +29,7 @@ def clause_spans(text: Text, shortest: int) -> list[range]:
     for n in range(1, text.asked):
         word, following = text.words[n], text.word(n + 1)
         is_new_ask = following in ASKING or following in lexicon.words("clause_opener")
-        is_new_ask = is_new_ask or not ACTS.keys().isdisjoint(text.stems[n + 1 : n + 2])
+        is_new_ask |= following in lexicon.words("act", "verb", "look_up")
         is_and = word in lexicon.words("and")
         is_joint = word in lexicon.words("and", "comma", "but") and is_new_ask
         is_joint |= is_and and following in lexicon.words("the") and shortest > 1
@@ -70,21 +70,11 @@ def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     return is_relative and not knows_it and not has_target
 
 
-def contrary(text: Text, profile: Profile) -> Iterator[range]:
-    """The clauses from which a tool that changes something must take no value."""
-    if profile.destroys:  # Such a tool must account for every word anyway.
-        return
-    for span in filter(None, clause_spans(text, 1)):
-        is_opposite = not profile.has_switch and undoes(text, span, profile)
-        if is_opposite or asks_for_a_difference(text, span, profile):
-            yield span
-
-
 FORBIDS, EXCLUDES = "forbids it", "rules it out"
 SUPPOSES, REPORTS = "only asks about it", "only reports on it"
-DEFERS, DIFFERS = "puts it off", "asks for something else"
+DEFERS, DIFFERS, ENQUIRES = "puts it off", "asks for something else", "only asks a question"
 TRIGGERS = {"prohibition": FORBIDS, "cessation": FORBIDS, "retraction": FORBIDS, "no_denial": ""}
-TRIGGERS |= {"supposition": SUPPOSES, "condition": SUPPOSES, "proviso": SUPPOSES}
+TRIGGERS |= {"supposition": SUPPOSES, "condition": SUPPOSES}
 TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES, "statement": REPORTS, "reminder": DEFERS}
 PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
 LIKE_COMMAND = re.compile("|".join(language.LIKE_COMMAND for language in lexicon.LANGUAGES))
@@ -143,8 +133,6 @@ def scope_of(text: Text, kind: str, opening: int, first: int, verbs: Set[str]) -
         last = phrase_end(text, first, last)
     elif kind == "supposition":
         last = text.sentence_end(opening)
-    elif kind == "proviso":
-        first, last = text.sentence_start(opening), text.sentence_end(opening)
     elif kind == "condition":
         last = next((n for n in range(first, last) if text.words[n] == ","), last)
     is_empty = not any(map(is_content, text.words[first:last]))
@@ -196,6 +184,18 @@ def scopes_in(text: Text, verbatim: int, titles: int, profiles: Sequence[Profile
     return [*triggered(text, verbatim, titles, verbs), *reports(text, verbatim, verbs)]
 
 
+def contrary(text: Text, profile: Profile) -> Iterator[Scope]:
+    """The clauses from which a tool that changes something must take no value."""
+    for span in filter(None, clause_spans(text, 1)):
+        is_question = text.words[span.start] in lexicon.words("question")
+        is_question &= text.word(span.start + 1) not in lexicon.words("speaker", "about")
+        is_opposite = not profile.has_switch and undoes(text, span, profile)
+        if is_question and profile.changes:
+            yield Scope(ENQUIRES, span.start, span.start, span.stop)
+        elif is_opposite or asks_for_a_difference(text, span, profile):
+            yield Scope(DIFFERS, span.start, span.start, span.stop)
+
+
 def mentions(text: Text, stems: Set[str]) -> int:
     return sum(1 << n for n in range(text.asked) if text.stems[n] in stems)
 
@@ -213,7 +213,8 @@ def barring(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope
     and so may a tool that another verb asks for: "I booked room 5, so cancel it"."""
     if profile.is_look_up:
         return [scope for scope in scopes if scope.is_denial]
-    others = [Scope(DIFFERS, span.start, span.start, span.stop) for span in contrary(text, profile)]
+    # A tool that destroys must account for every word anyway.
+    others = [] if profile.destroys else list(contrary(text, profile))
     if not scopes:
         return others
     verbs, is_all = mentions(text, profile.verbs), says_no_more(text, scopes)

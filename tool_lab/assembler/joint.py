@@ -38,7 +38,9 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
     """The best ones first, by a beam search. There is none if an argument has no candidate."""
     beam = [Filling(0.0, (), 0)]
     twins = [argument.twins for argument in arguments]
-    for argument, own_key in zip(arguments, twins):
+    for number, (argument, own_key) in enumerate(zip(arguments, twins)):
+        is_twin = bool(own_key) and own_key in twins[:number]
+        in_order = total(in_schemas_order=True, twin_in_order=is_twin)
         ranked = [(own_gain(place, region), place) for place in argument.places]
         ranked.sort(key=lambda pair: -pair[0])
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
@@ -52,7 +54,8 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
                 if offer.tokens & tokens and clashes(offer, values):
                     gain += WEIGHTS["shares_words"]
                 elif offer.tokens > earlier.get(offer.kind, offer.tokens):
-                    gain += WEIGHTS["in_schemas_order"]
+                    is_next = offer.start - earlier[offer.kind].bit_length() == 1
+                    gain += in_order + WEIGHTS["next_in_order"] * is_next
                 grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])
         del grown[width:]
@@ -139,7 +142,7 @@ def columns_of(
 
 def worth(text: Text, column: Sequence[Candidate], candidate: Candidate) -> float:
     return max(likeness(text, known, candidate) for known in column) + total(
-        is_only_phrase=candidate.kind == "phrase",
+        is_only_phrase=candidate.kind == "phrase" and "listed_phrase" not in candidate.evidence,
         own_score=min(candidate.score, WEIGHTS["best_value"]),
         far_below_first=max(0, column[0].score - candidate.score - WEIGHTS["far_below"]),
     )

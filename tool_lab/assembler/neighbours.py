@@ -12,7 +12,17 @@ from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
 from tool_lab.assembler.types import Plan, lacking, taken_by
-from tool_lab.assembler.words import ACTS, ASKING, STOP, Text, is_content, stems_of_class
+from tool_lab.assembler.words import (
+    ACTS,
+    ASKING,
+    DETERMINERS,
+    STOP,
+    Text,
+    is_content,
+    is_known_verb,
+    stem,
+    stems_of_class,
+)
 
 HARMLESS = PLAIN | PUNCTUATION | lexicon.words("link", "no_unit")
 HARMLESS |= {word for words in lexicon.words("cue") for word in words.split()} - STOP
@@ -20,6 +30,8 @@ INFLECTED = re.compile("|".join(language.INFLECTED for language in lexicon.LANGU
 # The grammar knows these, so one that it has left over after a number was not read with it.
 OF_AMOUNTS = lexicon.words("comparative", "squared", "cubed", "past_or_to") - STOP
 MULTIPLES = stems_of_class("denominator") | stems_of_class("implied_count")  # "halved", "pairs"
+PLURAL = re.compile(lexicon.LANGUAGES[0].PLURAL)
+MEASURES = MULTIPLES.union(*map(stems_of_class, ("unit", "scale", "small", "tens")))
 BINDING = lexicon.words("of", "to", "the", "relation")  # as in "the root of 9"
 CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class("unit")
 LATE = ("pm", "afternoon", "evening", "night")
@@ -90,8 +102,19 @@ def names_other_money(text: Text, value: Value, token: int) -> bool:
     return own in CURRENCIES and is_code and letters.isupper() and not own.startswith(letters)
 
 
+def is_counted(text: Text, token: int) -> bool:
+    """Whether things that are counted start here: "cups", "people" or "decimal places"."""
+    token += text.word(token).endswith(tuple(lexicon.words("adjective_ending")))
+    word = text.word(token)
+    is_plural = word in lexicon.words("plural") or bool(PLURAL.fullmatch(word))
+    return is_plural and is_content(word) and stem(word) not in MEASURES
+
+
 def is_closed(text: Text, value: Value) -> bool:
-    """Whether a unit ends the amount. A scale may follow "$5", and another unit "5 degrees"."""
+    """Whether a unit or a plural ends the amount. A scale may follow "$5", and another unit "5
+    degrees"."""
+    if value.is_bare:
+        return is_counted(text, value.last)
     if value.unit and text.words[value.last - 1][0].isdigit() and value.readings[0].amount < 1000:
         return text.word(value.last) == value.measures.lower()  # "$5 USD"
     return value.unit not in (None, DEGREES)
@@ -115,8 +138,9 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
         return True
     if word in lexicon.words("before_value" if is_before else "after_value"):
         return True
-    is_verb = word in ASKING or text.stems[token] in ACTS
-    if is_verb or word.endswith(tuple(lexicon.words("participle_ending"))):
+    is_action = word in ASKING or text.stems[token] in ACTS or is_known_verb(text, token)
+    is_action |= word.endswith(tuple(lexicon.words("participle_ending")))
+    if is_action or text.word(token - 1) in lexicon.words("speaker"):
         return True
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
         others = taken_by(m for m in account.context.moments if m.kind != value.kind)
@@ -124,13 +148,17 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     is_lasting = word in lexicon.words("during") and text.word(token - 1) not in STOP
     if is_before and (is_lasting or word in lexicon.words("which")):
         return True
+    if is_before and is_closed(text, value) and not is_of_amounts:
+        # It may end a phrase of its own, as in "put the candle 30 cm away".
+        is_noun = is_content(word) and DETERMINERS.intersection(text.words[:token][-FEW:])
+        return bool(is_noun or INFLECTED.search(word) or word in lexicon.words("again"))
     names_more = not is_before and account.of_tools >> token + 1 & 1
     if names_more and word in lexicon.words("per"):  # The tool itself speaks of that rate.
         return True
     if not is_before and is_closed(text, value):
         return is_content(word) or word in lexicon.words("relation", "during")
     # A verb, or the things that are counted, shows itself by its ending.
-    is_inflected = bool(INFLECTED.search(word)) or word in lexicon.words("plural")
+    is_inflected = bool(INFLECTED.search(word)) or is_counted(text, token)
     # And "star" in "4 star hotel" by the tool's own word that follows.
     is_plain_word = is_content(word) and word not in lexicon.words("unit")
     return is_plain_word and bool(is_inflected or names_more)

@@ -105,7 +105,8 @@ class Slot:
         self.description, told = str(schema.get("description") or "")[:1500], gist(schema)
         self.cues = cues_of(name, told, shared)  # a stem -> how strongly it announces this argument
         self.name_stems = frozenset(name_stems(name))
-        self.is_target = not lexicon.words("target").isdisjoint(words_in(name))
+        others, own = lexicon.entries("foreign_cue"), {*words_in(name)}
+        self.foreign_cues = {cue for cue, names in others if own.intersection(names.split())}
         self.form = form_in(schema_format, self.description) if self.type == "string" else ""
         timed = "date" if re.search("[YD]", self.form) else "time"
         self.sort = timed if self.form else sort_of(name, told, schema_format)
@@ -137,6 +138,7 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
         for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
     for slot in slots:
+        slot.examples = [example for example in slot.examples if example not in parts]
         slot.units_of_all, slot.currencies = units, currencies
         slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
     return slots

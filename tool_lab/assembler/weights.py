@@ -56,7 +56,6 @@ NUMBERS = {
     "ordinal": -0.3,
     "ordinal_in_words": -2.0,
     "vague": -0.8,
-    "counts_this_thing": 0.2,
     "inside_code": -1.8,
     "inside_date": -2.0,
     "same_unit": 1.45,
@@ -82,7 +81,7 @@ MOMENTS = {
     "moment_as_written": -0.2,
 }
 TEXTS = {
-    "announced_text": 0.8,
+    "announced_text": 0.9,
     "quoted": 0.5,
     "name": 0.05,
     "place": -0.6,
@@ -100,6 +99,13 @@ TEXTS = {
     "tail_as_object": 1.8,
     "share_of_new_words": 0.9,
     "hyphened": 0.6,
+    "shape_unlike_examples": -0.55,
+    "joined_by_of": -0.5,
+    "cut_before_of": -0.3,
+    "name_and_its_sort": 1.5,
+    "listed_phrase": 0.4,
+    "ends_like_modifier": -0.4,
+    "only_described_words": -0.45,
     "verb_at_edge": -0.8,
     "part_of_full_name": 3.0,
     "cut_from_longer": -1.75,
@@ -198,6 +204,8 @@ COLLECTIONS = {
 }
 TOGETHER = {  # All of a call's values at once.
     "in_schemas_order": 0.25,
+    "next_in_order": 0.4,
+    "twin_in_order": 0.4,
     "splits_enumeration": -1.0,
     "shares_words": -3.0,
     "outside_own_clause": -2.0,

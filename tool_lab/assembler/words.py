@@ -103,7 +103,8 @@ def stem(word: str) -> str:
     >>> [stem(one) == stem(other) for one, other in [("казань", "казани"), ("орел", "орле")]]
     [True, True]
     """
-    word = lexicon.meanings("past").get(word) or lexicon.meanings("plural").get(word, word)
+    for kind in ("clipped", "past", "plural"):
+        word = lexicon.meanings(kind).get(word, word)
     word = FLEETING.sub("", ENDINGS.sub("", word.removesuffix("'s")))
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:STEM_LETTERS]
 
@@ -135,9 +136,33 @@ def is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in STOP and word not in ASKING
 
 
+VERB_ENDING = re.compile(rf"(?<=..){lexicon.pattern('verb_ending')}$")
+VERBS = {VERB_ENDING.sub("", word) for word in lexicon.words("verb", "look_up")}
+
+
+def is_known_verb(text: Text, token: int) -> bool:
+    """One of the list, unless it stands where a noun does, as in "the cost"."""
+    is_noun = text.word(token - 1) in lexicon.words("article", "definite", "of")
+    return VERB_ENDING.sub("", text.word(token)) in VERBS and not is_noun
+
+
+def is_verb(text: Text, token: int) -> bool:
+    """Also by its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
+    word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
+    is_placed = before in lexicon.words("before_verb")
+    is_placed |= after in lexicon.words("article", "definite") or is_known_verb(text, token)
+    # "-ing" needs an object, or it may end a noun such as "oil painting".
+    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
+    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
+    is_small = text.written(token).islower() or text.opens_sentence(token)
+    return (is_placed or (is_participle and is_content(before))) and is_small
+
+
 ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
+DETERMINERS = lexicon.words("article", "definite")
 LONGEST_TITLE = 3  # words
 UNDOING = ("delete", "cancel")
+HARMFUL = (*UNDOING, "buy", "send")
 
 
 class Profile:
@@ -164,9 +189,12 @@ class Profile:
         }
         named, told = (list(map(stem, words_in(text))) for text in (name, opening))
         known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
-        has_verb = not lexicon.words("act").isdisjoint(words_in(name))
+        said = words_in(opening)
+        nouns = {w for n, w in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
+        verbs = (w for w in words_in(name) if w in lexicon.words("act") and w not in nouns)
+        has_verb = any(w == words_in(name)[0] or ACTS[stem(w)] in HARMFUL for w in verbs)
         if stems_of_class("look_up").intersection(told[:1]) and not has_verb:
-            known = told[:1] + known  # The "payment" of `loan_payment` is no verb.
+            known = told[:1]  # The "payment" of `loan_payment` is no verb.
         looks_up = not stems_of_class("look_up").isdisjoint(known[:1])
         if not looks_up:  # In `cancel_order`, "order" is no verb.
             known = [s for s in known if ACTS.get(s) in UNDOING] or known
@@ -176,10 +204,10 @@ class Profile:
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         # Whether it only finds or works out something, and changes nothing.
         self.is_look_up = hint(tool, "readonly", default=looks_up)
+        self.changes = not self.is_look_up and not ACTS.keys().isdisjoint(named[:1] + told[:1])
         is_marked = hint(tool, "destructive", default=False)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
-        may_harm = act in (*UNDOING, "buy", "send")
-        self.is_guarded = is_marked or not hint(tool, "readonly", default=not may_harm)
+        self.is_guarded = is_marked or not hint(tool, "readonly", default=act not in HARMFUL)
         # Whether an argument may itself say "off".
         self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())

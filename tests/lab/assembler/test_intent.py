@@ -189,11 +189,27 @@ class IntentTest(unittest.TestCase):
             "that are overdue, not paid": {"state": "overdue"},
             "since last Monday": {"since": "2026-03-09"},
             "since today": {"since": "2026-03-11"},
+            "since Monday": {"since": "2026-03-09"},
+            "since 20 December": {"since": "2025-12-20"},
+            "since the 20th": {"since": "2026-02-20"},
             **dict.fromkeys(["that are not paid", "that I haven't paid", "except paid ones"]),
-            **dict.fromkeys(["since Monday", "since 20 December", "paid, no wait, overdue"]),
+            "paid, no wait, overdue": None,
         }.items():
             made = calls(f"List bills {rest}", bills, today=date(2026, 3, 11))
             self.assertEqual(made, [("list_bills", arguments)] if arguments else [], rest)
+
+    def test_a_condition_or_a_question_changes_nothing(self):
+        add = tool("add_task", "Add a task.", "title", title=of("string"))
+        for text, reason in {
+            "Add the task 'Mow' unless it rains": "unless it rains",
+            "If the grass is dry, add the task 'Mow'": "If the grass is dry",
+            "Who can add the task 'Mow'?": "only asks",
+            "How long would the task 'Mow' take?": "only asks",
+        }.items():
+            self.assertIn(reason, decide(text, [add]).reason)
+        for text in ("Add the task 'Mow if dry'", "How about adding the task 'Mow'?"):
+            self.assertEqual(len(calls(text, [add])), 1, text)
+        self.assertEqual(len(calls("Read the file a.txt if it exists", [READ])), 1)
 
     def test_a_noun_in_a_look_ups_name_is_no_verb(self):
         for name, acts in {"rent_payment": True, "pay_rent": False}.items():

@@ -29,6 +29,13 @@ class NeighboursTest(unittest.TestCase):
         self.gives(book, "Book a desk for 2026-05-01 T 9:30 am", day="2026-05-01")
         self.gives(book, "Book a desk for 2026-05-01 eve 9:30 am")
 
+    def test_a_verb_or_a_noun_before_an_amount_changes_nothing(self):
+        log = tool("log_trip", "Log a trip.", "distance", distance=of("number", "In km."))
+        for rest in ("we cover 3 km", "it is a lake 3 km away"):
+            self.gives(log, f"Log a trip, {rest}", distance=3)
+        for rest in ("a third 3 km", "nearly 3 km"):
+            self.gives(log, f"Log a trip, {rest}")
+
     def test_the_description_gives_the_scale_of_degrees(self):
         oven = tool("heat_oven", "Heat the oven.", "degrees", degrees=of("number", "In Celsius."))
         self.gives(oven, "Heat the oven to 392 degrees Fahrenheit", degrees=200)
@@ -108,7 +115,7 @@ class NeighboursTest(unittest.TestCase):
     def test_a_count_in_words_is_not_one_of_the_numbers(self):
         first, second = of("integer", "The first number."), of("integer", "The second number.")
         lcm = tool("get_lcm", "Get the lcm of numbers.", "a b", a=first, b=second)
-        made = calls("Get the lcm of two numbers: 14 and 21", [lcm], ["refusal"])
+        made = calls("Get the lcm of two numbers: 14 and 21", [lcm])
         self.assertEqual(made, [("get_lcm", {"a": 14, "b": 21})])
 
     def test_a_capital_m_is_no_milli(self):

@@ -143,3 +143,27 @@ class TextsTest(unittest.TestCase):
             {"town": "Oslo", "has": ["sauna", "pool"]},
             {"town": "Bergen", "has": ["garden", "garage"]},
         )
+
+    def test_a_switch_goes_by_its_verb(self):
+        for state, (on, off) in [
+            (of("boolean"), (True, False)),
+            (of("string", enum=["ON", "OFF"]), ("ON", "OFF")),
+        ]:
+            fan = tool("switch_fan", "Switch the fan.", "state", state=state)
+            self.gives(fan, "Switch on the fan", {"state": on})
+            self.gives(fan, "Switch the fan off", {"state": off})
+            self.gives(fan, "Switch the fan on the desk")
+
+    def test_out_of_denies_a_flag(self):
+        parts = tool("list_parts", "List parts.", "", in_stock=of("boolean"))
+        self.gives(parts, "List parts that are in stock", {"in_stock": True})
+        self.gives(parts, "List parts that are out of stock", {"in_stock": False})
+
+    def test_a_name_after_by_is_no_song(self):
+        play = tool("play_song", "Play a song.", "song", song=of("string"))
+        self.gives(play, "Play a song by Ida Lund")
+
+    def test_plain_words_in_an_enumeration(self):
+        melt = tool("get_density", "Get the density of a metal.", "metal", metal=of("string"))
+        metals = [{"metal": metal} for metal in ("tin", "white gold", "lead")]
+        self.gives(melt, "Get the density of tin, white gold and lead", *metals)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cli import brief
 from tool_lab.assembler.context import Context
-from tool_lab.assembler.intent import DIFFERS, against, clauses, mentions
+from tool_lab.assembler.intent import DIFFERS, ENQUIRES, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
 from tool_lab.assembler.types import Argument, Choice, Offers, Plan, Relevance, lacking, taken_by
 from tool_lab.assembler.weights import WEIGHTS, total
@@ -31,12 +31,13 @@ def allowed_by(task: Task, context: Context) -> Allowed:
         return Allowed(tools)
     barred = {n: some for n in profiles if (some := against(text, context.scopes, profiles[n]))}
     scopes = [scope for barring_scopes in barred.values() for scope in barring_scopes]
-    silent = [scope for scope in scopes if scope.meaning != DIFFERS]  # That asks another tool.
+    silent = [s for s in scopes if s.meaning not in (DIFFERS, ENQUIRES)]  # Those ask another tool.
     asking = ~taken_by([*silent, *(scope for scope in context.scopes if scope.is_denial)])
     if not barred:
         return Allowed(tools, asking)
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
-    shared = {stem for name in barred for stem in profiles[name].weights}
+    meant = (name for name in barred if barred[name][0].meaning != ENQUIRES)
+    shared = {stem for name in meant for stem in profiles[name].weights}
     own_words = {name: p.verbs | (p.weights.keys() - shared) for name, p in profiles.items()}
     unbarred = (tool for tool in tools if tool.name not in barred)
     tools = [tool for tool in unbarred if mentions(text, own_words[tool.name]) & asking]

@@ -32,6 +32,7 @@ class Known(NamedTuple):
     year: int | None = None
     month: int | None = None
     is_day_first: bool | None = None  # as another date in digits shows
+    looks_back: bool = False  # as a date after "since" does
 
     @property
     def now(self) -> date:
@@ -56,9 +57,11 @@ def planned(function: Callable[..., date], *order: int) -> Callable[..., Plan]:
 def written(known: Known, month: int, day: int, year: int | None = None) -> date:
     """With no year, a day that has passed may be this year's or the next one's."""
     meant = date(year or known.year or known.now.year, month, day)
-    if not (year or known.year) and meant < known.now:
+    if year or known.year:
+        return meant
+    if meant < known.now and not known.looks_back:
         raise UnclearError("has passed this year, so it needs a year")
-    return meant
+    return meant.replace(meant.year - 1) if known.looks_back and meant > known.now else meant
 
 
 def in_year(known: Known, month: int, day: int, shift: int) -> date:
@@ -86,6 +89,8 @@ def full_year(figures: str) -> int | None:
 
 
 def day_alone(known: Known, day: int) -> date:
+    if known.looks_back and not known.month and day > known.now.day:
+        return month_of(known, 0, None, -1).replace(day=day)
     return written(known, known.month or known.now.month, day)
 
 
@@ -124,7 +129,7 @@ def near(known: Known, days: int) -> date:
 def nearest_weekday(known: Known, weekday: int, which: int = 0) -> date:
     """People disagree on "next Friday" while this week's is to come, and on today's own name."""
     ahead = weekday - known.now.weekday()
-    if which < 0:
+    if which < 0 or (known.looks_back and not which):
         return near(known, -(-ahead % 7 or 7))
     if (ahead > 0) if which else (ahead == 0):
         raise UnclearError(UNCLEAR)

@@ -182,12 +182,10 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     measures, values = [phrase for phrase in phrases if phrase.kind == "measure"], []
     for kind, names in KINDS.items():
         for readings in longest(phrases, *names.split()):
-            value = resolved(kind, readings, known)
+            is_since = text.word(readings[0].first - 1) in lexicon.words("since")
+            value = resolved(kind, readings, known._replace(looks_back=is_since))
             if kind == TIME and is_like_a_range(text, value):
                 value = value._replace(is_loose=True)
-            is_since = kind == DATE and text.word(value.first - 1) in lexicon.words("since")
-            if is_since and known.today and any(day > known.today for day in value.readings):
-                value = value._replace(fault="lies ahead, so write its whole date", readings=[])
             if kind == DATE and value.readings and not value.is_loose:
                 known = known._replace(month=value.readings[0].month)  # As in "May 3rd to 5th".
             if kind == QUANTITY and len(value.readings[0].terms) > 1:

@@ -150,7 +150,7 @@ def units_wanted(name: str, description: str) -> list[Unit]:
     [Fraction(1, 1000), Fraction(1000, 1)]
     """
     named, told = list(words_in(name)), tokens_in(description)
-    is_suffix = len(named) > 1 and named[-1] not in lexicon.words("bound", "calendar_part")
+    is_suffix = len("".join(named)) > 1 and named[-1] not in lexicon.words("bound", "calendar_part")
     in_name = [
         phrase
         for phrase in units_in(named)

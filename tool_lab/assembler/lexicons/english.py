@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 LETTERS = "a-z"
@@ -12,6 +13,7 @@ ENDINGS = (
 )
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
 INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
+PLURAL = r"\w\w+[^sui]s"
 PAST_TENSE = r"\w\w+[^e]ed"
 LIKE_COMMAND = r"^(?:set|put|shut)$"  # a past that reads as a command does
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
@@ -25,6 +27,10 @@ MONTHS = """january|jan february|feb march|mar april|apr may june|jun july|jul a
 WEEKDAYS = """monday|mon tuesday|tue|tues wednesday|wed thursday|thu|thur|thurs friday|fri
     saturday|sat sunday|sun"""
 
+CLIPPED = """address addr, application app{,s}, average avg, configuration config, database db,
+    document doc{,s}, environment env, identifier id{,s}, image img, information info, latitude lat,
+    longitude {lon,lng}, maximum max, message msg, picture pic{,s},
+    production prod, quantity qty, repository repo{,s}, statistics stat{,s}, temperature temp"""
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
 
 NUMBERS: dict[str, Any] = {
@@ -79,7 +85,7 @@ NUMBERS: dict[str, Any] = {
     "vague_after": "or_so ish -_ish odd -_odd something and_a_bit and_change",
     "comparison": {
         1: f"{MORE}_than {{no,not}}_{LESS}_than at_least above over exceeding",
-        -1: f"{LESS}_than {{no,not}}_{MORE}_than at_most up_to below under not_exceed{{,ing}}",
+        -1: f"{LESS}_than {{no,not}}_{MORE}_than at_most up_to upto below under not_exceed{{,ing}}",
     },
     "or_beyond": {1: f"or_{MORE} or_{{above,later}} and_up", -1: f"or_{LESS} or_{{below,earlier}}"},
     "comparative": f"{MORE} {LESS}",
@@ -96,7 +102,7 @@ NUMBERS: dict[str, Any] = {
     "squared": "squared",
     "cubed": "cubed",
     "cubic": "cubic",
-    "no_unit": "unit{,s} each total exactly approximately",
+    "no_unit": "unit{,s} each total exactly approximately wide long high tall deep",
 }
 
 UNITS = {
@@ -136,6 +142,7 @@ UNITS = {
     "mb": "megabyte{,s} mb",
     "gb": "gigabyte{,s} gb",
     "tb": "terabyte{,s} tb",
+    "coulombs": "coulomb{,s} c",
     "celsius": "celsius centigrade c",
     "fahrenheit": "fahrenheit f",
     "kelvin": "kelvin{,s} k",
@@ -149,11 +156,18 @@ UNITS = {
     "USD": "dollar{,s} us_dollar{,s} usd buck{,s}",
     "cent": "cent{,s} ¢",
     "EUR": "euro{,s} eur",
-    "GBP": "pound{,s} gbp sterling",
-    "JPY": "yen jpy",
-    "CNY": "yuan cny",
-    "INR": "rupee{,s} inr",
-    "RUB": "r{,o}uble{,s} rub",
+    "GBP": "{,british_}pound{,s} gbp sterling",
+    "JPY": "{,japanese_}yen jpy",
+    "CNY": "{,chinese_}yuan cny",
+    "INR": "{,indian_}rupee{,s} inr",
+    "RUB": "{,russian_}r{,o}uble{,s} rub",
+    "ohm": "ohm{,s} ω",
+    "farads": "farad{,s}",
+    "newtons": "newton{,s}",
+    "moles": "mole{,s} mol",
+    "bpm": "bpm beats_per_minute",
+    "rpm": "rpm revolutions_per_minute",
+    "px": "pixel{,s} px",
 }
 # The prefixes of the SI, for names and for symbols.
 SI_NAMES = {"1e-9": "nano", "1e-6": "micro", "1e-3": "milli", "1e-2": "centi", "1e3": "kilo"}
@@ -232,7 +246,9 @@ INTENT: dict[str, Any] = {
         why_{is,are,was,were,did,has,have}
         did_{i,we,you,he,she,they,someone,anyone} {have,had}_you""",
     "condition": "if_{i,we}",
-    "proviso": "only_{after,if,when,once}",
+    "proviso": "if unless when whenever once provided only_after in_case as_long_as",
+    "question": "what what's how why who when where which",
+    "about": "about",
     "reminder": "remind_me_to",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
@@ -241,7 +257,6 @@ INTENT: dict[str, Any] = {
     "but": "but",
     "off": "off",
     "to": "to",
-    "source": "from",
     "since": "since",
     "statement": """can't cannot couldn't didn't haven't hasn't doesn't {was,were}_{going,about}_to
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never
@@ -278,17 +293,19 @@ INTENT: dict[str, Any] = {
     "definite": "the this that these those my our his her their",
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
-        right_away immediately as_well {don't,do_not}_forget""",
+        if_{possible,you_can} right_away immediately as_well {don't,do_not}_forget""",
     # And these may touch a number or a date, with those of "link" and "cue".
-    "before_value": "am has have had having within were after say example what which",
+    "before_value": """am has have had having within were after say example what which does did it's
+        its if between""",
     "after_value": """if when while where who which but so because until between like without
-        respectively""",
+        respectively i we were has have had""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
-        forecast simulate compare count evaluate perform""",
+        forecast simulate compare count evaluate perform track locate describe obtain detect
+        classify summarize suggest display""",
     "act": {
         "buy": "buy purchase order",
-        "book": "book reserve reservation",
+        "book": "book reserve reservation schedule",
         "search": "search find look discover browse",
         "create": "create add new make register",
         "delete": "delete remove erase drop destroy wipe purge discard trash rid clear rm del",
@@ -296,6 +313,7 @@ INTENT: dict[str, Any] = {
         "update": "update change modify edit set",
         "play": "play listen watch",
         "send": "send transfer pay",
+        "start": "start begin launch",
     },
 }
 
@@ -319,16 +337,34 @@ SENTENCES: dict[str, Any] = {
     "link": """of is are was be as the a an to at named called titled being set equal equals about
         around approximately my""",
     "preposition": "in on at for of from to by with about near",
-    "plural": {"child": "children", "person": "people", "man": "men", "woman": "women"},
+    "plural": {"child": "children", "person": "people ppl", "man": "men", "woman": "women"},
     "indifference": """{don't,dont,do_not}_{mind,care} {doesn't,does_not}_matter regardless
         not_{,too_}{concerned,bothered,fussed}""",
     "is": "is",
     "before_verb": "i we you that who please",
+    # Common verbs that are seldom nouns. None works on a number, as "double" and "exceed" do.
+    "verb": """accept accommodate achieve allow appear apply arrange arrive attend become begin
+        believe belong borrow bring carry catch choose collect come conduct confirm connect consist
+        consume contain continue cost cover decide define deliver depend develop discuss
+        draw drive earn eat enjoy enroll ensure enter exist expect explain explore feel fill finish
+        fly follow generate go grow handle hang happen hear hire hold hope improve indicate initiate
+        install intend invest invite involve join keep learn leave lend let live lose love maintain
+        manage meet mention move notify occur offer owe pick prepare print produce publish put
+        reach receive remain remember rent repeat replace represent require respond restart save say
+        seem select sell serve sit speak spend stay submit take teach think throw translate travel
+        understand upload download visit wait wake walk wear weigh win write""",
+    "verb_ending": "ing ed es s e",
+    "adjective_ending": "al ent ant ive ous ic able ible ary ful less",
+    "modifier_ending": "ly ed able est ous ful ive",
+    "clipped": dict(map(str.split, re.split(r",\s", CLIPPED))),
     "finite": "is was has had will wants needs",
     "with": "with",
     "denial": """no not without don't exclude excluding disable disabled never isn't shouldn't
-        doesn't won't off non skip avoid""",
+        doesn't won't off non skip avoid out_of""",
     "false": "false off disabled",
+    "switch": {True: "on enable activate", False: "off disable deactivate"},
+    "switched": "on enabled active power state",
+    "switching": "turn switch back",
     "flag_word": "include allow allowed enable enabled flag indicates indicating true false option",
     "modifier": "the next this last no most all",  # Small words that can open a value.
     "name_part": "of de",  # They stand inside a name.
@@ -338,8 +374,8 @@ SENTENCES: dict[str, Any] = {
     "text_opener": "about for that saying says is to on with of",
     "into": "in to into",
     "list_glue": "the a an also then for in of as well",
-    "again": """also another second both each respectively then same two three four different
-        similarly additionally""",
+    "again": """also another second third then same again finally lastly similarly
+        additionally""",
     "respectively": "respective respectively",
     "clause_opener": "also then additionally finally lastly afterwards next what how i",
 }
@@ -392,6 +428,8 @@ SCHEMAS: dict[str, Any] = {
         "people guests passengers adults seats tickets travelers party": """people person persons
             for us adults""",
     },
+    # And these announce some other argument than such a one.
+    "foreign_cue": {"to target destination recipient receiver payee": "from", "song track": "by"},
     "money": """price cost amount budget dollars usd money income salary principal investment value
         revenue fee balance""",
     "rate": "rate percent percentage probability ratio yield discount tax return confidence",
@@ -423,9 +461,9 @@ SCHEMAS: dict[str, Any] = {
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
     "with_region": "city,_state city_and_state city,_country city_and_country address",
     "region": "state country region province nation",
-    "target": "to target destination recipient receiver payee",
     "whole_place": "location",
     "town_ending": "city",
+    "landmark": "river lake sea ocean bay island{,s} forest desert valley mountains street",
     "clock_24": "24-hour 24_hour 24h",
     "form_letters": {"YYYY": "year", "MM": "month", "DD": "day"},
     "short_form": {

@@ -171,7 +171,6 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
-        counts_this_thing=counts_this,
         count_for_count=bool(counted)
         and not slot.name_stems.isdisjoint(stems_of_class("counting")),
         only_number=len(context.quantities) == 1 and value.is_bare,

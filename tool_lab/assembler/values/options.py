@@ -79,7 +79,7 @@ def named_places(
     """Where an option's words stand. One that many options have, by `uses`, counts less."""
     words = words_in(option)
     places = {word: at for word in words if (at := places_of(context, word))}
-    if len(words) > 1 and STOP.issuperset(words):  # as in "at most"
+    if len({*words}) > 1 and STOP.issuperset(words):  # as in "at most"
         places = {word: at for word in words if (at := context.places.get(stem(word), []))}
     if not places:
         return
@@ -88,7 +88,7 @@ def named_places(
     share = WEIGHTS["share_of_small_word"]
     weights = {word: (share if word in small else 1) / uses[stem(word)] for word in words}
     for place in places[max(places, key=weights.__getitem__)][:MOST_PLACES]:
-        nearest = {word: min(at, key=lambda n: abs(n - place)) for word, at in places.items()}
+        nearest = {word: min(at, key=lambda n: (abs(n - place), -n)) for word, at in places.items()}
         beside = {word: n for word, n in nearest.items() if abs(n - place) <= len(words) + 1}
         lost = round(1 - fsum(map(weights.__getitem__, beside)) / fsum(weights.values()), 9)
         first, last = min(beside.values()), max(beside.values()) + 1

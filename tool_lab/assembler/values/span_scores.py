@@ -34,17 +34,22 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
     if span.kind in ("tail", "whole"):
         return evidence | points(tail_as_object=is_object(text, span, own))
-    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
+    is_own = "_" in span.text and known.issuperset(content_stems(span.text))
+    is_own = is_own and (span.kind == "quoted" or len(content_stems(span.text)) > 1)
+    evidence |= points(
+        share_of_new_words=bin(span.tokens & new).count("1") / max(1, bin(new).count("1")),
+        is_tools_name=is_own and (span.kind == "quoted" or not span.text.isupper()),
+    )
     if span.kind in ("quoted", "formula", "amount"):
-        is_own = "_" in span.text and known.issuperset(content_stems(span.text))
-        return evidence | points(is_tools_name=is_own, share_of_new_words=share)
+        return evidence
     inner, head = text.words[span.first : span.last], text.stems[span.first]
     words = [n for n, word in enumerate(inner, span.first) if word[0].isalpha()]
     known_words = sum(text.stems[n] in known for n in words)
     beside = [n for n in (span.first - 1, span.last) if n >= 0 and new >> n & 1]
     is_foreign = head in context.tools_stems and head not in own.weights
+    is_described = all(text.stems[n] in own.weights for n in words)
     evidence |= points(
-        share_of_new_words=share,
+        only_described_words=is_described and known_words < len(words),
         overlaps_date=bool(span.tokens & context.in_dates),
         is_amounts_unit=any(q.first < span.first < span.last == q.last for q in context.quantities),
         other_tools_word=is_foreign and not known_words,
@@ -57,7 +62,10 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         )
     if span.kind != "phrase":
         return evidence
+    joints = sum(word in lexicon.words("of") for word in inner)
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
+    is_landmark = len(inner) > 1 and inner[-1] in lexicon.words("landmark")
+    is_listed = any(span.first in item for items in context.listed for item in items)
     return evidence | points(
         phrase_as_object=is_object(text, span, own),
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
@@ -66,7 +74,12 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         has_digits=any(word[0].isdigit() for word in inner),
-        small_words=sum(not is_content(text.words[n]) for n in words),
+        small_words=sum(not is_content(text.words[n]) for n in words) - joints,
+        joined_by_of=joints,
+        cut_before_of=text.word(span.last) in lexicon.words("of") and new >> span.last + 1 & 1,
+        name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
+        listed_phrase=is_listed and not beside,
+        ends_like_modifier=inner[-1].endswith(tuple(lexicon.words("modifier_ending"))),
         tools_words=known_words,
     )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.words import STOP, Text, bits, folded, is_content
+from tool_lab.assembler.words import STOP, Text, bits, folded, is_content, is_verb
 
 LONGEST_PHRASE = 6
 QUOTED = re.compile(
@@ -70,18 +70,6 @@ def is_label(word: str) -> bool:
     return word.isupper() and lexicon.meanings("sort").get(word.lower()) in ("code", "host", "url")
 
 
-def is_verb(text: Text, token: int) -> bool:
-    """By its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
-    word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
-    is_placed = before in lexicon.words("before_verb") or after in lexicon.words(
-        "article", "definite"
-    )
-    # "-ing" needs an object, or it may end a noun such as "oil painting".
-    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
-    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
-    return (is_placed or (is_participle and is_content(before))) and text.written(token).islower()
-
-
 def chunks_of(text: Text) -> list[Chunk]:
     chunks: list[Chunk] = []
     for match in CHUNK.finditer(text.source):
@@ -103,7 +91,8 @@ def chunks_of(text: Text) -> list[Chunk]:
         is_subject = text.word(text.tokens(start, end)[1]) in lexicon.words("finite")
         if is_capital and is_joined and (len(chunks) > 1 or is_subject):
             last = chunks[-1]
-            if last.is_content and last.text[0].isupper() and not is_label(last.text):
+            is_word = is_label(last.text) or is_verb(text, text.tokens(last.start, last.end)[0])
+            if last.is_content and last.text[0].isupper() and not is_word:
                 chunks[-1] = last._replace(is_capital=True)
         content = content or (is_capital and word.isupper())
         chunks.append(Chunk(word, start, end, is_joined, is_capital, content))

@@ -161,8 +161,10 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
     following = stem(text.word(span.last + (span.kind == "quoted")))
+    shapes = {any(map(str.isdigit, example)) for example in slot.examples}
     return points(
         holds_arguments_name=holds_name and slot.sort != "code",  # "ID" is no part of "ID 4F7".
+        shape_unlike_examples=shapes == {not any(map(str.isdigit, span.text))},
         before_arguments_name=following in slot.name_stems,
     )
 
