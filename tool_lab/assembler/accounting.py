@@ -16,6 +16,7 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
+from tool_lab.assembler.values.numbers import is_inside_code
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import ASKING, STOP, Text, bits, content_stems, is_content, places
 from tool_lab.core.wording import listing
@@ -142,7 +143,14 @@ def is_stated(context: Context, value: Value) -> bool:
     text = context.text
     if value.kind != QUANTITY:
         return True
-    is_in_word = text.is_glued(value.first) and text.word(value.first - 1).isalpha()
-    is_in_word &= all(other.last != value.first for other in context.quantities)  # not as in "1m80"
-    is_part = is_in_word or value.tokens & context.in_dates
+    before = text.word(value.first - 1)
+    if text.words[value.last - 1] in lexicon.words("like_pronoun", "ordinal") and (
+        before in lexicon.words("definite", "ordinal")
+        or text.word(value.last) in lexicon.words("with")
+    ):
+        return False  # as in "the second one" and "a third with"
+    follows_amount = any(other.last == value.first for other in context.quantities)  # as in "1m80"
+    is_part = (
+        is_inside_code(text, value) and not follows_amount
+    ) or value.tokens & context.in_dates
     return value.readings[0].form in ("plain", "ordinal") and not is_part

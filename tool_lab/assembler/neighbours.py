@@ -36,6 +36,7 @@ BINDING = lexicon.words("of", "to", "the", "relation")  # as in "the root of 9"
 CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class("unit")
 LATE = ("pm", "afternoon", "evening", "night")
 JOINTS = lexicon.words("and", "or")
+BETWEEN_REPEATS = lexicon.words("list_glue", "no_unit")
 FEW = 2  # words
 
 
@@ -62,7 +63,7 @@ def is_no_repeat(account: Account, left: Value, right: Value, gap: list[str]) ->
     if not any(map(is_content, gap)) and left.unit and left.unit != right.unit:
         return True
     if words & PUNCTUATION:
-        return JOINTS.isdisjoint(gap) and bool(words - PUNCTUATION - lexicon.words("list_glue"))
+        return JOINTS.isdisjoint(gap) and bool(words - PUNCTUATION - BETWEEN_REPEATS)
     return left.kind != QUANTITY and JOINTS.isdisjoint(gap) and STOP.issuperset(gap)
 
 
@@ -220,6 +221,8 @@ def stray_words(account: Account, value: Value) -> Iterator[int]:
 def doubted_value(account: Account) -> Plan | None:
     for tool, values in account.choices:
         for name, given in values.items():
+            if given.words.startswith(("[", "(", "{")):  # Only its brackets touch what is inside.
+                continue
             repeats = taken_by(c.values[name] for c in account.choices if c.tool is tool)
             for value in account.context.values:
                 if value.tokens & ~given.tokens or given.kind not in (value.kind, "list", "object"):

@@ -187,7 +187,7 @@ def sides_of(name: str, told: str) -> frozenset[int]:
 def examples_in(schema: Json, description: str) -> list[str]:
     examples, given = EXAMPLES.findall(description), schema.get("examples")
     for series in LISTED.findall(description):
-        examples += map(str.strip, BETWEEN_EXAMPLES.split(series))
+        examples += (text.strip(" []\n") for text in BETWEEN_EXAMPLES.split(series))
     examples += map(str, given if isinstance(given, list) else [])
     short = (text for text in dict.fromkeys(examples) if 0 < len(text.split()) < 5)
     return [text for text in short if text.split()[0] not in STOP][:40]

@@ -22,7 +22,7 @@ MOST_CANDIDATES = 20
 MOST_CALLS = 8
 TOO_MANY = f"has more than {MOST_CALLS} parts, so split it"
 LEFT_OUT: Any = type("LeftOut", (), {"__repr__": lambda _: "(left out)"})()
-TWIN_MARKS = re.compile(rf"\d+|^{lexicon.pattern('twin')}|_[a-cA-C]$")
+TWIN_MARKS = re.compile(rf"\d+|^{lexicon.pattern('twin')}|_[a-cA-C]$|(?<=[a-z])[A-C]$")
 
 
 class Candidate(NamedTuple):

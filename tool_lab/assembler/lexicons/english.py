@@ -102,7 +102,7 @@ NUMBERS: dict[str, Any] = {
     "squared": "squared",
     "cubed": "cubed",
     "cubic": "cubic",
-    "no_unit": "unit{,s} each total exactly approximately wide long high tall deep",
+    "no_unit": "unit{,s} each total exactly precisely specifically approximately wide long high tall deep",
 }
 
 UNITS = {
@@ -297,7 +297,7 @@ INTENT: dict[str, Any] = {
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am has have had having within were after say example what which does did it's
         its if between""",
-    "after_value": """if when while where who which but so because until between like without
+    "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend

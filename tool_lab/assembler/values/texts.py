@@ -92,7 +92,7 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
 
 
 MOST_TEXTS = 30
-WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, [a-z]{{2}}\b", re.I)
+WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, (?-i:[A-Z]{{2}})\b", re.I)
 INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
 
 
