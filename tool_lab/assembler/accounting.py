@@ -16,7 +16,6 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
-from tool_lab.assembler.values.numbers import is_inside_code
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import ASKING, STOP, Text, bits, content_stems, is_content, places
 from tool_lab.core.wording import listing
@@ -39,7 +38,7 @@ class Account:
     def __init__(self, context: Context, choices: Sequence[Choice]) -> None:
         self.context, self.text, self.choices = context, context.text, choices
         self.values = [value for choice in choices for value in choice.values.values()]
-        self.taken = taken_by(self.values)
+        self.taken = reduce(or_, (value.tokens | value.leans_on for value in self.values), 0)
         self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
         stems = {stem for one in self.profiles.values() for stem in (*one.weights, *one.verbs)}
         for tool, values in choices:
@@ -149,8 +148,9 @@ def is_stated(context: Context, value: Value) -> bool:
         or text.word(value.last) in lexicon.words("with")
     ):
         return False  # as in "the second one" and "a third with"
-    follows_amount = any(other.last == value.first for other in context.quantities)  # as in "1m80"
-    is_part = (
-        is_inside_code(text, value) and not follows_amount
-    ) or value.tokens & context.in_dates
+    is_in_word = (
+        text.is_glued(value.first) and text.word(value.first - 1 - (before in "-^")).isalpha()
+    )
+    is_in_word &= all(other.last != value.first for other in context.quantities)  # not as in "1m80"
+    is_part = is_in_word or value.tokens & context.in_dates
     return value.readings[0].form in ("plain", "ordinal") and not is_part

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from datetime import date
 from functools import lru_cache
 from itertools import takewhile
@@ -17,7 +17,7 @@ from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
 from tool_lab.assembler.values.spans import Span, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content, is_verb
+from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content, is_verb, stem
 from tool_lab.core.types import Task
 
 MOST_SPANS = 1500
@@ -35,6 +35,7 @@ class Context:
         self.text, self.without = text, without
         self.profiles = {tool.name: Profile(tool) for tool in tools}
         self.tools_stems = {stem for profile in self.profiles.values() for stem in profile.weights}
+        join_compounds(text, self.tools_stems)
         values, stating_today = values_in(text, today)
         values = [value for value in values if not value.tokens & stating_today]
         self.values = [value for value in values if not announces(text, value, values)]
@@ -49,8 +50,8 @@ class Context:
             spans.sort(key=lambda span: span.last - span.first if span.kind == "phrase" else 0)
             del spans[MOST_SPANS:]
         self.places: dict[str, list[int]] = {}  # where each stem stands
-        for number, stem in enumerate(text.stems):
-            self.places.setdefault(stem, []).append(number)
+        for number, own in enumerate(text.stems):
+            self.places.setdefault(own, []).append(number)
         # Each of these has a bit for each such token.
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
@@ -78,6 +79,15 @@ class Context:
             evidence = evidence | points(in_system_message=True)
         words, score = self.text.between(at.first, at.last), fsum(evidence.values())
         return Candidate(value, score, evidence, family, words, at.tokens, at.kind)
+
+
+def join_compounds(text: Text, known: Set[str]) -> None:
+    """Gives both words of "zip code" the stem of a tool's "zipcode"."""
+    for n, (word, following) in enumerate(zip(text.words, text.words[1:])):
+        joined = stem(word + following)
+        is_new = len(joined) > len(word) + 1 and text.stems[n] not in known
+        if is_new and joined in known and is_content(word) and is_content(following):
+            text.stems[n : n + 2] = joined, joined
 
 
 def announces(text: Text, count: Value, values: Sequence[Value]) -> bool:
@@ -162,8 +172,8 @@ def nearness(context: Context, slot: Slot) -> Nearness:
     """How strongly the words before a stretch, and those after it, announce this argument."""
     text, size, faintest = context.text, len(context.text.words), WEIGHTS["faintest_cue"]
     before, after = [0.0] * (size + 1), [0.0] * (size + 1)
-    for stem, full in slot.cues.items():
-        for place in context.places.get(stem, ()):
+    for cue, full in slot.cues.items():
+        for place in context.places.get(cue, ()):
             word = text.words[place]
             is_article = word in lexicon.words("article")  # It can also be an argument's name.
             if is_article and text.word(place + 1) not in {*"=':", *lexicon.words("is")}:

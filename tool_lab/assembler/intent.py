@@ -11,6 +11,7 @@ from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     ACTS,
     ASKING,
+    DETERMINERS,
     STOP,
     UNDOING,
     Profile,
@@ -47,11 +48,18 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
+    stem, act = text.stems[verb], ACTS.get(text.stems[verb])
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
-    is_undoing = ACTS.get(text.stems[verb]) in UNDOING and text.stems[verb] not in profile.weights
-    is_new = text.stems[verb] not in profile.weights and text.stems[verb] not in profile.verbs
+    is_new = stem not in profile.weights and stem not in profile.verbs
+    is_new = is_new and text.word(verb - 1) not in DETERMINERS  # "The sets" is no command.
     exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
-    is_other_act = is_undoing or is_off or (is_new and exists)
+    is_other_act = is_new and (act in UNDOING or exists)
+    if profile.is_look_up:
+        is_other_act = is_new and act in (*UNDOING, "update")
+    elif profile.has_switch:  # An argument may say "off", but none deletes.
+        is_other_act = is_new and act == "delete"
+    else:
+        is_other_act |= is_off
     return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 
@@ -189,10 +197,9 @@ def contrary(text: Text, profile: Profile) -> Iterator[Scope]:
     for span in filter(None, clause_spans(text, 1)):
         is_question = text.words[span.start] in lexicon.words("question")
         is_question &= text.word(span.start + 1) not in lexicon.words("speaker", "about")
-        is_opposite = not profile.has_switch and undoes(text, span, profile)
         if is_question and profile.changes:
             yield Scope(ENQUIRES, span.start, span.start, span.stop)
-        elif is_opposite or asks_for_a_difference(text, span, profile):
+        elif undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
             yield Scope(DIFFERS, span.start, span.start, span.stop)
 
 
@@ -211,10 +218,10 @@ def says_no_more(text: Text, scopes: Sequence[Scope]) -> bool:
 def barring(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope]:
     """The scopes that keep their words from this tool. A look-up may use what is only supposed,
     and so may a tool that another verb asks for: "I booked room 5, so cancel it"."""
-    if profile.is_look_up:
-        return [scope for scope in scopes if scope.is_denial]
     # A tool that destroys must account for every word anyway.
     others = [] if profile.destroys else list(contrary(text, profile))
+    if profile.is_look_up:
+        return [*others, *(scope for scope in scopes if scope.is_denial)]
     if not scopes:
         return others
     verbs, is_all = mentions(text, profile.verbs), says_no_more(text, scopes)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from math import fsum
 from typing import NamedTuple
@@ -78,6 +79,7 @@ UNIT_GIVEN = {"same_unit", "converted_unit", "unit_not_asked_for"}
 UNIT_GIVEN |= {"percent_for_rate", "money_for_money"}
 LONGEST_GAP = 6  # tokens between two items of an enumeration
 COMPARED = 3  # tokens on each side of two values
+Place = tuple[int, int]  # an argument's number, and the tokens of a value for it
 
 
 def are_listed(text: Text, candidate: Candidate, other: Candidate) -> bool:
@@ -115,6 +117,24 @@ def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
     return min(score, WEIGHTS["listed_together"])
 
 
+def echoes(
+    text: Text, first: Sequence[Candidate], offers: Sequence[tuple[int, Candidate]]
+) -> set[Place]:
+    """The offers that pair up as two of the first call's values do: "$6 for tea, $9 for jam"."""
+
+    def pairs(values: Sequence[tuple[int, Candidate]]) -> Iterator[tuple[object, list[Place]]]:
+        starting = defaultdict(list)
+        for n, value in values:
+            starting[value.start].append((n, value.tokens))
+        for m, value in values:
+            for start in range(value.end, value.end + COMPARED + 1) if value.tokens else ():
+                for n, tokens in (place for place in starting[start] if place[0] != m):
+                    yield (m, n, *text.words[value.end : start]), [(m, value.tokens), (n, tokens)]
+
+    known = dict(pairs(list(enumerate(first))))
+    return {place for pattern, both in pairs(offers) if pattern in known for place in both}
+
+
 def columns_of(
     text: Text, arguments: Sequence[Argument], first: Filling, region: int
 ) -> list[list[Candidate]]:
@@ -127,12 +147,18 @@ def columns_of(
         if place.tokens and place.score > WEIGHTS["weakest_repeat"] and not place.tokens & ~region
         if "other_bound" not in place.evidence and not clashes(place, first.values)
     ]
+    echoing = echoes(text, first.values, offers)
+
+    def standing(number: int, offer: Candidate) -> float:
+        is_echo = (number, offer.tokens) in echoing
+        return worth(text, columns[number], offer) + total(echoes_first_call=is_echo)
+
     most = MOST_CALLS + 1  # The caller refuses so many, and so none is dropped in silence.
     # Once there are several calls, less is asked of the other arguments' values for them.
     for least in (WEIGHTS["alike"], WEIGHTS["alike_enough"]):
         while free := [(number, offer) for number, offer in offers if len(columns[number]) < most]:
-            number, offer = max(free, key=lambda pair: worth(text, columns[pair[0]], pair[1]))
-            if worth(text, columns[number], offer) < least:
+            number, offer = max(free, key=lambda pair: standing(*pair))
+            if standing(number, offer) < least:
                 break
             columns[number].append(offer)
             offers = [pair for pair in offers if not clashes(pair[1], [offer])]

@@ -29,6 +29,7 @@ SIGNS = {  # What is the same in every language.
     "unit": {"%": "%", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "RUB": "₽"},
     "currency": {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "RUB": "₽", "INR": "₹"},
     "fraction": {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾", "1/8": "⅛"},
+    "by_sign": "x ×",
     "range_to": "- – — ~",
     "link": "= : ' \" ( [ $ «",
     "list_glue": "' \" $ % ( ) [ ] « »",

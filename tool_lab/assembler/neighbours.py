@@ -37,6 +37,8 @@ CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class(
 LATE = ("pm", "afternoon", "evening", "night")
 JOINTS = lexicon.words("and", "or")
 BETWEEN_REPEATS = lexicon.words("list_glue", "no_unit")
+BEFORE_BOUND = STOP - lexicon.words("particle")  # as in "to over 6", but not "off over 6"
+NESTED = ("list", "object")
 FEW = 2  # words
 
 
@@ -135,7 +137,10 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
         return False  # The grammar has not read the "last" of "last Christmas".
     if word in HARMLESS:  # But at the very end, "in" is an inch.
         return word not in lexicon.words("in") or not is_last(text, token)
-    if is_before and (value.side or value.partner):  # "At least" and the like have been read.
+    is_bound = value.side and (is_before or word in lexicon.words("or"))
+    if is_bound or (
+        value.partner and (is_before or value.partner >> token + 1 & 1)
+    ):  # "At least" and the like have been read.
         return True
     if word in lexicon.words("before_value" if is_before else "after_value"):
         return True
@@ -146,7 +151,7 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
         others = taken_by(m for m in account.context.moments if m.kind != value.kind)
         return bool(others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1))
-    is_lasting = word in lexicon.words("during") and text.word(token - 1) not in STOP
+    is_lasting = word in lexicon.words("during") and text.word(token - 1) not in BEFORE_BOUND
     if is_before and (is_lasting or word in lexicon.words("which")):
         return True
     if is_before and is_closed(text, value) and not is_of_amounts:
@@ -225,7 +230,8 @@ def doubted_value(account: Account) -> Plan | None:
                 continue
             repeats = taken_by(c.values[name] for c in account.choices if c.tool is tool)
             for value in account.context.values:
-                if value.tokens & ~given.tokens or given.kind not in (value.kind, "list", "object"):
+                is_given = not value.tokens & ~given.tokens and given.kind in (value.kind, *NESTED)
+                if not is_given and (value.kind != TIME or value.tokens & ~given.leans_on):
                     continue
                 others = stray_values(account, value, repeats & ~given.tokens)
                 words = ((n, n + 1) for n in stray_words(account, value))

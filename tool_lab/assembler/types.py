@@ -37,6 +37,7 @@ class Candidate(NamedTuple):
     # Why these words give no value. They still compete, or a worse reading would win in silence.
     fault: str = ""
     needs: int = 0  # the tokens that the same call must take too, as the other end of a range
+    leans_on: int = 0  # tokens that other values may share, as two dates may one time of day
     is_unit: bool = False  # of an amount, as "EUR" is in "500 EUR"
 
     @property

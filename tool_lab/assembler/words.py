@@ -51,6 +51,7 @@ class Text:
         before, after = self.written(number - 1), self.written(number + 1)
         opens_another = len(after) > 1 and after.istitle() and not is_content(folded(after))
         is_short = before.istitle() and len(before) <= 2 and (len(before) == 2 or not opens_another)
+        is_short = is_short or before in lexicon.words("name_joiner")  # "Roe v. Wade"
         is_spaced = self.source[self.ends[number]] in " \n"
         return is_spaced and not (is_short and self.words[number] == ".")
 
@@ -152,7 +153,8 @@ def is_verb(text: Text, token: int) -> bool:
     is_placed = before in lexicon.words("before_verb")
     is_placed |= after in lexicon.words("article", "definite") or is_known_verb(text, token)
     # "-ing" needs an object, or it may end a noun such as "oil painting".
-    kinds = ["past_ending", *(["participle_ending"] if is_content(after) else [])]
+    has_object = is_content(after) and not after.endswith(tuple(lexicon.words("past_ending")))
+    kinds = ["past_ending", *(["participle_ending"] if has_object else [])]
     is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
     is_small = text.written(token).islower() or text.opens_sentence(token)
     return (is_placed or (is_participle and is_content(before))) and is_small
@@ -187,12 +189,13 @@ class Profile:
             *content_stems(f"{name} {' '.join(schemas)}"),
             *content_stems(tool.description[:300]),
         }
-        named, told = (list(map(stem, words_in(text))) for text in (name, opening))
+        own = " ".join(reversed(name.split(".")))  # The "order" of `order.track` is no verb.
+        named, told = (list(map(stem, words_in(text))) for text in (own, opening))
         known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
         said = words_in(opening)
         nouns = {w for n, w in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
         verbs = (w for w in words_in(name) if w in lexicon.words("act") and w not in nouns)
-        has_verb = any(w == words_in(name)[0] or ACTS[stem(w)] in HARMFUL for w in verbs)
+        has_verb = any(w == words_in(own)[0] or ACTS[stem(w)] in HARMFUL for w in verbs)
         if stems_of_class("look_up").intersection(told[:1]) and not has_verb:
             known = told[:1]  # The "payment" of `loan_payment` is no verb.
         looks_up = not stems_of_class("look_up").isdisjoint(known[:1])

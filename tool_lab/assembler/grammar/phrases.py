@@ -117,12 +117,13 @@ def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
 
 
 def are_a_pair(text: Text, left: Value, right: Value) -> bool:
-    """Whether two values are the ends of a range, or two alternatives."""
+    """Whether two values are the ends of a range, two alternatives, or a size such as 4x6."""
     gap = " ".join(text.words[left.last : right.first])
     if gap in lexicon.words("and"):
         return bool(lexicon.ending(text.words, left.first, "between"))
     is_unlike = left.unit and right.unit and left.measures != right.measures
-    return gap in lexicon.words("range_to", "or") and not is_unlike
+    is_size = gap in lexicon.words("by_sign") and text.words[right.first][0].isdigit()
+    return (is_size or gap in lexicon.words("range_to", "or")) and not is_unlike
 
 
 def side_of(text: Text, value: Value) -> int:

@@ -29,7 +29,7 @@ SIZES = {
     MONTHS: "month 1, year 12, decade 120, century 1200",
     "length": "mm .001, cm .01, m 1, km 1000, in .0254, ft .3048, yd .9144, mi 1609.344, nmi 1852",
     "mass": "g 1, kg 1000, t 1000000, lb 453.59237, st 6350.29318, oz 28.349523125",
-    "length³": "ml .000001, l .001, gal .003785411784",
+    "length³": "ml .000001, cc .000001, l .001, gal .003785411784",
     "length²": "m2 1, ft2 .09290304, ha 10000, acre 4046.8564224",
     "length/time": "km/h 5/18, mph .44704",
     "data": f"byte 1, kb {2**10}, mb {2**20}, gb {2**30}, tb {2**40}",

@@ -93,6 +93,7 @@ NUMBERS: dict[str, Any] = {
     "nor": "nor",
     "lasting": "for in within",
     "during": "over",
+    "particle": "off out up it them",
     "between": "between",
     "range_to": "to till until through thru",
     "or": "or",
@@ -102,7 +103,8 @@ NUMBERS: dict[str, Any] = {
     "squared": "squared",
     "cubed": "cubed",
     "cubic": "cubic",
-    "no_unit": "unit{,s} each total exactly precisely specifically approximately wide long high tall deep",
+    "no_unit": """unit{,s} each total exactly precisely specifically approximately wide long high
+        tall deep""",
 }
 
 UNITS = {
@@ -130,6 +132,7 @@ UNITS = {
     "st": "stone",
     "oz": "ounce{,s} oz",
     "l": "lit{er,re}{,s} l",
+    "cc": "cc",
     "gal": "gallon{,s} gal",
     "ha": "hectare{,s}",
     "acre": "acre{,s}",
@@ -293,12 +296,12 @@ INTENT: dict[str, Any] = {
     "definite": "the this that these those my our his her their",
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
-        if_{possible,you_can} right_away immediately as_well {don't,do_not}_forget""",
+        if_{possible,you_can} right_{away,now} immediately as_well {don't,do_not}_forget""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am has have had having within were after say example what which does did it's
-        its if between""",
+        its if between should would will can could number level""",
     "after_value": """if when within while where who which but so because until between like without
-        respectively i we were has have had""",
+        respectively i we were has have had against should would will can""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
@@ -318,7 +321,8 @@ INTENT: dict[str, Any] = {
 }
 
 SENTENCES: dict[str, Any] = {
-    "function_word": """a about above after again against all also am an and another any anything
+    "function_word": """a about above across after again against all along also am among an and
+        another any anything
         are around as at be because been before being below between both but by can can't could
         did do does doing don't down during each either else etc for from had has have having he
         hello her here hers hey hi him his how i i'd i'll i'm i've if in instead into is isn't it
@@ -352,7 +356,8 @@ SENTENCES: dict[str, Any] = {
         manage meet mention move notify occur offer owe pick prepare print produce publish put
         reach receive remain remember rent repeat replace represent require respond restart save say
         seem select sell serve sit speak spend stay submit take teach think throw translate travel
-        understand upload download visit wait wake walk wear weigh win write""",
+        understand upload download visit wait wake walk wear weigh win write
+        born grown held known""",
     "verb_ending": "ing ed es s e",
     "adjective_ending": "al ent ant ive ous ic able ible ary ful less",
     "modifier_ending": "ly ed able est ous ful ive",
@@ -390,7 +395,8 @@ SCHEMAS: dict[str, Any] = {
         "year": "year",
         "month": "month",
         "host": "host hostname ip",
-        "code": "id identifier uuid code token key number sku version password symbol ticker",
+        "code": """id identifier uuid code token key number sku version password symbol ticker zip
+            zipcode postcode phone""",
         "formula": "equation formula expression function",
         "place": """location city country state address place destination origin region town county
             area venue""",

@@ -30,6 +30,15 @@ def time_beside(context: Context, day: Value) -> Value | None:
     return min(clocks, key=lambda clock: (gap(clock), -clock.first), default=None)
 
 
+def tokens_of_time(context: Context, day: Value, form: str) -> int:
+    """Those of the time that goes into a date's value, with its T and a zone that the form has."""
+    if day.kind != DATE or "H" not in form or not (clock := time_beside(context, day)):
+        return 0
+    marks = ("t", "z", "utc", "gmt") if form.endswith("Z") else ("t",)
+    around = (clock.first - 1, clock.last, clock.last + 1)
+    return clock.tokens | sum(1 << n for n in around if context.text.word(n) in marks)
+
+
 def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str, str]:
     """The moment's text, and its fault. Only a period's start is taken to be at midnight."""
     if moment.fault:
@@ -93,4 +102,5 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
             loose_moment=moment.is_loose,
         )
         for reading in moment_readings(context, slot, moment):
-            yield value_candidate(context, slot, moment, reading).plus(evidence)
+            made = value_candidate(context, slot, moment, reading)
+            yield made.plus(evidence, leans_on=tokens_of_time(context, moment, slot.form))

@@ -48,6 +48,7 @@ AS_FRACTION = re.compile(
 )
 AS_PERCENT = re.compile(rf"{lexicon.pattern('as_percent')}|%|\b0{UP_TO}100\b", re.I)
 YEARS, RECENT_YEARS = range(1500, 2101), range(1901, 2101)
+NO_UNITS = lexicon.words("no_unit", "by_sign")
 LARGEST = 10**100
 
 
@@ -138,7 +139,7 @@ def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     """A word after a bare number, which may be a unit or a scale that the lexicon lacks."""
     word = context.text.word(value.last)
     is_suffix = context.text.is_glued(value.last) and len(word) > 1
-    if not (slot.units or is_suffix) or not is_full_word(word) or word in lexicon.words("no_unit"):
+    if not (slot.units or is_suffix) or not is_full_word(word) or word in NO_UNITS:
         return ""
     is_known = stem(word) in context.tools_stems or context.in_dates >> value.last & 1
     return "" if is_known else f"is followed by {brief(word)}, which is no unit that it knows"
@@ -166,7 +167,7 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     has_digits = any(map(str.isdigit, context.text.words))
     return points(
         number=True,
-        in_words=is_spelt,
+        in_words=is_spelt and not reading.unit,
         words_among_digits=is_spelt and bool(counted) and has_digits and not counts_this,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),

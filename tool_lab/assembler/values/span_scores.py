@@ -29,7 +29,7 @@ def is_object(text: Text, span: Span, own: Profile) -> bool:
 
 def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
-    text, known = context.text, own.vocabulary
+    text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
     if span.kind in ("tail", "whole"):
@@ -51,24 +51,30 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     evidence |= points(
         only_described_words=is_described and known_words < len(words),
         overlaps_date=bool(span.tokens & context.in_dates),
-        is_amounts_unit=any(q.first < span.first < span.last == q.last for q in context.quantities),
+        is_amounts_unit=any(q.first < span.first < span.last == q.last for q in amounts),
+        starts_with_amount=any(q.first == span.first and q.unit for q in amounts),
         other_tools_word=is_foreign and not known_words,
         only_tools_words=0 < known_words == len(words) and span.kind in ("name", "phrase"),
     )
     if span.kind == "name":
+        is_numbered = text.word(span.last).isdigit() and len(text.word(span.last)) < 3  # "Apollo 9"
+        is_numbered = is_numbered and not is_content(text.word(span.last + 1))
         return evidence | points(
-            word_left_after_name=span.last in beside,
+            word_left_after_name=span.last in beside or is_numbered,
             loosely_joined=span.joints + ("'s " in span.text),
         )
     if span.kind != "phrase":
         return evidence
     joints = sum(word in lexicon.words("of") for word in inner)
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
+    is_of = text.word(span.first - 1) in lexicon.words("of")
+    is_counted = any(q.last == span.first - is_of and (is_of or q.is_bare) for q in amounts)
     is_landmark = len(inner) > 1 and inner[-1] in lexicon.words("landmark")
     is_listed = any(span.first in item for items in context.listed for item in items)
     return evidence | points(
         phrase_as_object=is_object(text, span, own),
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
+        is_what_is_counted=is_counted and not beside,
         hyphened="-" in span.text and " " not in span.text,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
