@@ -61,9 +61,9 @@ class Context:
         self.series = series_of(text, spans)
         self.listed = listed_words(text, self.in_verbs | self.in_dates)
         self.in_regions = regions_in(text, spans, self.series)
-        names = [span for span in spans if span.kind == "name"]
-        self.is_lower_case = not names  # Its writer gives names no capital.
-        titles = taken_by(span for span in names if span.is_whole and not span.text.isupper())
+        titles = taken_by(
+            s for s in spans if s.kind == "name" and s.is_whole and not s.text.isupper()
+        )
         verbatim = self.in_dates | taken_by(span for span in spans if span.kind in VERBATIM)
         self.scopes = scopes_in(text, verbatim, titles, [*self.profiles.values()])
         told = str([tool.parameters for tool in tools[:50]])

@@ -105,7 +105,7 @@ def named_places(
             only_short_stem_alike=any(is_far(w, context.text.words[n]) for w, n in beside.items()),
         )
         if is_closed:
-            evidence |= points(option_named=1, option_words_missing=lost, option_cut_from_name=cut)
+            evidence |= points(option_named=1, option_words_missing=lost)
         else:
             evidence |= points(example_named=1, example_words_missing=lost, example_cut=cut)
         yield first, last, evidence

@@ -67,22 +67,17 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         return evidence
     joints = sum(word in lexicon.words("of") for word in inner)
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
-    is_of = text.word(span.first - 1) in lexicon.words("of")
-    is_counted = any(q.last == span.first - is_of and (is_of or q.is_bare) for q in amounts)
     is_landmark = len(inner) > 1 and inner[-1] in lexicon.words("landmark")
     is_listed = any(span.first in item for items in context.listed for item in items)
     return evidence | points(
         phrase_as_object=is_object(text, span, own),
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
-        is_what_is_counted=is_counted and not beside,
         hyphened="-" in span.text and " " not in span.text,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
         has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
-        has_digits=any(word[0].isdigit() for word in inner),
         small_words=sum(not is_content(text.words[n]) for n in words) - joints,
         joined_by_of=joints,
-        cut_before_of=text.word(span.last) in lexicon.words("of") and new >> span.last + 1 & 1,
         name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
         listed_phrase=is_listed and not beside,
         ends_like_modifier=inner[-1].endswith(tuple(lexicon.words("modifier_ending"))),

@@ -114,8 +114,6 @@ def wants_region(slot: Slot) -> bool:
 
 def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     """What the letters' case says, and a comma in a place's name."""
-    if span.kind == "phrase":
-        return points(name_in_lower_case=context.is_lower_case and slot.sort in ("place", "name"))
     if span.kind == "place":
         parts = span.text.count(",")
         if parts and span.first in context.series and not span.tokens & context.in_regions:
@@ -126,14 +124,13 @@ def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     is_region = context.in_regions >> span.first & 1
     order = lexicon.meanings("name_order").get(" ".join(words_in(slot.name)), 0)
     other = span.last if order > 0 else span.first - 1  # the rest of "Ada Byron"
+    has_capital_examples = "".join(slot.examples).isupper()
     is_part = order and not span.is_whole and other >= 0 and context.in_names >> other & 1
     return points(
         part_of_full_name=bool(is_part) and " " not in span.text,
         named_month=slot.sort == "month" and span.text.lower() in lexicon.words("month"),
         capitals_for_code=slot.sort == "code" and span.text.isupper(),
-        word_for_code=slot.sort == "code"
-        and span.text.istitle()
-        and "".join(slot.examples).isupper(),
+        word_for_code=slot.sort == "code" and span.text.istitle() and has_capital_examples,
         only_region=is_region and slot.name_stems.isdisjoint(stems_of_class("region")),
         region_left_out=context.in_regions >> span.last & 1 and wants_region(slot),
     )
