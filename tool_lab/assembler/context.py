@@ -137,7 +137,8 @@ def regions_in(text: Text, spans: Sequence[Span], series: dict[int, int]) -> int
     for span in joined:
         comma = text.words.index(",", span.first)
         is_pair = span.text.count(",") == 1 and series.get(span.first, span.first) in starts
-        if is_pair or text.between(comma + 1, span.last).isupper():
+        are_codes = span.text.isupper() and span.first in series  # as in "AB, CD and EF"
+        if is_pair or (text.between(comma + 1, span.last).isupper() and not are_codes):
             tokens |= bits(comma, span.last)
     return tokens
 

@@ -18,10 +18,12 @@ from tool_lab.assembler.words import (
     Text,
     bits,
     is_content,
+    stem,
     stems_of_class,
 )
 
 SHORTEST_CLAUSE = 4  # tokens
+BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
 FARTHEST_OBJECT = 6  # tokens after its verb
 
 
@@ -32,6 +34,8 @@ def clause_spans(text: Text, shortest: int) -> list[range]:
         is_new_ask = following in ASKING or following in lexicon.words("clause_opener")
         is_new_ask |= following in lexicon.words("act", "verb", "look_up")
         is_and = word in lexicon.words("and")
+        has_object = is_content(following) and text.word(n + 2) in lexicon.words("article", "the")
+        is_new_ask |= is_and and has_object  # as in "and export the model"
         is_joint = word in lexicon.words("and", "comma", "but") and is_new_ask
         is_joint |= is_and and following in lexicon.words("the") and shortest > 1
         if text.opens_sentence(n) or (is_joint and n - starts[-1] >= shortest):
@@ -48,10 +52,10 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
-    stem, act = text.stems[verb], ACTS.get(text.stems[verb])
+    said, act = text.stems[verb], ACTS.get(text.stems[verb])
     is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
-    is_new = stem not in profile.weights and stem not in profile.verbs
-    is_new = is_new and text.word(verb - 1) not in DETERMINERS  # "The sets" is no command.
+    is_new = said not in profile.weights and said not in profile.verbs
+    is_new = is_new and text.word(verb - 1) not in BEFORE_NO_COMMAND
     exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
     is_other_act = is_new and (act in UNDOING or exists)
     if profile.is_look_up:
@@ -60,6 +64,9 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
         is_other_act = is_new and act == "delete"
     else:
         is_other_act |= is_off
+    undone = re.sub(f"^{lexicon.pattern('reversal')}", "", text.words[verb])  # "unsubscribe"
+    if is_new and stem(undone) in profile.verbs:
+        return True
     return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 

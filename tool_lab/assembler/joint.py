@@ -56,6 +56,8 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
                     gain += WEIGHTS["shares_words"]
                 elif offer.tokens > earlier.get(offer.kind, offer.tokens):
                     is_next = offer.start - earlier[offer.kind].bit_length() == 1
+                    # In "runs 7 and 8", the 8 is not for whatever argument may follow.
+                    is_next &= argument.is_required or is_twin or bool(offer.needs)
                     gain += in_order + WEIGHTS["next_in_order"] * is_next
                 grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])

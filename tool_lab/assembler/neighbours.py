@@ -92,6 +92,9 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
         else:
             is_implied = value.unit and other.measures == value.measures  # as "an hour" is
             is_stray = bool(is_implied or other in account.unused)
+            is_pronoun = other.is_bare and text.words[other.first] in lexicon.words("like_pronoun")
+            if is_pronoun and other.last == other.first + 1 and left.last < right.first:
+                is_stray &= value.is_bare and bool(gap)  # "one in 40", but not "one for 6 days"
             is_stray = is_stray and may_be_one(text, left, right, gap)
         if is_stray:
             yield other
@@ -145,7 +148,9 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     if word in lexicon.words("before_value" if is_before else "after_value"):
         return True
     is_action = word in ASKING or text.stems[token] in ACTS or is_known_verb(text, token)
-    is_action |= word.endswith(tuple(lexicon.words("participle_ending")))
+    is_action |= word in lexicon.words("past") or word.endswith(
+        tuple(lexicon.words("participle_ending"))
+    )
     if is_action or text.word(token - 1) in lexicon.words("speaker"):
         return True
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.

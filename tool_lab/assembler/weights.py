@@ -218,12 +218,12 @@ REPEATS = {  # Whether a further value asks for a further call.
     "same_word_beside": 0.9,
     "same_small_word_before": 0.4,
     "same_small_word_after": 0.15,
-    "echoes_first_call": 1.0,
+    "echoes_first_call": 1.4,
     "is_only_phrase": -0.5,
     "own_score": 0.4,
     "far_below_first": -0.3,
     "far_below": 1.5,
-    "weakest_repeat": -0.5,
+    "weakest_repeat": -0.8,
     "alike": 1.6,
     "alike_enough": 0.9,  # once there are several calls
     "says_again": 0.8,
@@ -255,7 +255,7 @@ TOOLS = {
     "relevant": 1.3,
     # Whether a clause asks for another tool.
     "own_clause": 1.0,
-    "further_tool_lead": 0.8,
+    "further_tool_lead": 0.55,
 }
 WEIGHTS = CUES | ANY_VALUE | NUMBERS | MOMENTS | TEXTS | OPTIONS | COLLECTIONS
 WEIGHTS |= TOGETHER | REPEATS | TOOLS

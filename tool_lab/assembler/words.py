@@ -104,9 +104,10 @@ def stem(word: str) -> str:
     >>> [stem(one) == stem(other) for one, other in [("казань", "казани"), ("орел", "орле")]]
     [True, True]
     """
+    word = word.removesuffix("'s")
     for kind in ("clipped", "past", "plural"):
         word = lexicon.meanings(kind).get(word, word)
-    word = FLEETING.sub("", ENDINGS.sub("", word.removesuffix("'s")))
+    word = FLEETING.sub("", ENDINGS.sub("", word))
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:STEM_LETTERS]
 
 

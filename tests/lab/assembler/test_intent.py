@@ -172,6 +172,25 @@ class IntentTest(unittest.TestCase):
         }.items():
             self.assertIn(reason, decide(f"Pay {text}", pay).reason)
 
+    def test_deleting_is_neither_looking_up_nor_setting(self):
+        number = of("integer")
+        show = tool("show_shelf", "Show a shelf.", "number", number=number)
+        edit = tool("update_shelf", "Update a shelf.", "number", number=number, lit=of("boolean"))
+        for verb, own, count in [
+            ("Delete", show, 0), ("Change", show, 0), ("Delete", edit, 0), ("Change", edit, 1),
+        ]:  # fmt: skip
+            self.assertEqual(len(calls(f"{verb} shelf number 3", [own])), count, (verb, own.name))
+        self.assertEqual(len(calls("The sets on shelf number 3: show them", [show])), 1)
+
+    def test_a_verb_with_un_asks_for_the_opposite(self):
+        follow = [tool("follow_show", "Follow a show.", "title", title=of("string"))]
+        self.assertEqual(len(calls("Follow the show 'Tides'", follow)), 1)
+        self.assertIn("something else", decide("Unfollow the show 'Tides'", follow).reason)
+
+    def test_the_group_of_a_tool_is_not_its_verb(self):
+        track = tool("order.track", "Tracks an order.", "number", number=of("integer"))
+        self.assertEqual(calls("Where is order number 8?", [track]), [(track.name, {"number": 8})])
+
     def test_another_verb_for_a_thing_that_exists_creates_none(self):
         add = [tool("add_task", "Add a task.", "title", title=of("string"))]
         for opening, count in {

@@ -110,6 +110,7 @@ class NeighboursTest(unittest.TestCase):
     def test_over_tells_a_span_of_time_but_after_a_small_word_a_bound(self):
         spread = tool("spread_cost", "Spread the cost.", "months", months=of("integer"))
         self.gives(spread, "Spread the cost over 6 months", months=6)
+        self.gives(spread, "Spread the cost out over 6 months", months=6)
         self.gives(spread, "Spread the cost to over 6 months")
 
     def test_a_count_in_words_is_not_one_of_the_numbers(self):
@@ -208,3 +209,40 @@ class NeighboursTest(unittest.TestCase):
             from_currency="EUR",
             to_currency="AUD",
         )
+
+    def test_brackets_close_a_list(self):
+        plot = tool("plot_spot", "Plot a spot.", "spot", spot=of("array", items=of("integer")))
+        self.gives(plot, "Plot the spot (8, 9) on a 2D chart", spot=[8, 9])
+
+    def test_a_pronoun_or_a_part_of_a_name_is_no_number(self):
+        cap = tool("set_cap", "Set the cap.", "cap", cap=of("integer"))
+        for text in ("this one at 40", "COVID-19 at 40"):
+            self.gives(cap, f"Set the cap of {text}", cap=40)
+        self.gives(cap, "Set the cap to one in 40")
+
+    def test_a_size_needs_both_its_sides(self):
+        side = of("integer")
+        crop = tool("crop_photo", "Crop a photo.", "width height", width=side, height=side)
+        for size in ("640x480", "640 × 480"):
+            self.gives(crop, f"Crop the photo to {size}", width=640, height=480)
+        cap = tool("set_cap", "Set the cap.", "cap", cap=side)
+        for text in ("3x4", "3 x 4", "3x"):
+            self.gives(cap, f"Set the cap to {text}")
+
+    def test_the_time_inside_a_date_has_neighbours_too(self):
+        start, minutes = of("string", format="date-time"), of("integer")
+        hold = tool("hold_room", "Hold a room.", "start", start=start, minutes=minutes)
+        meant = "2026-05-06T14:30:00Z"
+        text = "Hold a room on 6 May 2026 at 2:30 pm"
+        self.gives(hold, f"{text} for 45 minutes", start=meant, minutes=45)
+        self.gives(hold, f"{text}, UTC", start=meant)
+        self.gives(hold, f"Hold a room at {meant}", start=meant)
+        self.gives(hold, f"{text} PST")
+        local = tool("hold_room", "Hold a room.", "start", start=of("string", "YYYY-MM-DD HH:MM"))
+        self.gives(local, f"{text} UTC")
+
+    def test_a_bound_that_follows_its_number_serves_only_a_look_up(self):
+        stars = of("number", "The stars.")
+        for verb, given in {"find": {"stars": 4}, "rate": {}}.items():
+            own = tool(f"{verb}_inn", f"{verb} an inn.", "stars", stars=stars)
+            self.gives(own, f"{verb} an inn, stars 4 or higher", **given)

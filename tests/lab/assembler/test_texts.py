@@ -14,6 +14,8 @@ class TextsTest(unittest.TestCase):
         self.gives(club, "Find the club Harbour A. Then tell me", {"club": "Harbour A"})
         self.gives(club, "Find the club Harbour J. Smith", {"club": "Harbour J. Smith"})
         self.gives(club, "Find the club Dr. Who", {"club": "Dr. Who"})
+        self.gives(club, "Find the club Lund v. Holm", {"club": "Lund v. Holm"})
+        self.gives(club, "Find the club Harbour 9", {"club": "Harbour 9"})
         place = of("string", "The name of the city, as City, State.")
         tides = tool("get_tides", "Get the tides.", "where", where=place)
         self.gives(tides, "I am in Bergen, Norway, Can you get tides?", {"where": "Bergen, Norway"})
@@ -167,3 +169,12 @@ class TextsTest(unittest.TestCase):
         melt = tool("get_density", "Get the density of a metal.", "metal", metal=of("string"))
         metals = [{"metal": metal} for metal in ("tin", "white gold", "lead")]
         self.gives(melt, "Get the density of tin, white gold and lead", *metals)
+
+    def test_two_words_announce_what_the_tool_writes_as_one(self):
+        own = tool("get_by_postcode", "Get by postcode.", "postcode", postcode=of("string"))
+        self.gives(own, "Get post code 0150", {"postcode": "0150"})
+
+    def test_examples_in_brackets_lose_them(self):
+        tide = of("string", "The options are [ebb, flood].")
+        own = tool("get_tides", "Get the tides.", "tide", tide=tide)
+        self.gives(own, "Get the flood tides", {"tide": "flood"})

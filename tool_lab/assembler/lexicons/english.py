@@ -8,8 +8,8 @@ from typing import Any
 LETTERS = "a-z"
 DECIMAL_MARK, IS_DAY_FIRST = ".", False
 ENDINGS = (
-    r"(?<=...)(?:ations?|ators?|ating|ated|ates?|ments?|ings?|ions?|ies?|ied|ers?|ors?|ed|es|al|ly|y|e"
-    r"|(?<!s)s)$"
+    r"(?<=...)(?:(?:ation|ator|ment|ion|er|or|al)(?:s|ing|ed)?|ating|ated|ates?|ings?|ies?|ied|ed|es"
+    r"|ly|y|e|(?<!s)s)$"
 )
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
 INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
@@ -93,7 +93,7 @@ NUMBERS: dict[str, Any] = {
     "nor": "nor",
     "lasting": "for in within",
     "during": "over",
-    "particle": "off out up it them",
+    "particle": "off out up it them and",
     "between": "between",
     "range_to": "to till until through thru",
     "or": "or",
@@ -258,6 +258,7 @@ INTENT: dict[str, Any] = {
     "changing": "adjust change delta step offset",  # in a tool that takes a difference
     "reminding": "reminder task todo alarm note",
     "but": "but",
+    "reversal": "un de dis",
     "off": "off",
     "to": "to",
     "since": "since",
@@ -298,10 +299,10 @@ INTENT: dict[str, Any] = {
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         if_{possible,you_can} right_{away,now} immediately as_well {don't,do_not}_forget""",
     # And these may touch a number or a date, with those of "link" and "cue".
-    "before_value": """am has have had having within were after say example what which does did it's
+    "before_value": """am i'm has have had having within were after say example what which does did it's
         its if between should would will can could number level""",
     "after_value": """if when within while where who which but so because until between like without
-        respectively i we were has have had against should would will can""",
+        respectively i we were has have had against through most should would will can""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
@@ -378,7 +379,7 @@ SENTENCES: dict[str, Any] = {
     "pronoun": "i i'm i'd i've i'll",
     "text_opener": "about for that saying says is to on with of",
     "into": "in to into",
-    "list_glue": "the a an also then for in of as well",
+    "list_glue": "the a an also then for in at on of as well",
     "again": """also another second third then same again finally lastly similarly
         additionally""",
     "respectively": "respective respectively",

@@ -91,6 +91,7 @@ def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
         fit = points(year_for_year=is_year, other_for_year=not is_year)
     else:  # A round one is as likely to be an amount.
         is_recent = is_year and quantity.amount.numerator in RECENT_YEARS
+        is_recent &= stems_of_class("calendar_part").isdisjoint(slot.cues)  # "The season's year."
         fit = points(year_for_other=is_recent and quantity.amount % 100 != 0)
     return Reading(quantity.amount, fit, quantity.fault)
 
@@ -99,7 +100,9 @@ def unasked_reading(slot: Slot, quantity: Quantity, unit: Unit) -> Reading:
     """Of an amount with a unit, for an argument that names none."""
     if unit.measures not in CURRENCIES:
         fault = "has several units, and the schema names none" if quantity.terms[1:] else ""
-        return Reading(quantity.amount, points(unit_not_asked_for=True), quantity.fault or fault)
+        is_anothers = any(unit.measures == other.measures for other in slot.units_of_all)
+        fit = points(unit_not_asked_for=True, other_unit=is_anothers)
+        return Reading(quantity.amount, fit, quantity.fault or fault)
     wants_money = not stems_of_class("money").isdisjoint(slot.cues)
     fit = points(money_for_money=wants_money, money_not_asked_for=not wants_money)
     is_foreign = slot.currencies and unit.measures not in slot.currencies

@@ -159,13 +159,14 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
     following = stem(text.word(span.last + (span.kind == "quoted")))
     preceding = stem(text.word(span.first - 1))
+    has_digits = any(map(str.isdigit, span.text))
     shapes = {any(map(str.isdigit, example)) for example in slot.examples}
     return points(
         after_in_for_no_place=span.kind == "name"
         and preceding in lexicon.words("in")
         and slot.sort != "place",
-        holds_arguments_name=holds_name and slot.sort != "code",  # "ID" is no part of "ID 4F7".
-        shape_unlike_examples=shapes == {not any(map(str.isdigit, span.text))},
+        holds_arguments_name=holds_name and not has_digits,  # "ID" is no part of "ID 4F7".
+        shape_unlike_examples=shapes == {not has_digits},
         before_arguments_name=following in slot.name_stems,
         figure_after_arguments_name=span.kind == "figure" and preceding in slot.name_stems,
     )
