@@ -13,7 +13,6 @@ from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import worth
 from tool_lab.assembler.types import LEFT_OUT, Candidate, Offers, Relevance, taken_by
 from tool_lab.assembler.weights import WEIGHTS
-from tool_lab.assembler.words import is_content
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
@@ -55,7 +54,6 @@ def leftovers(account: Account) -> Signs:
     left_out = sum(value.value is LEFT_OUT for value in account.values)
     return {
         "any_word_left": bool(left),
-        "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
         "words_for_arguments_left_out": math.log1p(min(len(left), left_out)),
         "names_left": math.log1p(len(names)),
         "numbers_and_dates_left": math.log1p(len(figures)),
@@ -85,11 +83,8 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
     return {
         "relevance": relevance.points,
         "lead_of_tool": min(WIDEST, relevance.lead),
-        "calls": math.log(len(account.choices)),
         "weakest_value": min([WIDEST, *map(own_score, given)]),
         "only_plain_text": all(value.family == "spans" for value in given),
-        "long_text": any(value.kind in ("tail", "whole", "formula") for value in given),
-        "text_is_no_example": any("not_an_example" in value.evidence for value in given),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in pairs),
         "values_unannounced": math.log1p(sum(map(is_unannounced, given))),
         "calls_share_a_value": len({*stated}) < len(stated),

@@ -17,13 +17,15 @@ from typing import NamedTuple
 from cli import InputError, progress
 from tool_lab.assembler.choosers.rules import by_rules
 from tool_lab.assembler.confidence import Signs, chance
-from tool_lab.assembler.router import assembled
+from tool_lab.assembler.router import Assembled, assembled
 from tool_lab.assembler.study import is_valid
 from tool_lab.core.scripts import script
-from tool_lab.readers.bfcl.files import read_questions
+from tool_lab.core.types import Catalog, Task
+from tool_lab.readers.bfcl.files import Question, read_questions
 from tool_lab.readers.bfcl.rows import read_sample
 
 PENALTY, STEPS = 2.0, 12  # on the squares of the weights; of Newton's method
+MADE_UP = 0.5  # what a row that we changed counts for, beside one of BFCL's own
 HEADER = '"""Written by fitting.py, from the tuning side of BFCL. Do not edit it."""\n\nFITTED = {'
 
 
@@ -33,18 +35,36 @@ class Example(NamedTuple):
     weight: float
 
 
-def examples_in(folder: Path) -> list[Example]:
+def without_needed_tool(task: Task, question: Question) -> Task | None:
+    """The same request with the row's other tools, for which any reply with a call is wrong."""
+    needed = [schema["name"] for schema in question.schemas[-1:]]
+    others = [tool for name, tool in task.catalog.tools.items() if name not in needed]
+    return task._replace(catalog=Catalog(others)) if needed and others else None
+
+
+def weighed(replies: Sequence[tuple[Assembled, bool]], share: float) -> list[Example]:
     """A function that many rows call counts by the root of their number, or the few large ones
     would decide what is said of all the functions that we have never seen."""
+    rows = Counter(reply.decision.pick for reply, _ in replies)
+    return [
+        Example(signs, is_right, share * rows[decision.pick] ** -0.5)
+        for (decision, signs), is_right in replies
+        if signs
+    ]
+
+
+def examples_in(folder: Path) -> list[Example]:
+    """The rules were written from these rows, so they seldom take a near miss for the right tool
+    here. Each row is therefore also tried without a tool that it needs, which gives new ones."""
     categories, _ = read_sample(folder, (), "tuning", None)
     questions = {q.id: q for q in chain(*read_questions(folder)[0].values())}
-    replies = []
+    replies, near_misses = [], []
     for task in progress(chain(*categories.values()), "assembling"):
-        decision, signs = assembled(task, by_rules)
-        if signs and decision.calls:
-            replies.append((signs, is_valid(questions[task.id], decision.calls), decision.pick))
-    rows = Counter(name for _, _, name in replies)
-    return [Example(signs, is_right, rows[name] ** -0.5) for signs, is_right, name in replies]
+        question, reply = questions[task.id], assembled(task, by_rules)
+        replies.append((reply, is_valid(question, reply.decision.calls or ())))
+        if lacking := without_needed_tool(task, question):
+            near_misses.append((assembled(lacking, by_rules), False))
+    return weighed(replies, 1.0) + weighed(near_misses, MADE_UP)
 
 
 def solved(matrix: list[list[float]], vector: Sequence[float]) -> list[float]:
