@@ -103,6 +103,8 @@ def stem(word: str) -> str:
     ({'calcul'}, 'cit')
     >>> [stem(one) == stem(other) for one, other in [("казань", "казани"), ("орел", "орле")]]
     [True, True]
+    >>> stem("rentals") == stem("rental"), stem("monitoring") == stem("monitor")
+    (True, True)
     """
     word = word.removesuffix("'s")
     for kind in ("clipped", "past", "plural"):

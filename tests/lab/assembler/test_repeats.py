@@ -44,3 +44,28 @@ class RepeatsTest(unittest.TestCase):
         water = tool("water_bed", "Water a bed.", "bed", bed=of("integer"), minutes=of("integer"))
         self.assertEqual(made("Water bed 2 for 15 minutes", water), [(2, 15)])
         self.assertEqual(made("Water for 15 minutes", water), [])
+
+    def test_a_preposition_may_stand_before_each_value(self):
+        day = of("string", enum=["Monday", "Tuesday", "Wednesday"])
+        menu = tool("get_menu", "Get the canteen's menu.", "day", day=day)
+        text = "Get the menu on Monday and on Wednesday"
+        self.assertEqual(made(text, menu), [("Monday",), ("Wednesday",)])
+
+    def test_listed_codes_are_no_town_and_its_region(self):
+        codes = of("array", items=of("string"))
+        quotes = tool("get_quotes", "Get share prices.", "symbols", symbols=codes)
+        text = "Get the share prices of AB, CD and EF"
+        self.assertEqual(made(text, quotes), [(["AB", "CD", "EF"],)])
+
+    def test_an_unknown_verb_with_its_object_asks_for_a_further_tool(self):
+        tools = [
+            tool("knead_dough", "Knead dough.", "minutes", minutes=of("integer")),
+            tool("preheat_oven", "Preheat the oven.", "degrees", degrees=of("integer")),
+        ]
+        decision = decide(
+            "Knead the dough for 8 minutes and preheat the oven to 220 degrees", tools
+        )
+        self.assertEqual(
+            [call[:2] for call in decision.calls],
+            [("knead_dough", {"minutes": 8}), ("preheat_oven", {"degrees": 220})],
+        )

@@ -196,6 +196,20 @@ class ScriptTest(BfclCase, ServerCase):
         expected = {"constant": round(math.log(1 / 3), 3), "x": round(math.log(12), 3)}
         self.assertEqual(fitting.fitted(examples), expected)
 
+    def test_the_fit_also_sees_each_row_without_its_tool(self):
+        twin = {**FUNCTION, "name": "clock.start_egg_timer"}
+        question = [[{"role": "user", "content": ROWS[0][0]}]]
+        rows = (
+            {"id": f"simple_python_{n}", "question": question, "function": [FUNCTION, twin]}
+            for n in range(4)
+        )
+        self.write("data/BFCL_v4_simple_python.json", jsonl(rows))
+        self.with_answers()  # Only the first fits. Four rows of one function count a half each.
+        self.assertEqual(
+            [example[1:] for example in fitting.examples_in(self.data)],
+            [(True, 0.5), *[(False, 0.5)] * 3, *[(False, 0.25)] * 4],
+        )
+
     @support.needs_data
     def test_the_weights_are_those_that_the_tuning_side_gives(self):
         written = (support.ROOT / "tool_lab/assembler/confidence_weights.py").read_text("utf-8")

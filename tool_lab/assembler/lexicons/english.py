@@ -299,8 +299,8 @@ INTENT: dict[str, Any] = {
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         if_{possible,you_can} right_{away,now} immediately as_well {don't,do_not}_forget""",
     # And these may touch a number or a date, with those of "link" and "cue".
-    "before_value": """am i'm has have had having within were after say example what which does did it's
-        its if between should would will can could number level""",
+    "before_value": """am i'm has have had having within were after say example what which does did
+        it's its if between should would will can could number level""",
     "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had against through most should would will can""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
