@@ -13,11 +13,22 @@ from operator import or_
 from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
-from tool_lab.assembler.grammar.phrases import QUANTITY, Value
+from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.words import ASKING, STOP, Text, bits, content_stems, is_content, places
+from tool_lab.assembler.words import (
+    ASKING,
+    DETERMINERS,
+    STOP,
+    Profile,
+    Text,
+    bits,
+    content_stems,
+    is_content,
+    places,
+    stems_of_class,
+)
 from tool_lab.core.wording import listing
 from tool_lab.formats.values import at
 
@@ -119,13 +130,45 @@ class Account:
                 if not bits(n, end) & self.taken and any(n < k < end for k in self.content_left):
                     yield text.between(n, end)
 
+    def times_left(self) -> Iterator[str]:
+        """Those that say when or how long, as in "in 10 minutes", to calls that take no time."""
+        if any(value.kind in (DATE, TIME) for value in self.values):
+            return
+        text = self.text
+        for value in self.unused:
+            if value.kind != QUANTITY or value.readings[0].is_duration:
+                yield text.between(value.first, value.last)
+        for n in places(~self.explained, text):
+            if text.words[n] in lexicon.words("later"):
+                yield text.written(n)
+            elif size := lexicon.starting(text.words, n, "deferral"):
+                noun = n + size + (text.word(n + size) in DETERMINERS)
+                if noun in self.content_left:
+                    yield text.between(n, noun + 1)
+
+    def other_business(self, profile: Profile) -> list[int]:
+        """If the request never names the tool's thing, the words left over may name another: "turn
+        on the kitchen fan". Any question may get a look-up, but not "close my account"."""
+        text = self.text
+        if not profile.things or mentions(text, profile.things):
+            return []
+        orders = (n for n in self.content_left if text.word(n + 1) in DETERMINERS)
+        orders = (n for n in orders if text.stems[n] in stems_of_class("operating"))
+        return self.content_left if profile.changes else list(orders)
+
+    def named(self, tokens: Sequence[int]) -> str:
+        return listing(dict.fromkeys(map(self.text.written, tokens)))
+
     def harm(self) -> Plan | None:
         for name, profile in self.profiles.items():
             if profile.is_guarded and (left := self.unexplained()):
-                words = listing(dict.fromkeys(self.text.written(n) for n in left))
-                return Plan([], f"{name} may do harm, and nothing accounts for {words}")
+                return Plan([], f"{name} may do harm, and nothing accounts for {self.named(left)}")
             if not profile.is_look_up and (words := next(self.conditions(), "")):
                 return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
+            if profile.changes and (words := next(self.times_left(), "")):
+                return Plan([], f"{name} would act at once, and takes no {brief(words)}")
+            if left := self.other_business(profile):
+                return Plan([], f"{name} may not be meant: nothing accounts for {self.named(left)}")
         return None
 
 

@@ -195,8 +195,13 @@ class Proposer:
             return denied._replace(fault="is ruled out, which the argument cannot say")
         if before in slot.foreign_cues and one.kind in ("name", "quoted"):
             one = one._replace(fault=f"stands after {before!r}")
+        # Any word fits a memo, which would thus account for a second payee.
+        is_spare = one.family == "spans" and not slot.is_required and one.is_unannounced
+        if is_spare and self.profile.is_guarded and one.kind in ("name", "phrase"):
+            return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
-        if self.profile.is_look_up and (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY):
+        is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)
+        if self.profile.is_look_up and is_bound and "other_bound" not in one.evidence:
             one = one._replace(fault="")
         if self.profile.is_look_up and "same_bound" in one.evidence:
             one = one._replace(needs=0)

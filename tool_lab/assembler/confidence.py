@@ -18,7 +18,6 @@ from tool_lab.core.scripts import share
 THRESHOLD = 0.5
 Signs = dict[str, float]
 WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
-FAINT = 0.2  # points for the words that announce a value
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
 
 
@@ -67,11 +66,6 @@ def own_score(value: Candidate) -> float:
     )
 
 
-def is_unannounced(value: Candidate) -> bool:
-    cues = (points for name, points in value.evidence.items() if name.startswith("announced"))
-    return bool(value.tokens) and value.kind not in ("list", "object") and sum(cues) <= FAINT
-
-
 def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
     pairs = [(a, values[a.name]) for tool, values in account.choices for a in offers(tool)]
     pairs = [(argument, value) for argument, value in pairs if value.value is not LEFT_OUT]
@@ -86,7 +80,7 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
         "weakest_value": min([WIDEST, *map(own_score, given)]),
         "only_plain_text": all(value.family == "spans" for value in given),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in pairs),
-        "values_unannounced": math.log1p(sum(map(is_unannounced, given))),
+        "values_unannounced": math.log1p(sum(value.is_unannounced for value in given)),
         "calls_share_a_value": len({*stated}) < len(stated),
         "more_is_asked": math.log1p(max(0, further + 1 - len(account.choices))),
         **rivalry(account, offers),

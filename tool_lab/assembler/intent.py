@@ -64,16 +64,18 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
         is_other_act = is_new and act == "delete"
     else:
         is_other_act |= is_off
-    undone = re.sub(f"^{lexicon.pattern('reversal')}", "", text.words[verb])  # "unsubscribe"
-    if is_new and stem(undone) in profile.verbs:
-        return True
+    for prefix in lexicon.words("reversal") if is_new else ():  # "unlock" for `lock`, and back
+        if {stem(text.words[verb].removeprefix(prefix)), stem(prefix + said)} & profile.verbs:
+            return True
     return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     """As "lower it by 2" does of a tool that sets it."""
-    if profile.acts != {"update"}:
+    if profile.acts not in ({"update"}, {"start"}):
         return False
+    if any(text.words[n] in lexicon.words("adding") and text.word(n + 1).isdigit() for n in clause):
+        return stems_of_class("adding").isdisjoint(profile.weights)
     is_relative = any(
         lexicon.starting(text.words, n, "change")
         or (text.words[n] in lexicon.words("up_or_down") and text.word(n + 1)[:1].isdigit())
@@ -202,7 +204,7 @@ def scopes_in(text: Text, verbatim: int, titles: int, profiles: Sequence[Profile
 def contrary(text: Text, profile: Profile) -> Iterator[Scope]:
     """The clauses from which a tool that changes something must take no value."""
     for span in filter(None, clause_spans(text, 1)):
-        is_question = text.words[span.start] in lexicon.words("question")
+        is_question = text.words[span.start] in lexicon.words("question", "yes_or_no")
         is_question &= text.word(span.start + 1) not in lexicon.words("speaker", "about")
         if is_question and profile.changes:
             yield Scope(ENQUIRES, span.start, span.start, span.stop)

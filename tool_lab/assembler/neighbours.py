@@ -11,6 +11,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
+from tool_lab.assembler.intent import EXCLUDES
 from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import (
     ACTS,
@@ -97,6 +98,19 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
                 is_stray &= value.is_bare and bool(gap)  # "one in 40", but not "one for 6 days"
             is_stray = is_stray and may_be_one(text, left, right, gap)
         if is_stray:
+            yield other
+
+
+def corrections(account: Account, value: Value) -> Iterator[Value]:
+    """A like value that ends a short remark after this one: "551, oops, I mean 515"."""
+    text = account.text
+    excluded = taken_by(scope for scope in account.context.scopes if scope.meaning == EXCLUDES)
+    for other in (other for other in account.unused if not other.tokens & excluded):
+        is_like = other.is_bare or (other.kind, other.measures) == (value.kind, value.measures)
+        gap = [text.words[n] for n in range(value.last, other.first) if not account.taken >> n & 1]
+        words = [word for word in gap if word not in PUNCTUATION]
+        is_remark = words != gap and len(words) <= 2 * FEW and sum(map(is_content, words)) <= FEW
+        if is_like and is_remark and JOINTS.isdisjoint(gap) and is_last(text, other.last - 1):
             yield other
 
 
@@ -239,6 +253,7 @@ def doubted_value(account: Account) -> Plan | None:
                 if not is_given and (value.kind != TIME or value.tokens & ~given.leans_on):
                     continue
                 others = stray_values(account, value, repeats & ~given.tokens)
+                others = chain(others, corrections(account, value))
                 words = ((n, n + 1) for n in stray_words(account, value))
                 for first, last in chain((other[1:3] for other in others), words):
                     stray = brief(account.text.between(first, last))

@@ -174,6 +174,8 @@ def sort_of(name: str, told: str, schema_format: str) -> str:
         named = {sorts.get(word) or sorts.get(word.removesuffix("s")) for word in part}
         if sort := next((sort for sort in sorts.values() if sort in named), ""):
             is_place = sort == "name" and any(sorts.get(w) == "place" for w in (*words, *part))
+            if sort == "place" and "path" in map(sorts.get, opening):  # a file's `destination`
+                return "path"
             return "place" if is_place else str(sort)
     return ""
 

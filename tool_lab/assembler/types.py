@@ -20,6 +20,7 @@ FAMILIES = (
 PARTS = ("refusal", "several-calls", "several-functions", "joint-choice", *FAMILIES)
 MOST_CANDIDATES = 20
 MOST_CALLS = 8
+FAINT = 0.2  # points for the words that announce a value
 TOO_MANY = f"has more than {MOST_CALLS} parts, so split it"
 LEFT_OUT: Any = type("LeftOut", (), {"__repr__": lambda _: "(left out)"})()
 TWIN_MARKS = re.compile(rf"\d+|^{lexicon.pattern('twin')}|_[a-cA-C]$|(?<=[a-z])[A-C]$")
@@ -47,6 +48,11 @@ class Candidate(NamedTuple):
     @property
     def end(self) -> int:
         return self.tokens.bit_length()
+
+    @property
+    def is_unannounced(self) -> bool:
+        cues = (points for name, points in self.evidence.items() if name.startswith("announced"))
+        return bool(self.tokens) and self.kind not in ("list", "object") and sum(cues) <= FAINT
 
     def plus(self, more: Evidence, **changes: Any) -> Candidate:
         evidence = self.evidence | more

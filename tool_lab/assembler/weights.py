@@ -173,7 +173,7 @@ OPTIONS = {
     "only_arguments_name": -1.2,
     "example_of_place": -1.2,
     "only_short_stem_alike": -2.4,
-    "unit_given_for_source": 0.6,  # as the euros are in "100 euros in dollars"
+    "unit_given_for_source": 0.8,  # as the euros are in "100 euros in dollars"
     "spelt_alike": 0.4,
     "option_by_synonym": 1.95,
     "option_not_named": -1.0,

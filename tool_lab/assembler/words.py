@@ -207,10 +207,13 @@ class Profile:
         act = ACTS.get(known[0]) if known else None
         self.acts = {ACTS[s] for s in known if s in ACTS}
         self.verbs = {*(known or named[:1]), *told[:1], *(s for s in ACTS if ACTS[s] in self.acts)}
+        if said[1:2] and said[1] in lexicon.words("or"):  # "Move or rename a file."
+            self.verbs.update(told[2:3])
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         # Whether it only finds or works out something, and changes nothing.
         self.is_look_up = hint(tool, "readonly", default=looks_up)
-        self.changes = not self.is_look_up and not ACTS.keys().isdisjoint(named[:1] + told[:1])
+        acting = ACTS.keys() | stems_of_class("operating")
+        self.changes = not self.is_look_up and not acting.isdisjoint(named[:1] + told[:1])
         is_marked = hint(tool, "destructive", default=False)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.

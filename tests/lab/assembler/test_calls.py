@@ -171,9 +171,10 @@ class RulesTest(unittest.TestCase):
         text = "Start timers for 2 minutes and 5 minutes. Also add a 15% tip to the $80 bill."
         timers = [("start_timer", {"seconds": 120}), ("start_timer", {"seconds": 300})]
         self.assertEqual(calls(text), [*timers, ("add_tip", {"bill": 80.0, "rate": 0.15})])
-        # What is then left over makes it unsure of the part that it has.
+        # What is then left over keeps it from the part that it has.
         single = decide(text, without=["several-calls"])
-        self.assertEqual((single.calls, len(single.withheld)), ((), 1))
+        self.assertEqual(single.calls, ())
+        self.assertIn("minutes", single.reason)
         made = calls(text, without=["several-functions", "refusal"])
         self.assertEqual(len({name for name, _ in made}), 1)
 

@@ -21,7 +21,7 @@ FUNCTION = {
 ELM = dict(zip(REPORTED, (53, 56, 36, 7, 88.3)))  # per cent, as published
 ROWS = [  # A request, and the seconds of its right call.
     ("Start a timer for 2 minutes", 120),
-    ("Start a timer for 30 seconds. The eggs need 40", 40),
+    ("Start a timer of length 30. The eggs need 40 in all", 40),
     ("Start a timer for a soft egg", 240),
     ("Wake me in 50 seconds", 50),
 ]

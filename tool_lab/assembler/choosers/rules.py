@@ -108,8 +108,11 @@ class Option:
         self.lacks = lacked[0] if lacked else ""  # a required argument with no good candidate
         values = fsum(min(WEIGHTS["best_value"], max(0, one.score)) for one in chosen if one.tokens)
         rest = stems_of(text, asked.tokens & ~taken_by(chosen))
-        share, act = name_share(asked.stems, profile), act_fit(text, asked.tokens, profile)
-        shared = fsum(weight for s, weight in profile.weights.items() if s in asked.stems)
+        stems = asked.stems
+        if profile.is_guarded and stems & profile.verbs:  # Each word will be accounted for.
+            stems, rest = stems | profile.verbs, rest - profile.verbs
+        share, act = name_share(stems, profile), act_fit(text, asked.tokens, profile)
+        shared = fsum(weight for s, weight in profile.weights.items() if s in stems)
         self.fit = total(  # which function is best
             rare_shared_words=overlap(asked.stems, profile, asked.uses),
             its_name_share=share,
@@ -182,6 +185,9 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
         return unfit
     # A tool that is named in full is meant, even if another has all its values and it has not.
     named = [o for o in options if o.profile.name[1:] and name_share(asked.stems, o.profile) == 1]
+    # So is one whose thing is named, against a shared verb: "set a timer" is no `set_volume`.
+    whole = (o for o in options if o.profile.things and o.profile.things <= asked.stems)
+    named = named or [option for option in whole if not option.lacks]
     if named and may_refuse and asked.stems.isdisjoint(options[0].profile.things):
         options.sort(key=lambda option: option is not named[0])
     best = options[0]

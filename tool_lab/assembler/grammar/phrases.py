@@ -170,7 +170,11 @@ def start_of_stay(
     """The date inside "3 nights from May 1", for a call in which another argument takes the 3."""
     joints = (n for n in range(value.first + 1, value.last) if text.words[n] in lexicon.words("on"))
     for joint in joints if value.kind == DATE else ():
-        if inner := [phrase for phrase in phrases if phrase[:3] == ("date", joint + 1, value.last)]:
+        # By itself, "two weeks from today" is one day.
+        is_stay = text.word(value.first - 1) in lexicon.words("lasting")
+        is_stay |= text.words[joint - 1] in lexicon.words("night")
+        inner = [phrase for phrase in phrases if phrase[:3] == ("date", joint + 1, value.last)]
+        if inner and is_stay:
             start = resolved(DATE, inner, known)
             yield start._replace(partner=bits(value.first, joint), is_loose=True)
 

@@ -201,6 +201,7 @@ MOMENTS: dict[str, Any] = {
     "week": "week week's",
     "weekend": "weekend",
     "day_word": "day",
+    "night": "night{,s}",
     "in": "in",
     "on": "on from",
     "at": "at @",
@@ -250,8 +251,12 @@ INTENT: dict[str, Any] = {
         did_{i,we,you,he,she,they,someone,anyone} {have,had}_you""",
     "condition": "if_{i,we}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
+    "deferral": "after before until till while during as_soon_as every",
+    "later": "later soon someday sometime eventually",
     "question": "what what's how why who when where which",
+    "yes_or_no": "is are was were did does has isn't aren't",
     "about": "about",
+    "adding": "add subtract deduct",
     "reminder": "remind_me_to",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
@@ -307,6 +312,10 @@ INTENT: dict[str, Any] = {
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
         classify summarize suggest display""",
+    # These change something too, and have no synonyms.
+    "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
+        install enable activate pause resume mute post publish submit upload assign approve reject
+        invite archive merge deploy subscribe unsubscribe reset save call""",
     "act": {
         "buy": "buy purchase order",
         "book": "book reserve reservation schedule",

@@ -1,0 +1,143 @@
+"""Small catalogs as their authors write them, and requests that come close to their tools."""
+
+import unittest
+from datetime import date
+
+from tests.lab.assembler.test_calls import calls, decide, of, tool
+from tests.lab.assembler.test_intent import DELETE
+
+ROOM = of("string", enum=["hall", "attic"])
+LAMPS = tool(
+    "switch_lamps",
+    "Turn the lamps in a room on or off.",
+    "room state",
+    room=ROOM,
+    state=of("string", enum=["on", "off"]),
+)
+GATE = tool("unlock_gate", "Unlock a gate.", "gate", gate=of("string", enum=["north", "south"]))
+VOLUME = tool("set_volume", "Set the volume.", "level", level=of("integer", "In percent."))
+TIMER = tool("start_timer", "Start a timer.", "seconds", seconds=of("integer", "In seconds."))
+HOME = [LAMPS, GATE, VOLUME, TIMER]
+PAY = tool(
+    "send_payment",
+    "Send money to a person.",
+    "recipient amount",
+    recipient=of("string", "Name of the person to pay."),
+    amount=of("number", "In dollars."),
+    memo=of("string", "Optional note."),
+)
+MONDAY = date(2026, 3, 2)
+
+
+class EverydayTest(unittest.TestCase):
+    def refuses(self, tools, reason, *texts):
+        for text in texts:
+            decision = decide(text, tools, today=MONDAY)
+            self.assertEqual((decision.calls, decision.withheld), ((), ()), text)
+            self.assertIn(reason, decision.reason, text)
+
+    def test_a_second_payee_is_no_memo(self):
+        both = [{"recipient": "Ann", "amount": 10}, {"recipient": "Bob", "amount": 20}]
+        for joint in (". Send", ", then send", " and"):
+            made = calls(f"Send $10 to Ann{joint} $20 to Bob", [PAY])
+            self.assertEqual([arguments for _, arguments in made], both, joint)
+        self.refuses([PAY], "'Bob'", "Send $10 to Ann via Bob")
+        for ending in ('"Rent"', "with the memo Rent"):
+            made = calls(f"Send $10 to Ann {ending}", [PAY])
+            self.assertEqual(made, [("send_payment", {**both[0], "memo": "Rent"})], ending)
+
+    def test_a_question_or_the_opposite_operates_nothing(self):
+        asked = (
+            "Is the north gate locked?",
+            "Are the hall lamps on?",
+            "Who left the hall lamps on",
+        )
+        self.refuses(HOME, "only asks a question", *asked)
+        self.refuses(HOME, "something else", "Lock the north gate", "Add 5 minutes to the timer")
+        made = calls("Is it possible to unlock the north gate?", HOME)
+        self.assertEqual(made, [("unlock_gate", {"gate": "north"})])
+
+    def test_what_is_wanted_later_is_not_done_now(self):
+        now = "Turn on the hall lamps"
+        self.assertEqual(calls(now, HOME), [("switch_lamps", {"room": "hall", "state": "on"})])
+        for when in ("5 pm", "10 minutes"):
+            self.refuses(HOME, f"takes no '{when}'", f"{now} by {when}")
+        for when in ("tomorrow", "after supper", "later", "every evening"):
+            self.refuses(HOME, f"takes no '{when}'", f"{now} {when}")
+        insert = tool("add_row", "Add a row.", "index", index=of("integer"))
+        self.assertEqual(calls("Add a row after row 5", [insert])[0][1], {"index": 5})
+        feed = tool("start_pump", "Включить насос.", "number", number=of("integer", "Номер."))
+        self.assertTrue(calls("Включи насос номер 3", [feed]))
+        late = (
+            f"{when} включи насос номер 3" for when in ("Через 10 минут", "Позже", "После обеда")
+        )
+        self.refuses([feed], "would act at once", *late)
+
+    def test_another_thing_is_not_the_tools(self):
+        self.refuses(HOME, "'fan'", "Turn on the attic fan")
+        self.refuses([VOLUME], "'blinds'", "Set the blinds to 50%")
+        self.assertEqual(calls("Set it to 50%", [VOLUME]), [("set_volume", {"level": 50})])
+        account = of("string", enum=["current", "savings"])
+        bank = [tool("get_balance", "Get the balance of an account.", "account", account=account)]
+        self.refuses(bank, "'Close'", "Close my savings account")
+        self.refuses(bank, "'lock'", "Could you lock the savings account?")
+        self.assertTrue(calls("How much is left in my savings account?", bank))
+
+    def test_the_thing_counts_for_more_than_a_shared_verb(self):
+        decision = decide("Set a timer for 10 minutes", HOME)
+        made = [call[:2] for call in decision.calls or decision.withheld]
+        self.assertEqual(made, [("start_timer", {"seconds": 600})])
+
+    def test_a_value_that_is_corrected_is_not_taken(self):
+        order = [tool("get_order", "Check an order.", "number", number=of("integer"))]
+        for remark in (", oops I mean", ". Sorry,", ". Actually make it", " - my bad, it's"):
+            self.refuses(order, "'515'", f"Check order 551{remark} 515.")
+        for remark in (
+            "not 515",
+            "our flat 12 needs it",
+            "and wait till 2030",
+            "as we moved house in 2020",
+        ):
+            made = decide(f"Check order 551{remark}", order)
+            self.assertEqual((made.calls or made.withheld)[0].arguments, {"number": 551}, remark)
+
+    def test_a_day_counted_from_another_is_no_duration(self):
+        day, length = of("string", format="date"), of("integer", "The length in days.")
+        visit = [tool("book_visit", "Book a visit.", "day", day=day, length=length)]
+        for text, arguments in {
+            "two weeks from today": {"day": "2026-03-16"},
+            "for two weeks from today": {"day": "2026-03-02", "length": 14},
+            "of 3 nights from tomorrow": {"day": "2026-03-03", "length": 3},
+        }.items():
+            made = calls(f"Book a visit {text}", visit, today=MONDAY)
+            self.assertEqual(made, [("book_visit", arguments)], text)
+
+    def test_a_look_up_does_not_take_the_opposite_bound(self):
+        price = of("number", "In dollars.")
+        search = [tool("find_tents", "Find tents.", "max_price", max_price=price)]
+        self.refuses(search, "only a bound", "Find tents over $300", "Find tents for at least $300")
+        self.assertEqual(calls("Find tents under $300", search)[0][1], {"max_price": 300})
+
+    def test_the_currency_of_the_amount_is_the_source(self):
+        code = of("string", enum=["USD", "EUR"])
+        sides = {"amount": of("number"), "from_currency": code, "to_currency": code}
+        convert = [tool("convert", "Convert dollars or euros.", " ".join(sides), **sides)]
+        [(_, made)] = calls("Convert: how many euros is $80?", convert)
+        self.assertEqual(made, {"amount": 80, "from_currency": "USD", "to_currency": "EUR"})
+
+    def test_a_guarded_tool_is_known_by_any_of_its_verbs(self):
+        paths = {
+            "source": of("string", "Path of the file."),
+            "destination": of("string", "New path."),
+        }
+        move = tool("move_file", "Move or rename a file.", " ".join(paths), **paths)
+        files = [move._replace(annotations={"destructiveHint": True}), DELETE]
+        for verb in ("Move", "Rename"):
+            made = calls(f"{verb} a.txt to b.txt", files)
+            self.assertEqual(made, [("move_file", {"source": "a.txt", "destination": "b.txt"})])
+        self.assertEqual(calls("Please remove a.txt", files), [("delete_file", {"path": "a.txt"})])
+
+    def test_a_russian_payee_is_not_passed_on_inflected(self):
+        fields = {"recipient": of("string", "Имя получателя."), "amount": of("number", "В рублях.")}
+        send = [tool("send_money", "Перевести деньги человеку.", " ".join(fields), **fields)]
+        self.refuses(send, "inflected", "Переведи Анне 500 рублей", "Переведи Марии 500 рублей")
