@@ -93,10 +93,11 @@ class EverydayTest(unittest.TestCase):
         for remark in (", oops I mean", ". Sorry,", ". Actually make it", " - my bad, it's"):
             self.refuses(order, "'515'", f"Check order 551{remark} 515.")
         for remark in (
-            "not 515",
-            "our flat 12 needs it",
-            "and wait till 2030",
-            "as we moved house in 2020",
+            ", not 515",
+            ". Flat 12 needs it",
+            ". It cost $20",
+            ", and wait till 2030",
+            ", as we moved house in 2020",
         ):
             made = decide(f"Check order 551{remark}", order)
             self.assertEqual((made.calls or made.withheld)[0].arguments, {"number": 551}, remark)
