@@ -142,3 +142,12 @@ class EverydayTest(unittest.TestCase):
         fields = {"recipient": of("string", "Имя получателя."), "amount": of("number", "В рублях.")}
         send = [tool("send_money", "Перевести деньги человеку.", " ".join(fields), **fields)]
         self.refuses(send, "inflected", "Переведи Анне 500 рублей", "Переведи Марии 500 рублей")
+
+    def test_only_a_late_part_of_the_day_puts_a_morning_hour_in_doubt(self):
+        alarm = [tool("set_alarm", "Set an alarm.", "time", time=of("string", "HH:MM"))]
+        made = calls("Set an alarm for 9:30 in the bedroom", alarm)
+        self.assertEqual(made, [("set_alarm", {"time": "09:30"})])
+
+    def test_the_speaker_is_one_more_to_count(self):
+        table = [tool("book_table", "Book a table.", "guests", guests=of("integer"))]
+        self.refuses(table, "may be changed", "Book a table for me and 3 guests")
