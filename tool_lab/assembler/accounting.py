@@ -152,9 +152,10 @@ class Account:
         text = self.text
         if not profile.things or mentions(text, profile.things):
             return []
-        orders = (n for n in self.content_left if text.word(n + 1) in DETERMINERS)
-        orders = (n for n in orders if text.stems[n] in stems_of_class("operating"))
-        return self.content_left if profile.changes else list(orders)
+        if profile.changes:
+            return self.content_left
+        verbs = (n for n in self.content_left if text.stems[n] in stems_of_class("operating"))
+        return [n for n in verbs if text.word(n + 1) in DETERMINERS]
 
     def named(self, tokens: Sequence[int]) -> str:
         return listing(dict.fromkeys(map(self.text.written, tokens)))

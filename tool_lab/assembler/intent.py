@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
@@ -27,7 +28,8 @@ BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who 
 FARTHEST_OBJECT = 6  # tokens after its verb
 
 
-def clause_spans(text: Text, shortest: int) -> list[range]:
+@lru_cache(maxsize=2)  # Every tool asks for those of the same request.
+def clause_spans(text: Text, shortest: int) -> tuple[range, ...]:
     starts = [0]
     for n in range(1, text.asked):
         word, following = text.words[n], text.word(n + 1)
@@ -40,7 +42,7 @@ def clause_spans(text: Text, shortest: int) -> list[range]:
         is_joint |= is_and and following in lexicon.words("the") and shortest > 1
         if text.opens_sentence(n) or (is_joint and n - starts[-1] >= shortest):
             starts.append(n)
-    return list(map(range, starts, [*starts[1:], text.asked]))
+    return tuple(map(range, starts, [*starts[1:], text.asked]))
 
 
 def clauses(text: Text) -> list[int]:
@@ -53,20 +55,19 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
     near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
     said, act = text.stems[verb], ACTS.get(text.stems[verb])
-    is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
     is_new = said not in profile.weights and said not in profile.verbs
     is_new = is_new and text.word(verb - 1) not in BEFORE_NO_COMMAND
-    exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
-    is_other_act = is_new and (act in UNDOING or exists)
+    for prefix in lexicon.words("reversal") if is_new else ():  # "unlock" for `lock`, and back
+        if {stem(text.words[verb].removeprefix(prefix)), stem(prefix + said)} & profile.verbs:
+            return True
     if profile.is_look_up:
         is_other_act = is_new and act in (*UNDOING, "update")
     elif profile.has_switch:  # An argument may say "off", but none deletes.
         is_other_act = is_new and act == "delete"
     else:
-        is_other_act |= is_off
-    for prefix in lexicon.words("reversal") if is_new else ():  # "unlock" for `lock`, and back
-        if {stem(text.words[verb].removeprefix(prefix)), stem(prefix + said)} & profile.verbs:
-            return True
+        exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
+        is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
+        is_other_act = is_off or (is_new and (act in UNDOING or exists))
     return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 
@@ -178,7 +179,7 @@ def is_report(text: Text, opening: int, verb: int, verbs: Set[str]) -> bool:
         return before not in lexicon.words("modal")
     if LIKE_COMMAND.search(word):
         return False
-    earlier = (text.words[n] for n in range(verb) if text.sentences[n] == text.sentences[verb])
+    earlier = text.words[text.sentence_start(verb) : verb]
     is_told = text.stems[verb] in verbs and before not in STOP
     is_wanted = not lexicon.words("wanting").isdisjoint(earlier)
     return text.opens_sentence(opening) or (is_told and not is_wanted)

@@ -155,9 +155,8 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     if word in HARMLESS:  # But at the very end, "in" is an inch.
         return word not in lexicon.words("in") or not is_last(text, token)
     is_bound = value.side and (is_before or word in lexicon.words("or"))
-    if is_bound or (
-        value.partner and (is_before or value.partner >> token + 1 & 1)
-    ):  # "At least" and the like have been read.
+    is_of_pair = value.partner and (is_before or value.partner >> token + 1 & 1)
+    if is_bound or is_of_pair:  # "At least" and the like have been read.
         return True
     if word in lexicon.words("before_value" if is_before else "after_value"):
         return True

@@ -24,6 +24,7 @@ TOKEN = re.compile(
     r"|[^\W\d_²³¼-¾⅐-⅞\u3040-\u9fff]+(?:['’](?i:s|t|m|d|re|ve|ll)\b|[#+]+(?!\w))?|\S|\n"
 )
 STOP, ASKING = lexicon.words("function_word"), lexicon.words("asking_word")
+DETERMINERS = lexicon.words("article", "definite")
 ENDINGS = re.compile("|".join(language.ENDINGS for language in lexicon.LANGUAGES))
 FLEETING = re.compile("|".join(language.FLEETING for language in lexicon.LANGUAGES))
 
@@ -154,7 +155,7 @@ def is_verb(text: Text, token: int) -> bool:
     """Also by its place: "that grew", "gives a", "iron cooled to 5" and "shops selling tea"."""
     word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
     is_placed = before in lexicon.words("before_verb")
-    is_placed |= after in lexicon.words("article", "definite") or is_known_verb(text, token)
+    is_placed |= after in DETERMINERS or is_known_verb(text, token)
     # "-ing" needs an object, or it may end a noun such as "oil painting".
     has_object = is_content(after) and not after.endswith(tuple(lexicon.words("past_ending")))
     kinds = ["past_ending", *(["participle_ending"] if has_object else [])]
@@ -164,7 +165,7 @@ def is_verb(text: Text, token: int) -> bool:
 
 
 ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
-DETERMINERS = lexicon.words("article", "definite")
+CHANGING = stems_of_class("operating").union(ACTS)
 LONGEST_TITLE = 3  # words
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
@@ -212,8 +213,7 @@ class Profile:
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         # Whether it only finds or works out something, and changes nothing.
         self.is_look_up = hint(tool, "readonly", default=looks_up)
-        acting = ACTS.keys() | stems_of_class("operating")
-        self.changes = not self.is_look_up and not acting.isdisjoint(named[:1] + told[:1])
+        self.changes = not self.is_look_up and not CHANGING.isdisjoint(named[:1] + told[:1])
         is_marked = hint(tool, "destructive", default=False)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
