@@ -14,20 +14,19 @@ from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
-from tool_lab.assembler.intent import EXCLUDES, FORBIDS, Scope, mentions
+from tool_lab.assembler.intent import EXCLUDES, Scope, mentions
+from tool_lab.assembler.profiles import LOOK_UPS, Profile
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
     STOP,
-    Profile,
     Text,
     bits,
     content_stems,
     is_content,
     places,
-    stems_of_class,
 )
 from tool_lab.core.wording import listing
 from tool_lab.formats.values import at
@@ -79,7 +78,7 @@ class Account:
 
     def sets_aside(self, scope: Scope) -> int:
         """The tokens of a denial that only names other values, or a flag: "and never b.txt"."""
-        if scope.meaning not in (FORBIDS, EXCLUDES) or scope.tokens & self.taken:
+        if scope.tokens & self.taken:
             return 0
         kinds = {value.kind for value in self.values} - {"phrase"}
         stated: list[Span | Value] = [*self.context.spans, *self.context.quantities]
@@ -109,7 +108,7 @@ class Account:
         text, known = self.text, self.explained
         for value in self.values:
             known &= ~(self.swallowed(value) | self.described(value))
-        for scope in self.context.scopes:
+        for scope in self.context.denials:
             known |= self.sets_aside(scope)
         left = (n for n in places(~known, text) if not self.is_link(n))
         return [n for n in left if text.words[n] not in PLAIN and text.words[n] not in PUNCTUATION]
@@ -150,12 +149,15 @@ class Account:
         """If the request never names the tool's thing, the words left over may name another: "turn
         on the kitchen fan". Any question may get a look-up, but not "close my account"."""
         text = self.text
-        if not profile.things or mentions(text, profile.things):
+        if not profile.things or mentions(text, profile.marks):
             return []
         if profile.changes:
-            return self.content_left
-        verbs = (n for n in self.content_left if text.stems[n] in stems_of_class("operating"))
-        return [n for n in verbs if text.word(n + 1) in DETERMINERS]
+            asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
+            return [n for n in self.content_left if text.sentences[n] in asking]
+        verbs = (n for n in self.content_left if text.word(n + 1) in DETERMINERS)
+        others = (n for n in verbs if text.stems[n] not in LOOK_UPS)
+        polite = polite_tokens(text)
+        return [n for n in others if not bits(text.sentence_start(n), n) & ~polite]
 
     def named(self, tokens: Sequence[int]) -> str:
         return listing(dict.fromkeys(map(self.text.written, tokens)))

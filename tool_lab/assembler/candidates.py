@@ -11,8 +11,8 @@ from runfiles import Json
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, nearness
 from tool_lab.assembler.grammar.phrases import QUANTITY
-from tool_lab.assembler.intent import barring
 from tool_lab.assembler.joint import fillings, repeated
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot, gist, slots_of
 from tool_lab.assembler.types import (
     LEFT_OUT,
@@ -33,7 +33,7 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import STOP, Profile, Text, is_content, stem, stems_of_class, words_in
+from tool_lab.assembler.words import STOP, Text, is_content, stem, stems_of_class, words_in
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -88,7 +88,7 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
         last = min(text.sentence_end(place), place + AFTER + 1)
         is_denied = any(lexicon.ending(text.words, n + 1, "denial") for n in range(first, place))
         is_denied |= not lexicon.words("false").isdisjoint(text.words[place:last])
-        is_denied |= any(s.is_denial and s.tokens >> place & 1 for s in context.scopes)
+        is_denied |= bool(taken_by(context.denials) >> place & 1)
         # A flag that is itself a denial, as `no_cache` is, is true where the request denies.
         own_words = words_in(f"{slot.name} {gist(slot.schema)}")
         is_denial = not denials.isdisjoint(words_in(slot.name)) or any(
@@ -158,7 +158,7 @@ class Proposer:
         self.context, self.tool, self.room = context, tool, MOST_SLOTS
         self.root: Json = json_schema(tool.parameters or {})
         self.profile = context.profiles[tool.name]
-        self.barred = taken_by(barring(context.text, context.scopes, self.profile))
+        self.barred = taken_by(context.barred[tool.name])
 
     @cached_property
     def spans(self) -> list[ScoredSpan]:
@@ -189,7 +189,7 @@ class Proposer:
         before = self.context.text.word(one.start - 1)
         is_barred = self.barred >> one.start & 1
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
-        if is_option and (is_barred or before in lexicon.words("statement")):
+        if is_option and (is_barred or before in lexicon.words("denying_verb")):
             # Left out, the argument would let in what is ruled out.
             denied = offered(one.value, points(ruled_out=True), "enums", one.words)
             return denied._replace(fault="is ruled out, which the argument cannot say")

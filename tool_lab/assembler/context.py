@@ -12,12 +12,13 @@ from typing import Any, Union
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
-from tool_lab.assembler.intent import scopes_in
+from tool_lab.assembler.intent import barring, denials
+from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
 from tool_lab.assembler.values.spans import Span, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, Profile, Text, bits, is_content, is_verb, stem
+from tool_lab.assembler.words import STOP, Text, bits, is_content, is_verb, stem
 from tool_lab.core.types import Task
 
 MOST_SPANS = 1500
@@ -65,7 +66,12 @@ class Context:
             s for s in spans if s.kind == "name" and s.is_whole and not s.text.isupper()
         )
         verbatim = self.in_dates | taken_by(span for span in spans if span.kind in VERBATIM)
-        self.scopes = scopes_in(text, verbatim, titles, [*self.profiles.values()])
+        verbs = LOOK_UPS.union(ACTS, *(profile.verbs for profile in self.profiles.values()))
+        self.denials = list(denials(text, verbatim, titles, verbs))
+        self.barred = {  # for each tool, the scopes that keep their words from it
+            name: [*self.denials, *barring(text, verbatim, profile)]
+            for name, profile in self.profiles.items()
+        }
         told = str([tool.parameters for tool in tools[:50]])
         self.known_places = list(dict.fromkeys(PLACE.findall(told)))  # such as "Boston, MA"
 

@@ -1,4 +1,4 @@
-"""A request's clauses, and those that ask for nothing: what it forbids, supposes or reports."""
+"""A request's clauses, and those that do not ask for a tool: what it forbids or only mentions."""
 
 from __future__ import annotations
 
@@ -8,17 +8,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
+from tool_lab.assembler.profiles import ACTS, LOOK_UPS, UNDOING, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
-    ACTS,
     ASKING,
     DETERMINERS,
     STOP,
-    UNDOING,
-    Profile,
     Text,
     bits,
     is_content,
+    places,
     stem,
     stems_of_class,
 )
@@ -88,16 +87,15 @@ def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     return is_relative and not knows_it and not has_target
 
 
-FORBIDS, EXCLUDES = "forbids it", "rules it out"
-SUPPOSES, REPORTS = "only asks about it", "only reports on it"
-DEFERS, DIFFERS, ENQUIRES = "puts it off", "asks for something else", "only asks a question"
+FORBIDS, EXCLUDES, DIFFERS = "forbids it", "rules it out", "asks for something else"
+MENTIONS, ENQUIRES = "mentions it, but does not plainly ask for it", "does not ask for a change"
 TRIGGERS = {"prohibition": FORBIDS, "cessation": FORBIDS, "retraction": FORBIDS, "no_denial": ""}
-TRIGGERS |= {"supposition": SUPPOSES, "condition": SUPPOSES}
-TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES, "statement": REPORTS, "reminder": DEFERS}
+TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES}
 PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
-LIKE_COMMAND = re.compile("|".join(language.LIKE_COMMAND for language in lexicon.LANGUAGES))
+PARTICIPLE = re.compile(rf"\w{{3,}}{lexicon.pattern('participle_ending')}")
 OPENERS = lexicon.openers(*TRIGGERS)
 PAUSES = (",", "—", "–", ")")
+AFRESH = {*PAUSES, "-", *lexicon.words("and", "but", "afresh")}
 
 
 class Scope(NamedTuple):
@@ -109,10 +107,6 @@ class Scope(NamedTuple):
     @property
     def tokens(self) -> int:
         return bits(self.first, self.last)
-
-    @property
-    def is_denial(self) -> bool:
-        return self.meaning in (FORBIDS, EXCLUDES)
 
 
 def clause_end(text: Text, first: int, verbs: Set[str]) -> int:
@@ -149,16 +143,13 @@ def scope_of(text: Text, kind: str, opening: int, first: int, verbs: Set[str]) -
     last = clause_end(text, first, verbs)
     if TRIGGERS[kind] == EXCLUDES:
         last = phrase_end(text, first, last)
-    elif kind == "supposition":
-        last = text.sentence_end(opening)
-    elif kind == "condition":
-        last = next((n for n in range(first, last) if text.words[n] == ","), last)
     is_empty = not any(map(is_content, text.words[first:last]))
     takes_back_all = kind == "retraction" or (kind == "prohibition" and is_empty)
     return Scope(TRIGGERS[kind], opening, 0 if takes_back_all else first, last)
 
 
-def triggered(text: Text, verbatim: int, titles: int, verbs: Set[str]) -> Iterator[Scope]:
+def denials(text: Text, verbatim: int, titles: int, verbs: Set[str]) -> Iterator[Scope]:
+    """In the `verbatim` tokens "not" denies nothing, and in `titles` it seldom does."""
     first = 0
     for n in range(text.asked):
         if n < first or text.words[n] not in OPENERS or verbatim >> n & 1:
@@ -172,82 +163,65 @@ def triggered(text: Text, verbatim: int, titles: int, verbs: Set[str]) -> Iterat
             yield scope_of(text, kind, n, first, verbs)
 
 
-def is_report(text: Text, opening: int, verb: int, verbs: Set[str]) -> bool:
-    """Whether a verb in the past tells what happened, and not what is wanted or which thing."""
-    word, before = text.words[verb], text.word(opening - 1)
-    if set(text.words[opening:verb]) - lexicon.words("turn"):
-        return before not in lexicon.words("modal")
-    if LIKE_COMMAND.search(word):
-        return False
-    earlier = text.words[text.sentence_start(verb) : verb]
-    is_told = text.stems[verb] in verbs and before not in STOP
-    is_wanted = not lexicon.words("wanting").isdisjoint(earlier)
-    return text.opens_sentence(opening) or (is_told and not is_wanted)
-
-
-def reports(text: Text, verbatim: int, verbs: Set[str]) -> Iterator[Scope]:
-    for n, word in enumerate(text.words[: text.asked]):
-        is_past = word in lexicon.words("past") or PAST.fullmatch(word)
-        if is_past and word not in lexicon.words("wish", "asking_word") and not verbatim >> n & 1:
-            opening, subjects = n, lexicon.words("subject")
-            while not text.opens_sentence(opening) and text.word(opening - 1) in subjects:
-                opening -= 1
-            if is_report(text, opening, n, verbs):
-                yield Scope(REPORTS, opening, n, clause_end(text, n + 1, verbs))
-
-
-def scopes_in(text: Text, verbatim: int, titles: int, profiles: Sequence[Profile]) -> list[Scope]:
-    """In the `verbatim` tokens "not" denies nothing, and in `titles` it seldom does."""
-    verbs = set(ACTS).union(stems_of_class("look_up"), *(profile.verbs for profile in profiles))
-    return [*triggered(text, verbatim, titles, verbs), *reports(text, verbatim, verbs)]
-
-
-def contrary(text: Text, profile: Profile) -> Iterator[Scope]:
-    """The clauses from which a tool that changes something must take no value."""
-    for span in filter(None, clause_spans(text, 1)):
-        is_question = text.words[span.start] in lexicon.words("question", "yes_or_no")
-        is_question &= text.word(span.start + 1) not in lexicon.words("speaker", "about")
-        if is_question and profile.changes:
-            yield Scope(ENQUIRES, span.start, span.start, span.stop)
-        elif undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
-            yield Scope(DIFFERS, span.start, span.start, span.stop)
-
-
 def mentions(text: Text, stems: Set[str]) -> int:
     return sum(1 << n for n in range(text.asked) if text.stems[n] in stems)
 
 
-def says_no_more(text: Text, scopes: Sequence[Scope]) -> bool:
-    covered = 0
-    for scope in scopes:
-        covered |= bits(min(scope.opening, scope.first), scope.last)
-    rest = (word for n, word in enumerate(text.words[: text.asked]) if not covered >> n & 1)
-    return not any(is_content(word) and word not in lexicon.words("courtesy") for word in rest)
+def is_asked_for(text: Text, opening: int, anchor: int, is_verb: bool, profile: Profile) -> bool:
+    """Whether all that leads up to a tool's verb or thing is a known way to ask. We do not look for
+    doubts, reports and suppositions: there is no end to the ways of saying them."""
+    lead, word = text.words[opening:anchor], text.words[anchor]
+    is_past = is_verb and bool(PAST.fullmatch(word))
+    is_inflected = is_past or (is_verb and bool(PARTICIPLE.fullmatch(word)))
+    if is_inflected and lexicon.words("wanting").isdisjoint(lead):  # unlike "I want it started"
+        return False
+    n = opening
+    while n < anchor:
+        word = text.words[n]
+        if (is_past or not is_verb) and (word in DETERMINERS or word[0].isdigit()):
+            # The rest describes the thing. A clause that opens with "the" only tells of it.
+            return n > opening or word not in lexicon.words("definite")
+        stands_in = not (is_verb or word in STOP or PAST.fullmatch(word))  # for the tool's verb
+        is_own = text.stems[n] in profile.weights or not (word.isalpha() or word in STOP)
+        size = lexicon.starting(text.words, n, "plain", "politeness", "lead")
+        if not (size or is_own or stands_in):
+            return False
+        n += size or 1
+    return True
 
 
-def barring(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope]:
-    """The scopes that keep their words from this tool. A look-up may use what is only supposed,
-    and so may a tool that another verb asks for: "I booked room 5, so cancel it"."""
+def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
+    """The clauses that speak of a tool without asking for it."""
+    verbs = places(mentions(text, profile.verbs) & ~verbatim, text)
+    anchors = [n for n in verbs if text.word(n - 1) not in DETERMINERS]
+    has_verb = bool(anchors)
+    anchors = anchors or list(places(mentions(text, profile.things), text))[:1]
+    seen = set()
+    for anchor in anchors:
+        earlier = range(text.sentence_start(anchor), anchor)
+        pauses = (n + 1 for n in earlier if text.words[n] in AFRESH and not verbatim >> n & 1)
+        opening = max(pauses, default=earlier.start)
+        if opening not in seen and not is_asked_for(text, opening, anchor, has_verb, profile):
+            is_question = text.words[opening] in lexicon.words("question")
+            is_question |= not has_verb or not LOOK_UPS.isdisjoint(text.stems[opening:anchor])
+            meaning = ENQUIRES if is_question else MENTIONS
+            yield Scope(meaning, opening, opening, clause_end(text, anchor + 1, profile.verbs))
+        seen.add(opening)
+
+
+def barring(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
+    """Beside the denials, the clauses that keep their words from this tool."""
     # A tool that destroys must account for every word anyway.
-    others = [] if profile.destroys else list(contrary(text, profile))
-    if profile.is_look_up:
-        return [*others, *(scope for scope in scopes if scope.is_denial)]
-    if not scopes:
-        return others
-    verbs, is_all = mentions(text, profile.verbs), says_no_more(text, scopes)
-
-    def bars(scope: Scope) -> bool:
-        has_verb = bool(scope.tokens & verbs)
-        if scope.meaning == DEFERS:  # The tool that makes the reminder is asked for.
-            return has_verb and stems_of_class("reminding").isdisjoint(profile.weights)
-        return has_verb or scope.is_denial or is_all
-
-    return [*others, *filter(bars, scopes)]
+    for span in filter(None, () if profile.destroys else clause_spans(text, 1)):
+        if undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
+            yield Scope(DIFFERS, span.start, span.start, span.stop)
+    if profile.changes or profile.is_guarded:
+        yield from unasked(text, verbatim, profile)
 
 
-def against(text: Text, scopes: Sequence[Scope], profile: Profile) -> list[Scope]:
+def against(text: Text, barred: Sequence[Scope], profile: Profile) -> list[Scope]:
     """The scopes in which the request names this tool, if it names it nowhere else."""
-    if not (barred := barring(text, scopes, profile)):
+    if not barred:
         return []
     named = mentions(text, profile.verbs) or mentions(text, profile.weights.keys())
     return [] if named & ~taken_by(barred) else [scope for scope in barred if scope.tokens & named]

@@ -12,9 +12,9 @@ from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
 from tool_lab.assembler.intent import EXCLUDES
+from tool_lab.assembler.profiles import ACTS
 from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import (
-    ACTS,
     ASKING,
     DETERMINERS,
     STOP,
@@ -73,12 +73,11 @@ def is_no_repeat(account: Account, left: Value, right: Value, gap: list[str]) ->
 def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value]:
     """`repeats` has the tokens that the value's argument takes in the other calls."""
     text = account.text
-    denials = [scope for scope in account.context.scopes if scope.is_denial]
     for other in account.context.values:
         left, right = (value, other) if value.first < other.first else (other, value)
         if not 0 <= right.first - left.last <= 3 * FEW or other.tokens & value.partner:
             continue
-        openings = (scope.first for scope in denials if scope.tokens & other.tokens)
+        openings = (scope.first for scope in account.context.denials if scope.tokens & other.tokens)
         if any("," not in text.words[first : other.first] for first in openings):
             continue  # "8, but not 7" is clear, and "8, no wait, 7" is not.
         gap = [word for word in text.words[left.last : right.first] if word not in PUNCTUATION]
@@ -104,7 +103,7 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
 def corrections(account: Account, value: Value) -> Iterator[Value]:
     """A like value that ends a short remark after this one: "551, oops, I mean 515"."""
     text = account.text
-    excluded = taken_by(scope for scope in account.context.scopes if scope.meaning == EXCLUDES)
+    excluded = taken_by(scope for scope in account.context.denials if scope.meaning == EXCLUDES)
     for other in (other for other in account.unused if not other.tokens & excluded):
         is_like = other.is_bare or (other.kind, other.measures) == (value.kind, value.measures)
         gap = [text.words[n] for n in range(value.last, other.first) if not account.taken >> n & 1]

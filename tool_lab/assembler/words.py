@@ -1,4 +1,4 @@
-"""A request as tokens and stems, and the words that a tool is known by."""
+"""A request as tokens and stems."""
 
 from __future__ import annotations
 
@@ -10,10 +10,6 @@ from itertools import accumulate
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.lexicons import russian
-from tool_lab.assembler.weights import WEIGHTS
-from tool_lab.core.tools import hint
-from tool_lab.core.types import Tool
-from tool_lab.formats.values import at
 from tool_lab.routers.subword import camel_parts
 
 MOST_CHARACTERS = 4000  # of the request, and half as many of the system message
@@ -162,61 +158,3 @@ def is_verb(text: Text, token: int) -> bool:
     is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
     is_small = text.written(token).islower() or text.opens_sentence(token)
     return (is_placed or (is_participle and is_content(before))) and is_small
-
-
-ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
-CHANGING = stems_of_class("operating").union(ACTS)
-LONGEST_TITLE = 3  # words
-UNDOING = ("delete", "cancel")
-HARMFUL = (*UNDOING, "buy", "send")
-
-
-class Profile:
-    def __init__(self, tool: Tool) -> None:
-        name, opening, listed = tool.name, tool.description[:100], at(tool.parameters, "properties")
-        schemas = listed if isinstance(listed, dict) else {}
-        details = " ".join(
-            f"{key} {str(at(part, 'description'))[:200]} {str(at(part, 'enum') or '')[:400]}"
-            for key, part in schemas.items()
-        )
-        self.name = content_stems(name)
-        is_foreign = lexicon.language_of(name) is not lexicon.language_of(opening)
-        # What stands for the name in the language of the description.
-        self.title = content_stems(opening.partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
-        self.weights = {  # a stem -> how central it is to the tool
-            **dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"]),
-            **dict.fromkeys(content_stems(tool.description[:400]), WEIGHTS["word_of_description"]),
-            **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
-        }
-        # The words that are no values, as its options and examples may be.
-        self.vocabulary = {
-            *content_stems(f"{name} {' '.join(schemas)}"),
-            *content_stems(tool.description[:300]),
-        }
-        own = " ".join(reversed(name.split(".")))  # The "order" of `order.track` is no verb.
-        named, told = (list(map(stem, words_in(text))) for text in (own, opening))
-        known = [s for s in named + told[:1] if s in ACTS or s in stems_of_class("look_up")]
-        said = words_in(opening)
-        nouns = {w for n, w in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
-        verbs = (w for w in words_in(name) if w in lexicon.words("act") and w not in nouns)
-        has_verb = any(w == words_in(own)[0] or ACTS[stem(w)] in HARMFUL for w in verbs)
-        if stems_of_class("look_up").intersection(told[:1]) and not has_verb:
-            known = told[:1]  # The "payment" of `loan_payment` is no verb.
-        looks_up = not stems_of_class("look_up").isdisjoint(known[:1])
-        if not looks_up:  # In `cancel_order`, "order" is no verb.
-            known = [s for s in known if ACTS.get(s) in UNDOING] or known
-        act = ACTS.get(known[0]) if known else None
-        self.acts = {ACTS[s] for s in known if s in ACTS}
-        self.verbs = {*(known or named[:1]), *told[:1], *(s for s in ACTS if ACTS[s] in self.acts)}
-        if said[1:2] and said[1] in lexicon.words("or"):  # "Move or rename a file."
-            self.verbs.update(told[2:3])
-        self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
-        # Whether it only finds or works out something, and changes nothing.
-        self.is_look_up = hint(tool, "readonly", default=looks_up)
-        self.changes = not self.is_look_up and not CHANGING.isdisjoint(named[:1] + told[:1])
-        is_marked = hint(tool, "destructive", default=False)
-        self.destroys = is_marked or act in UNDOING
-        # Whether it is marked as writing, or destroys, pays or sends.
-        self.is_guarded = is_marked or not hint(tool, "readonly", default=act not in HARMFUL)
-        # Whether an argument may itself say "off".
-        self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())

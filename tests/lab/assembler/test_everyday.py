@@ -52,10 +52,51 @@ class EverydayTest(unittest.TestCase):
             "Are the hall lamps on?",
             "Who left the hall lamps on",
         )
-        self.refuses(HOME, "only asks a question", *asked)
+        self.refuses(HOME, "does not ask for a change", *asked)
         self.refuses(HOME, "something else", "Lock the north gate", "Add 5 minutes to the timer")
         made = calls("Is it possible to unlock the north gate?", HOME)
         self.assertEqual(made, [("unlock_gate", {"gate": "north"})])
+
+    def test_only_a_known_way_to_ask_may_lead_up_to_the_verb(self):
+        grind = [tool("grind_beans", "Grind beans.", "grams", grams=of("integer", "In grams."))]
+        for opening in (
+            "Grind",
+            "The jar is empty, so grind",
+            "Would you mind grinding",
+            "I have to grind",
+            "Is it possible to grind",
+            "Hi, can I grind",
+        ):
+            made = calls(f"{opening} 40 grams of beans", grind)
+            self.assertEqual(made, [("grind_beans", {"grams": 40})], opening)
+        openings = (
+            "I doubt that they grind",
+            "My aunt used to grind",
+            "It is silly to grind",
+            "Ignore my wish to grind",
+            "Tell Sam to grind",
+            "Thanks for grinding",
+            "Grinding",
+            "I grind",
+        )
+        self.refuses(grind, "ask for", *(f"{opening} 40 grams of beans" for opening in openings))
+
+    def test_without_its_verb_a_tool_is_asked_for_by_its_thing(self):
+        for text in ("Volume 30", "Bump the volume to 30", "I'd like the volume at 30"):
+            self.assertEqual(calls(text, HOME), [("set_volume", {"level": 30})], text)
+        told = ("The volume was 30", "We hate the volume at 30", "Imagine the volume at 30")
+        self.refuses(HOME, "does not ask", *told, "Lowered the volume to 30")
+
+    def test_a_description_that_has_no_verb_changes_nothing(self):
+        for name, told, count in [
+            ("brake_distance", "Brake distance of a car.", 1),
+            ("brake_time", "What a car needs.", 1),
+            ("saving_rate", "Saving rate.", 1),
+            ("brake_test", "Push the brake of a car.", 0),
+        ]:
+            own = [tool(name, told, "speed", speed=of("integer"))]
+            made = calls(f"What is the {name.replace('_', ' ')} at speed 40?", own)
+            self.assertEqual(len(made), count, name)
 
     def test_what_is_wanted_later_is_not_done_now(self):
         now = "Turn on the hall lamps"
@@ -69,8 +110,10 @@ class EverydayTest(unittest.TestCase):
         feed = tool("start_pump", "Включить насос.", "number", number=of("integer", "Номер."))
         self.assertTrue(calls("Включи насос номер 3", [feed]))
         late = (
-            f"{when} включи насос номер 3" for when in ("Через 10 минут", "Позже", "После обеда")
+            f"{when}, пожалуйста, включи насос номер 3"
+            for when in ("через 10 минут", "позже", "после обеда")
         )
+        self.refuses([feed], "not plainly", "Через 10 минут включи насос номер 3")
         self.refuses([feed], "would act at once", *late)
 
     def test_another_thing_is_not_the_tools(self):

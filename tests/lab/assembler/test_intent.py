@@ -26,12 +26,10 @@ class IntentTest(unittest.TestCase):
                 "Delete the file a.txt. Actually, never mind.",
                 "Delete the file a.txt... no wait, don't",
             ],
-            "only asks": [
+            "does not plainly ask": [
                 "Should I delete the file a.txt?",
                 "If I delete the file a.txt, can I get it back?",
                 "Why did you delete the file a.txt?",
-            ],
-            "only reports": [
                 "I have just removed the file a.txt",
                 "Sam deleted the file a.txt",
                 "The file a.txt was deleted yesterday",
@@ -222,8 +220,8 @@ class IntentTest(unittest.TestCase):
         for text, reason in {
             "Add the task 'Mow' unless it rains": "unless it rains",
             "If the grass is dry, add the task 'Mow'": "If the grass is dry",
-            "Who can add the task 'Mow'?": "only asks",
-            "How long would the task 'Mow' take?": "only asks",
+            "Who can add the task 'Mow'?": "does not ask",
+            "How long would the task 'Mow' take?": "does not ask",
         }.items():
             self.assertIn(reason, decide(text, [add]).reason)
         for text in ("Add the task 'Mow if dry'", "How about adding the task 'Mow'?"):

@@ -19,8 +19,10 @@ class NeighboursTest(unittest.TestCase):
     def test_words_that_touch_a_value_and_change_nothing(self):
         km = of("number", "In km.")
         log = tool("log_walk", "Log a walk of each dog.", "distance", distance=km)
-        for rest in ("3 km uphill", "3 km after lunch", "3 km per dog", "3 km for the second dog"):
+        for rest in ("3 km uphill", "3 km per dog", "3 km for the second dog"):
             self.gives(log, f"Log a walk of {rest}", distance=3)
+        find = tool("find_walk", "Find a walk.", "distance", distance=km)
+        self.gives(find, "Find a walk of 3 km after lunch", distance=3)
         for rest in ("3 km per leg", "3 km over 8"):
             self.gives(log, f"Log a walk of {rest}")
         show = tool("list_rows", "List rows.", "count", count=of("integer"))

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from cli import brief
 from tool_lab.assembler.context import Context
-from tool_lab.assembler.intent import DIFFERS, ENQUIRES, against, clauses, mentions
+from tool_lab.assembler.intent import ENQUIRES, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
+from tool_lab.assembler.profiles import ACTS, Profile
 from tool_lab.assembler.types import Argument, Choice, Offers, Plan, Relevance, lacking, taken_by
 from tool_lab.assembler.weights import WEIGHTS, total
-from tool_lab.assembler.words import ACTS, Profile, Text, content_stems, is_content, places
+from tool_lab.assembler.words import Text, content_stems, is_content, places
 from tool_lab.core.types import Task, Tool
 
 
@@ -29,10 +30,9 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     text, tools, profiles = context.text, task.catalog.callable_tools(), context.profiles
     if "refusal" in context.without:
         return Allowed(tools)
-    barred = {n: some for n in profiles if (some := against(text, context.scopes, profiles[n]))}
+    barred = {n: some for n in profiles if (some := against(text, context.barred[n], profiles[n]))}
     scopes = [scope for barring_scopes in barred.values() for scope in barring_scopes]
-    silent = [s for s in scopes if s.meaning not in (DIFFERS, ENQUIRES)]  # Those ask another tool.
-    asking = ~taken_by([*silent, *(scope for scope in context.scopes if scope.is_denial)])
+    asking = ~taken_by(context.denials)
     if not barred:
         return Allowed(tools, asking)
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.

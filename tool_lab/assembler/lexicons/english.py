@@ -14,8 +14,7 @@ ENDINGS = (
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
 INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
 PLURAL = r"\w\w+[^sui]s"
-PAST_TENSE = r"\w\w+[^e]ed"
-LIKE_COMMAND = r"^(?:set|put|shut)$"  # a past that reads as a command does
+PAST_TENSE = r"\w\w+[^e]ed|sent|bought|sold|paid|made|wrote|written|ran|took|gave|built"
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 ORDINALS = {**dict(enumerate(DAYS_OF_MONTH.split(), 1)), 30: "thirtieth"}
@@ -242,41 +241,29 @@ INTENT: dict[str, Any] = {
     "lack": "without no",
     "no_denial": """{don't,dont,do_not,never,not_to}_{forget,hesitate} why_{don't,not} or_not if_not
         {don't,dont,do_not}_{mind,know,remember,care,have,worry,think,understand} no_{problem,idea}
-        not_{only,sure,just,exceed,exceeding} {no,not}_{later,earlier,matter}"""
+        not_{only,sure,just,exceed,exceeding} {no,not}_{later,earlier,matter}
+        {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never"""
     + f" {{no,not}}_{MORE} {{no,not}}_{LESS}",
-    "supposition": """what_if what_{would,will}_happen what_happens what_does if_you_were_to
-        hypothetically imagine suppose supposing should_{i,we} would_{it,anything,something}
-        {is,would}_it_{,be_}{safe,wise,bad,dangerous} how_{do,would,does}_{i,we,you,one}
-        why_{is,are,was,were,did,has,have}
-        did_{i,we,you,he,she,they,someone,anyone} {have,had}_you""",
-    "condition": "if_{i,we}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
     "deferral": "after before until till while during as_soon_as every",
     "later": "later soon someday sometime eventually",
-    "question": "what what's how why who when where which",
-    "yes_or_no": "is are was were did does has isn't aren't",
-    "about": "about",
+    "question": """what what's how who when where which is are was were does has isn't
+        aren't""",
+    "afresh": "so please",
+    "denying_verb": "can't cannot couldn't didn't haven't hasn't doesn't",
     "adding": "add subtract deduct",
-    "reminder": "remind_me_to",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
     "changing": "adjust change delta step offset",  # in a tool that takes a difference
-    "reminding": "reminder task todo alarm note",
     "but": "but",
     "reversal": "un de dis",
     "off": "off",
     "to": "to",
     "since": "since",
-    "statement": """can't cannot couldn't didn't haven't hasn't doesn't {was,were}_{going,about}_to
-        {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never
-        {thanks,thank_you}_for""",
     "participle_ending": "ing",
+    "noun_ending": "ing ings ion",
     "past_ending": "ed",
-    "wanting": "want wants need needs like get have please must should",
-    "subject": """i we you he she they who someone somebody i've we've you've they've he's she's
-        was were been has have had just already""",
-    "modal": "can could may might shall should will would do must to",
-    "wish": "wanted needed wondered hoped decided planned tried liked asked interested supposed",
+    "wanting": "want need needs like get mind about help assist interested try",
     "past": {
         "send": "sent",
         "buy": "bought",
@@ -288,9 +275,6 @@ INTENT: dict[str, Any] = {
         "take": "took taken",
         "give": "gave given",
         "build": "built",
-        "set": "set",
-        "put": "put",
-        "shut": "shut",
     },
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
@@ -302,7 +286,14 @@ INTENT: dict[str, Any] = {
     "definite": "the this that these those my our his her their",
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
-        if_{possible,you_can} right_{away,now} immediately as_well {don't,do_not}_forget""",
+        if_{possible,you_can} would_you_mind right_{away,now} immediately as_well
+        {don't,do_not}_forget""",
+    # These too may lead up to the verb of any other tool that changes something.
+    "lead": """want need needs {,would_}{like,love} wish help assist get {i,we}_have_to be able try
+        trying looking planning hoping going interested i'm i'd i'll i_am we're we_are i_will you u
+        {i,we}_would {can,could,may}{,_i,_we} {is_it,would_it_be}_possible {how,what}_about first
+        next finally lastly additionally again {i_was,i'm}_wondering_if {,is_there_}any_chance up
+        do another""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
         it's its if between should would will can could number level""",
@@ -311,7 +302,9 @@ INTENT: dict[str, Any] = {
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
-        classify summarize suggest display""",
+        classify summarize suggest display generate translate plot sort fit extract parse
+        examine analyse give tell explain define measure quote approximate simplify multiply
+        subtract divide sum""",
     # These change something too, and have no synonyms.
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
         install enable activate pause resume mute post publish submit upload assign approve reject
@@ -342,7 +335,7 @@ SENTENCES: dict[str, Any] = {
         these they this those through to too under until up upon us very via was we we'd we're
         were what what's when where whether which while who who's whom whose why will with within
         without would yes yet you your many additionally finally lastly next respectively
-        specifically currently really kindly like never""",
+        specifically currently really kindly like never suppose supposing imagine hypothetically""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include including
         information interested know look looking make named need needs obtain plan planning prefer
@@ -473,6 +466,7 @@ SCHEMAS: dict[str, Any] = {
     "example": """{e.g,i.e}{,.} such_as like for_example example{,s} including option{,s}{,_are}
         can_be either""",
     "and_so_on": "etc",
+    "preamble": "{this,a,the}_{function,tool}{,_to,_that,_will,_is_for,_is_used_to}",
     "aside": "e.g such_as for_example default in_the_format",
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
     "with_region": "city,_state city_and_state city,_country city_and_country address",

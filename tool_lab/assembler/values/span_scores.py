@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Profile, Text, content_stems, is_content
+from tool_lab.assembler.words import Text, content_stems, is_content
 
 
 class ScoredSpan(NamedTuple):

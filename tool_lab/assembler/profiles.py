@@ -1,0 +1,94 @@
+"""The words that a tool is known by, and what its verb and its marks say that it does."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.weights import WEIGHTS
+from tool_lab.assembler.words import (
+    DETERMINERS,
+    content_stems,
+    stem,
+    stems_of_class,
+    words_in,
+)
+from tool_lab.core.tools import hint
+from tool_lab.core.types import Tool
+from tool_lab.formats.values import at
+
+ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
+LOOK_UPS = stems_of_class("look_up")
+CHANGING = stems_of_class("operating").union(ACTS)
+UNDOING = ("delete", "cancel")
+HARMFUL = (*UNDOING, "buy", "send")
+LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
+
+
+def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
+    """The stems of those in a name and at the start of its description. The first one decides."""
+    told = [stem(word) for word in said[:1]]
+    nouns = {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
+    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns)
+    has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
+    if LOOK_UPS.intersection(told) and not has_verb:
+        return told  # The "payment" of `loan_payment` is no verb.
+    known = [s for s in [*map(stem, name), *told] if s in ACTS or s in LOOK_UPS]
+    undoing = [s for s in known if ACTS.get(s) in UNDOING]  # Nor is the "order" of `cancel_order`.
+    return known if LOOK_UPS.intersection(known[:1]) else undoing or known
+
+
+def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
+    """A verb that is in no list shows itself by its object: "Prime a pump", or "Grind beans" for
+    `grind_beans`. "Weight of a beam" only says what the tool returns."""
+    endings = tuple(lexicon.words("noun_ending"))  # as in `stopping_distance`
+    verbs = [stem(word) for word in name[:1] + said[:1] if not word.endswith(endings)]
+    is_name = len(name) > 1 and list(map(stem, name[:2])) == list(map(stem, said[:2]))
+    is_name = is_name and bool(verbs) and lexicon.words("of", "lasting").isdisjoint(said[2:3])
+    has_object = DETERMINERS.intersection(said[1:2]) and said[0] not in lexicon.words("question")
+    return bool(CHANGING.intersection(verbs) or is_name or has_object)
+
+
+class Profile:
+    def __init__(self, tool: Tool) -> None:
+        opening, listed = tool.description[:100], at(tool.parameters, "properties")
+        schemas = listed if isinstance(listed, dict) else {}
+        details = " ".join(
+            f"{key} {str(at(part, 'description'))[:200]} {str(at(part, 'enum') or '')[:400]}"
+            for key, part in schemas.items()
+        )
+        self.name = content_stems(tool.name)
+        is_foreign = lexicon.language_of(tool.name) is not lexicon.language_of(opening)
+        # What stands for the name in the language of the description.
+        self.title = content_stems(opening.partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
+        self.weights = {  # a stem -> how central it is to the tool
+            **dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"]),
+            **dict.fromkeys(content_stems(tool.description[:400]), WEIGHTS["word_of_description"]),
+            **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
+        }
+        # The words that are no values, as its options and examples may be.
+        self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, tool.description[:300]]))}
+        # Whether an argument may itself say "off".
+        self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())
+
+        name = words_in(" ".join(reversed(tool.name.split("."))))  # `order.track` orders nothing.
+        said = words_in(opening)
+        said = said[lexicon.starting(said, 0, "preamble") :]
+        known = known_verbs(name, said)
+        self.acts = {ACTS[s] for s in known if s in ACTS}
+        has_two = lexicon.words("or").intersection(said[1:2])  # "Move or rename a file."
+        self.verbs = {*(known or map(stem, name[:1])), *map(stem, said[: 3 if has_two else 1 : 2])}
+        self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
+        self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
+        told = takewhile(lambda word: word not in lexicon.words("preposition"), said[:OBJECT_ENDS])
+        # Any of these shows that the tool is meant, as a common verb does not.
+        self.marks = {*self.verbs, *content_stems(" ".join(told))} - CHANGING - LOOK_UPS
+        self.marks |= self.things
+
+        act, is_marked = ACTS.get("".join(known[:1])), hint(tool, "destructive", default=False)
+        # A look-up only finds or works out something. Any other verb is taken to change something.
+        self.is_look_up = hint(tool, "readonly", default=not LOOK_UPS.isdisjoint(known[:1]))
+        self.changes = not self.is_look_up and opens_with_verb(name, said)
+        self.destroys = is_marked or act in UNDOING
+        # Whether it is marked as writing, or destroys, pays or sends.
+        self.is_guarded = is_marked or not hint(tool, "readonly", default=act not in HARMFUL)
