@@ -82,7 +82,7 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
     }
     if hits:
         place = max(hits, key=lambda n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER))
-        named = [s for s in slot.name_stems if is_content(s) and s in cues]
+        named = [s for s in slot.name_stems if s not in STOP and s in cues]
         told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
         first = max(text.sentence_start(place), place - BEFORE)
         last = min(text.sentence_end(place), place + AFTER + 1)

@@ -42,7 +42,8 @@ class Context:
         self.values = [value for value in values if not announces(text, value, values)]
         self.quantities = [value for value in self.values if value.kind == QUANTITY]
         self.moments = [value for value in self.values if value.kind != QUANTITY]
-        self.spans = spans = spans_in(text) + [
+        acts = {verb for p in self.profiles.values() if p.changes for verb in p.verbs}
+        self.spans = spans = spans_in(text, acts) + [
             Span(text.between(amount.first, amount.last), amount.first, amount.last, "amount")
             for amount in self.quantities
             if amount.unit and amount.readings[0].form == "plain"

@@ -190,10 +190,16 @@ def is_asked_for(text: Text, opening: int, anchor: int, is_verb: bool, profile: 
     return True
 
 
+def is_noun(text: Text, token: int, profile: Profile) -> bool:
+    """As "order" is in "my order" and in "a pizza order"."""
+    is_after_own = not text.opens_sentence(token) and text.stems[token - 1] in profile.vocabulary
+    return is_after_own or text.word(token - 1) in DETERMINERS
+
+
 def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
     """The clauses that speak of a tool without asking for it."""
     verbs = places(mentions(text, profile.verbs) & ~verbatim, text)
-    anchors = [n for n in verbs if text.word(n - 1) not in DETERMINERS]
+    anchors = [n for n in verbs if not is_noun(text, n, profile)]
     has_verb = bool(anchors)
     anchors = anchors or list(places(mentions(text, profile.things), text))[:1]
     seen = set()

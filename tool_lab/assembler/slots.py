@@ -112,7 +112,8 @@ class Slot:
         self.sort = timed if self.form else sort_of(name, told, schema_format)
         self.examples = examples_in(schema, self.description)
         self.default = default_of(schema, self.description)
-        self.sides = sides_of(name, told)  # 1 if it is a lower bound, and -1 if it is an upper one
+        # 1 if it is a lower bound, and -1 if it is an upper one
+        self.sides = sides_of(name, told, self.sort in ("date", "time", "year"))
         self.is_number = self.type in ("integer", "number")
         self.units = units_wanted(name, self.description) if self.is_number else []
         self.units_of_all: list[Unit] = []  # the arguments of its object
@@ -140,7 +141,8 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
     for slot in slots:
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.units_of_all, slot.currencies = units, currencies
-        slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
+        if not units_wanted(slot.name, ""):  # `distance_km` is in km, whatever the other says.
+            slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
     return slots
 
 
@@ -180,10 +182,11 @@ def sort_of(name: str, told: str, schema_format: str) -> str:
     return ""
 
 
-def sides_of(name: str, told: str) -> frozenset[int]:
+def sides_of(name: str, told: str, is_timed: bool) -> frozenset[int]:
     sides = lexicon.meanings("bound")
     named = frozenset(sides[word] for word in words_in(name) if word in sides)
-    return named or frozenset(sides[word] for word in words_in(told) if word in sides)
+    unsure = () if is_timed else lexicon.words("deferral")  # as in "the price before the change"
+    return named or frozenset(sides[w] for w in words_in(told) if w in sides and w not in unsure)
 
 
 def examples_in(schema: Json, description: str) -> list[str]:

@@ -168,7 +168,7 @@ OPTIONS = {
     "example_named": 1.6,
     "example_words_missing": -5.0,
     "share_of_small_word": 0.2,
-    "further_words_named": 0.4,
+    "further_words_named": 0.5,
     "example_cut": -1.9,
     "only_arguments_name": -1.2,
     "example_of_place": -1.2,

@@ -134,7 +134,8 @@ def content_stems(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**15)
 def is_content(word: str) -> bool:
-    return word[:1].isalnum() and word not in STOP and word not in ASKING
+    is_small = word in STOP or word.partition("'")[0] in STOP  # as in "we'll"
+    return word[:1].isalnum() and not is_small and word not in ASKING
 
 
 VERB_ENDING = re.compile(rf"(?<=..){lexicon.pattern('verb_ending')}$")
@@ -155,6 +156,7 @@ def is_verb(text: Text, token: int) -> bool:
     # "-ing" needs an object, or it may end a noun such as "oil painting".
     has_object = is_content(after) and not after.endswith(tuple(lexicon.words("past_ending")))
     kinds = ["past_ending", *(["participle_ending"] if has_object else [])]
-    is_participle = len(word) > 5 and word.endswith(tuple(lexicon.words(*kinds)))
+    is_participle = len(word) > 4 and word.endswith(tuple(lexicon.words(*kinds)))
+    is_participle |= word in lexicon.words("past")
     is_small = text.written(token).islower() or text.opens_sentence(token)
     return (is_placed or (is_participle and is_content(before))) and is_small

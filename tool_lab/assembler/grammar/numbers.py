@@ -174,6 +174,7 @@ QUANTITY_RULES = [
     Rule("quantity", "vague", vague),
     Rule("quantity", "quantity vague_after any_unit?", lambda q, unit=None: vague(unit or q.unit)),
     Rule("quantity", "quantity below_zero", lambda above: quantity(-above.amount, above.unit)),
+    Rule("quantity", "quantity may_be_minus", lambda _: unclear()),
     Rule("quantity", "which simple_unit", lambda _, unit: one_of(unit)),
     Rule("quantity", "nth", partial(quantity, form="ordinal")),
     Rule("quantity", "implied_count", partial(quantity, form="implied_count")),

@@ -50,7 +50,7 @@ TEMPERATURES = {
 UNITS.update(TEMPERATURES)
 DEGREES, PERCENT = Unit("degrees"), UNITS["%"]
 CURRENCIES = [name for name in UNITS if len(name) == 3 and name.isupper()]
-METRIC = ("m", "g", "l", "s", "W", "V", "A", "Hz", "J", "Pa")
+METRIC = ("m", "g", "l", "s", "W", "V", "A", "Hz", "J", "Pa", "farads", "ohm", "coulombs")
 SI_SYMBOLS = {"n": "1e-9", "µ": "1e-6", "μ": "1e-6", "m": "1e-3", "c": "1e-2", "k": "1e3"}
 SI_SYMBOLS["mega"] = "1e6"  # as `folded` writes the M of "MW"
 RARE = "cs ks cv ma ca na mhz mpa megas megam megal megaa".split()
@@ -60,7 +60,7 @@ def prefixed_units() -> Iterator[tuple[str, str, Unit]]:
     """The metric units with a prefix of the SI: a name after a name, a symbol after a symbol."""
     for spelling, name in lexicon.entries("unit"):
         names = lexicon.meanings("si_name") if len(spelling) > 2 else {}
-        prefixes = SI_SYMBOLS if spelling == name.lower() else names
+        prefixes = SI_SYMBOLS if spelling == name.lower() and len(name) < 3 else names
         for prefix, factor in prefixes.items() if name in METRIC else ():
             if prefix + spelling not in RARE:
                 size = UNITS[name].size * Fraction(factor)

@@ -77,6 +77,7 @@ NUMBERS: dict[str, Any] = {
     "oh": "oh o",
     "minus": "minus negative",
     "below_zero": "below_zero below_0",
+    "may_be_minus": "bc bce {degrees,°}_{south,west}",
     "filler": "more extra additional full whole",
     "vague": """{,a_}few several {,a_}couple{,_of} {dozens,hundreds,thousands,millions}{,_of}
         lots_of a_while""",
@@ -241,7 +242,7 @@ INTENT: dict[str, Any] = {
     "lack": "without no",
     "no_denial": """{don't,dont,do_not,never,not_to}_{forget,hesitate} why_{don't,not} or_not if_not
         {don't,dont,do_not}_{mind,know,remember,care,have,worry,think,understand} no_{problem,idea}
-        not_{only,sure,just,exceed,exceeding} {no,not}_{later,earlier,matter}
+        not_{only,sure,just,exceed,exceeding} {no,not}_{later,earlier,matter,longer_than}
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never"""
     + f" {{no,not}}_{MORE} {{no,not}}_{LESS}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
@@ -296,9 +297,10 @@ INTENT: dict[str, Any] = {
         do another""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
-        it's its if between should would will can could number level""",
+        it's its if between should would will can could number level only got saw found""",
     "after_value": """if when within while where who which but so because until between like without
-        respectively i we were has have had against through most should would will can""",
+        respectively i we were has have had against through most should would will can among
+        across""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
@@ -368,14 +370,14 @@ SENTENCES: dict[str, Any] = {
     "finite": "is was has had will wants needs",
     "with": "with",
     "denial": """no not without don't exclude excluding disable disabled never isn't shouldn't
-        doesn't won't off non skip avoid out_of""",
+        doesn't won't off non skip avoid out_of {leave,leaving}_out""",
     "false": "false off disabled",
     "switch": {True: "on enable activate", False: "off disable deactivate"},
     "switched": "on enabled active power state",
     "switching": "turn switch back",
     "flag_word": "include allow allowed enable enabled flag indicates indicating true false option",
     "modifier": "the next this last no most all",  # Small words that can open a value.
-    "name_part": "of de",  # They stand inside a name.
+    "name_part": "of de v",  # They stand inside a name.
     "name_joiner": "the la del da van von v vs",
     "loose_joiner": "and in on for",  # They may stand inside a name, or between two.
     "pronoun": "i i'm i'd i've i'll",
@@ -402,7 +404,7 @@ SCHEMAS: dict[str, Any] = {
             zipcode postcode phone""",
         "formula": "equation formula expression function",
         "place": """location city country state address place destination origin region town county
-            area venue""",
+            area venue jurisdiction district province neighborhood port""",
         "unit": "unit",
         "kind": """type kind category genre color colour style mode method medium material class
             cuisine""",
@@ -418,7 +420,8 @@ SCHEMAS: dict[str, Any] = {
             final new""",
         "in checkin": "arriving from",
         "out checkout": "leaving until till",
-        "location city country place region state area address county": "in near at around",
+        "location city country place region state area address county jurisdiction": """in near at
+            around""",
         "min minimum lower low": "least above over minimum between from more",
         "max maximum upper high limit budget": "under below less most maximum within exceed top to",
         "count number num quantity limit top n size": "top first",
@@ -427,6 +430,7 @@ SCHEMAS: dict[str, Any] = {
         "duration length period term": "for over last past next",
         "topic subject query keyword": "about on regarding",
         "recipient receiver": "to",
+        "language": "in",
         "opponent rival": "against vs versus",
         "store shop platform venue museum company": "at on from",
         "age": "old aged",

@@ -17,7 +17,7 @@ from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Text, is_content, stem, stems_of_class
+from tool_lab.assembler.words import Text, is_content, stem, stems_of_class, words_in
 
 ONLY_A_BOUND = "is only a bound"
 
@@ -53,9 +53,10 @@ LARGEST = 10**100
 
 
 def calendar_part(slot: Slot) -> str:
-    """As `hour` for the argument `start_hour`, but nothing for `hours`."""
-    last_word = re.split(r"[_\W]|(?<=[a-z])(?=[A-Z])", slot.name)[-1].lower()
-    return str(lexicon.meanings("calendar_part").get(last_word, ""))
+    """As `hour` for the argument `start_hour`, but nothing for `hours` or `per_hour`."""
+    words = words_in(slot.name)
+    is_rate = not words or lexicon.words("per").intersection(words)
+    return "" if is_rate else str(lexicon.meanings("calendar_part").get(words[-1], ""))
 
 
 def percent_readings(slot: Slot, amount: Fraction) -> list[Reading]:

@@ -62,7 +62,7 @@ def other_names(option: str, described: Sequence[str]) -> list[str]:
 
 def places_of(context: Context, word: str) -> list[int]:
     text, places = context.text, context.places.get(stem(word), [])
-    if word not in STOP:
+    if word not in STOP or word in lexicon.words("up_or_down"):
         return places
     in_capitals = (n for n in places if text.written(n).isupper())  # "IN" is a state.
     return [n for n in in_capitals if text.words[n] not in lexicon.words("pronoun")]

@@ -48,12 +48,13 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     known_words = sum(text.stems[n] in known for n in words)
     beside = [n for n in (span.first - 1, span.last) if n >= 0 and new >> n & 1]
     is_foreign = head in context.tools_stems and head not in own.weights
+    is_phrase = span.kind == "phrase"
     is_described = all(text.stems[n] in own.weights for n in words)
     evidence |= points(
         only_described_words=is_described and known_words < len(words),
         overlaps_date=bool(span.tokens & context.in_dates),
         is_amounts_unit=any(q.first < span.first < span.last == q.last for q in amounts),
-        starts_with_amount=any(q.first == span.first and q.unit for q in amounts),
+        starts_with_amount=any(q.first == span.first and (q.unit or is_phrase) for q in amounts),
         other_tools_word=is_foreign and not known_words,
         only_tools_words=0 < known_words == len(words) and span.kind in ("name", "phrase"),
     )
@@ -64,7 +65,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
             word_left_after_name=span.last in beside or is_numbered,
             loosely_joined=span.joints + ("'s " in span.text),
         )
-    if span.kind != "phrase":
+    if not is_phrase:
         return evidence
     joints = sum(word in lexicon.words("of") for word in inner)
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
@@ -32,8 +32,10 @@ SHAPES = {
     "figure": re.compile(r"[-$€£]?[\d.,]+%?|\d+(?:st|nd|rd|th)"),
     "code": re.compile(r"\S*(?:\d|_|\w\.\w|[a-z][A-Z])\S*"),
 }
+APPLIED = r"[a-z]{2,6}\([^()]{1,20}\)(?<!\(s\))"  # as in "sin(x)", but not in "file(s)"
+TERM = rf"(?:{APPLIED}|(?:\d[\d.]*[a-z]?|[a-z])\b)"
 FORMULA = re.compile(
-    r"(?<![\w^])[-(]*(?:\d[\d.]*)?[a-z]?(?:(?:[()]*\s?(?:\*\*|[-+*/^])\s?\(*(?:\d[\d.]*[a-z]?|[a-z])\b\)*)+)"
+    rf"(?<![\w^])(?:[-(]*{TERM}?(?:[()]*\s?(?:\*\*|[-+*/^])\s?\(*{TERM}\)*)+|{APPLIED})"
 )
 
 
@@ -70,7 +72,7 @@ def is_label(word: str) -> bool:
     return word.isupper() and lexicon.meanings("sort").get(word.lower()) in ("code", "host", "url")
 
 
-def chunks_of(text: Text) -> list[Chunk]:
+def chunks_of(text: Text, verbs: Set[str]) -> list[Chunk]:
     chunks: list[Chunk] = []
     for match in CHUNK.finditer(text.source):
         core = CORE.fullmatch(match[0])
@@ -91,7 +93,8 @@ def chunks_of(text: Text) -> list[Chunk]:
         is_subject = text.word(text.tokens(start, end)[1]) in lexicon.words("finite")
         if is_capital and is_joined and (len(chunks) > 1 or is_subject):
             last = chunks[-1]
-            is_word = is_label(last.text) or is_verb(text, text.tokens(last.start, last.end)[0])
+            token = text.tokens(last.start, last.end)[0]
+            is_word = is_label(last.text) or is_verb(text, token) or text.stems[token] in verbs
             if last.is_content and last.text[0].isupper() and not is_word:
                 chunks[-1] = last._replace(is_capital=True)
         content = content or (is_capital and word.isupper())
@@ -155,11 +158,11 @@ def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
         yield 0, text.ends[text.asked - 1], "whole", True
 
 
-def spans_in(text: Text) -> list[Span]:
+def spans_in(text: Text, verbs: Set[str]) -> list[Span]:
     source = text.source
     quotes = [match.span(match.lastindex or 0) for match in QUOTED.finditer(source)]
     inside = {n for start, end in quotes for n in range(start, end)}
-    stretches = list(phrases(text, chunks_of(text)))
+    stretches = list(phrases(text, chunks_of(text, verbs)))
     names = [
         (start, end)
         for start, end, kind, is_whole in stretches
@@ -168,7 +171,7 @@ def spans_in(text: Text) -> list[Span]:
     ]
     stretches += [*places(source, names), *tails(text)]
     formulas = (f for f in FORMULA.finditer(source) if re.search("[a-z]", f[0]))
-    stretches += [(*f.span(), "formula", True) for f in formulas if re.search(r"[*^+]", f[0])]
+    stretches += [(*f.span(), "formula", True) for f in formulas if re.search(r"[*^+]|\w\(", f[0])]
     spans = [Span(source[start:end], *text.tokens(start, end), "quoted") for start, end in quotes]
     for start, end, kind, is_whole in stretches:
         if (start, end) not in quotes:

@@ -164,7 +164,8 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     return points(
         after_in_for_no_place=span.kind == "name"
         and preceding in lexicon.words("in")
-        and slot.sort != "place",
+        and slot.sort != "place"
+        and preceding not in slot.cues,
         holds_arguments_name=holds_name and not has_digits,  # "ID" is no part of "ID 4F7".
         shape_unlike_examples=shapes == {not has_digits},
         before_arguments_name=following in slot.name_stems,
