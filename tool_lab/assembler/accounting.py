@@ -14,32 +14,28 @@ from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
-from tool_lab.assembler.intent import EXCLUDES, Scope, mentions
-from tool_lab.assembler.profiles import LOOK_UPS, Profile
+from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
+from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, Profile
 from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
     STOP,
-    Text,
     bits,
     content_stems,
     is_content,
     places,
+    stems_of_class,
 )
 from tool_lab.core.wording import listing
 from tool_lab.formats.values import at
 
 PLAIN = lexicon.words("plain")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
+# A look-up may well make a chart or play a sound, but it does none of these.
+MEDDLING = {s for s in CHANGING if ACTS.get(s) not in ("create", "play")} | stems_of_class("change")
 JOINTS = lexicon.words("or", "nor")
-
-
-def polite_tokens(text: Text) -> int:
-    openings = (n for n in range(text.asked) if text.words[n] in lexicon.openers("politeness"))
-    phrases = (bits(n, n + lexicon.starting(text.words, n, "politeness")) for n in openings)
-    return reduce(or_, phrases, 0)
 
 
 class Account:
@@ -50,6 +46,7 @@ class Account:
         self.values = [value for choice in choices for value in choice.values.values()]
         self.taken = reduce(or_, (value.tokens | value.leans_on for value in self.values), 0)
         self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
+        self.things = {stem for one in self.profiles.values() for stem in one.things}
         stems = {stem for one in self.profiles.values() for stem in (*one.weights, *one.verbs)}
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
@@ -64,7 +61,9 @@ class Account:
             if self.text.between(value.first, value.last) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
-        self.explained = self.taken | self.of_tools | polite_tokens(self.text)
+        polite = polite_tokens(self.text)
+        self.explained = self.taken | self.of_tools | polite
+        self.commands = list(commands(self.text, polite))
 
     @cached_property
     def content_left(self) -> list[int]:
@@ -149,15 +148,25 @@ class Account:
         """If the request never names the tool's thing, the words left over may name another: "turn
         on the kitchen fan". Any question may get a look-up, but not "close my account"."""
         text = self.text
-        if not profile.things or mentions(text, profile.marks):
-            return []
+        is_named = not profile.things or mentions(text, profile.marks)
         if profile.changes:
             asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
-            return [n for n in self.content_left if text.sentences[n] in asking]
-        verbs = (n for n in self.content_left if text.word(n + 1) in DETERMINERS)
-        others = (n for n in verbs if text.stems[n] not in LOOK_UPS)
-        polite = polite_tokens(text)
-        return [n for n in others if not bits(text.sentence_start(n), n) & ~polite]
+            return [n for n in self.content_left if text.sentences[n] in asking and not is_named]
+        others = [n for n, _ in self.commands if n in self.content_left]
+        others = [n for n in others if text.stems[n] not in LOOK_UPS]
+        if len(others) < len(self.commands) or mentions(text, stems_of_class("question")):
+            return []
+        return [n for n in others if not is_named or text.stems[n] in MEDDLING]
+
+    def for_other_tools(self) -> list[int]:
+        """The words left over that are in the name of a tool which is not called."""
+        things = {stem for profile in self.context.profiles.values() for stem in profile.things}
+        return [n for n in self.content_left if self.text.stems[n] in things - self.things]
+
+    def ignores_a_command(self) -> bool:
+        things = mentions(self.text, self.things)
+        unanswered = (clause for _, clause in self.commands if not clause & (self.taken | things))
+        return any(sum(clause >> n & 1 for n in self.content_left) > 1 for clause in unanswered)
 
     def named(self, tokens: Sequence[int]) -> str:
         return listing(dict.fromkeys(map(self.text.written, tokens)))
@@ -172,6 +181,8 @@ class Account:
                 return Plan([], f"{name} would act at once, and takes no {brief(words)}")
             if left := self.other_business(profile):
                 return Plan([], f"{name} may not be meant: nothing accounts for {self.named(left)}")
+        if left := self.for_other_tools():
+            return Plan([], f"it may also need another tool, for {self.named(left)}")
         return None
 
 

@@ -5,19 +5,29 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Mapping
+from itertools import combinations
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
 from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import worth
-from tool_lab.assembler.types import LEFT_OUT, Candidate, Offers, Relevance, taken_by
+from tool_lab.assembler.types import (
+    LEFT_OUT,
+    Argument,
+    Candidate,
+    Choice,
+    Offers,
+    Relevance,
+    taken_by,
+)
 from tool_lab.assembler.weights import WEIGHTS
+from tool_lab.assembler.words import is_content
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
 Signs = dict[str, float]
-WIDEST = 3.0  # Beyond so many points, a wider lead says no more.
+NARROW, WIDEST = 0.6, 3.0  # points of a lead. Beyond the second, a wider one says no more.
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
 
 
@@ -44,6 +54,21 @@ def rivalry(account: Account, offers: Offers) -> Signs:
     }
 
 
+def could_trade(choice: Choice, offers: Offers) -> bool:
+    """Whether two arguments would do about as well with each other's words."""
+    for one, other in combinations(offers(choice.tool), 2):
+        own, theirs = choice.values[one.name], choice.values[other.name]
+        if own.tokens and theirs.tokens and one.twins != other.twins:
+            traded = score_at(one, theirs.tokens) + score_at(other, own.tokens)
+            if own.score + theirs.score - traded < NARROW:
+                return True
+    return False
+
+
+def score_at(argument: Argument, tokens: int) -> float:
+    return max((one.score for one in argument.places if one.tokens == tokens), default=-math.inf)
+
+
 def leftovers(account: Account) -> Signs:
     """What the calls leave unexplained."""
     text, left = account.text, account.content_left
@@ -53,6 +78,8 @@ def leftovers(account: Account) -> Signs:
     left_out = sum(value.value is LEFT_OUT for value in account.values)
     return {
         "any_word_left": bool(left),
+        "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
+        "command_left": account.ignores_a_command(),
         "words_for_arguments_left_out": math.log1p(min(len(left), left_out)),
         "names_left": math.log1p(len(names)),
         "numbers_and_dates_left": math.log1p(len(figures)),
@@ -78,7 +105,7 @@ def signs_of(relevance: Relevance, account: Account, offers: Offers) -> Signs:
         "relevance": relevance.points,
         "lead_of_tool": min(WIDEST, relevance.lead),
         "weakest_value": min([WIDEST, *map(own_score, given)]),
-        "only_plain_text": all(value.family == "spans" for value in given),
+        "values_could_trade": any(could_trade(choice, offers) for choice in account.choices),
         "place_lacks_region": any(a.wants_region and "," not in str(v.value) for a, v in pairs),
         "values_unannounced": math.log1p(sum(value.is_unannounced for value in given)),
         "calls_share_a_value": len({*stated}) < len(stated),

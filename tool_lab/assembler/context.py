@@ -116,6 +116,7 @@ def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
     series: dict[int, int] = {}
     for (first, last), (following, _) in reversed(list(zip(names, names[1:]))):
         gap = [word for word in text.words[last:following] if word not in "'\"«»"]
+        gap = gap[:-1] if gap[1:] and gap[-1] == text.word(first - 1) else gap  # "by A and by B"
         is_last = " ".join(gap).removeprefix(", ") in lexicon.words("and", "or")
         is_last = is_last and text.word(first - 1) not in lexicon.words("between")
         if is_last or (gap == [","] and following in series):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.profiles import ACTS, LOOK_UPS, UNDOING, Profile
+from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, UNDOING, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     ASKING,
@@ -24,6 +25,7 @@ from tool_lab.assembler.words import (
 
 SHORTEST_CLAUSE = 4  # tokens
 BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
+BEFORE_COMMAND = lexicon.words("again", "lead", "and", "but")
 FARTHEST_OBJECT = 6  # tokens after its verb
 
 
@@ -47,6 +49,24 @@ def clause_spans(text: Text, shortest: int) -> tuple[range, ...]:
 def clauses(text: Text) -> list[int]:
     """Each clause of the request, as a bit for each of its tokens."""
     return [bits(span.start, span.stop) for span in clause_spans(text, SHORTEST_CLAUSE)]
+
+
+def polite_tokens(text: Text) -> int:
+    openings = (n for n in range(text.asked) if text.words[n] in lexicon.openers("politeness"))
+    phrases = (bits(n, n + lexicon.starting(text.words, n, "politeness")) for n in openings)
+    return reduce(or_, phrases, 0)
+
+
+def commands(text: Text, polite: int) -> Iterator[tuple[int, int]]:
+    """The verb and the tokens of each clause that opens with a command."""
+    for span in clause_spans(text, 1):
+        words = (n for n in span if text.words[n].isalnum() and not polite >> n & 1)
+        verb = next((n for n in words if text.words[n] not in BEFORE_COMMAND), None)
+        if verb is not None and text.words[verb] not in STOP:
+            is_known = text.stems[verb] in CHANGING or text.stems[verb] in LOOK_UPS
+            is_known &= not PAST.fullmatch(text.words[verb])
+            if is_known or text.word(verb + 1) in DETERMINERS:
+                yield verb, bits(span.start, span.stop)
 
 
 def undoes(text: Text, clause: range, profile: Profile) -> bool:

@@ -17,6 +17,7 @@ from tool_lab.assembler.grammar.units import MONTHS, UNITS
 NO_TODAY = "depends on today's date, which is not given"
 NO_SUCH_DAY = "is no date of the calendar"
 NOT_A_DAY = "is no single day"
+WHOLE_MONTH = "is a whole month"
 CENTURY_TURNS = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 Plan = tuple[Any, ...]
 
@@ -218,7 +219,7 @@ DATE_RULES = [
     Rule("date", "span direction", planned(shifted)),
     Rule("date", "ahead? span relation date", planned(shifted)),
     Rule("period", "which week|weekend", planned(no_day)),
-    Rule("period", "some_month", lambda month: None if month[0] and not month[1] else (no_day,)),
+    Rule("whole_month", "some_month", lambda m: None if m[0] and not m[1] else (month_of, *m)),
     Rule("period", "the? weekend", planned(no_day)),
 ]
 

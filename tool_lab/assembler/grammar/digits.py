@@ -17,6 +17,7 @@ RUN = re.compile(
     re.A,
 )
 POWER = re.compile(r"[eE]([-+]?\d\d?)(?!\w)|\s*[x×*]\s*10\^\(?(-?\d\d?)\)?", re.A)
+EXPONENT = re.compile(r"(?<=[ /ck][ms])[23]\b")  # as in "kg/m3"
 FRACTION = re.compile(r"(?<![\d/.,])(\d{1,6})[/⁄]([1-9]\d{0,5})(?![\d/]|\.\d)", re.A)
 DATE = re.compile(
     r"(?<![\d./-])(\d{4}|\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d?))?(?![\d/]|[-.]\d)", re.A
@@ -106,6 +107,8 @@ def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
 def digit_phrases(text: Text) -> Iterator[Phrase]:
     language = lexicon.language_of(text.source)
     yield from numerals(text, language.DECIMAL_MARK)
+    for match in EXPONENT.finditer(text.source):
+        yield Phrase("squared" if match[0] == "2" else "cubed", *text.tokens(*match.span()))
     for match in FRACTION.finditer(text.source):
         yield Phrase("slashed", *text.tokens(*match.span()), Fraction(int(match[1]), int(match[2])))
     for match in DATE.finditer(text.source):

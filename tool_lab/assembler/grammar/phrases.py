@@ -15,6 +15,7 @@ from tool_lab.assembler.grammar.dates import (
     CLOCK_RULES,
     DATE_RULES,
     NO_TODAY,
+    WHOLE_MONTH,
     Known,
     UnclearError,
     day_of,
@@ -28,7 +29,7 @@ from tool_lab.assembler.words import Text, bits
 
 YEAR = re.compile(r"20[0-9]{2}")
 QUANTITY, DATE, TIME = "number", "date", "time"
-KINDS = {QUANTITY: "quantity", DATE: "date bare_day period", TIME: "clock loose_clock"}
+KINDS = {QUANTITY: "quantity", DATE: "date bare_day period whole_month", TIME: "clock loose_clock"}
 
 
 class Value(NamedTuple):
@@ -102,7 +103,7 @@ def is_spelt_out(text: Text, value: Value, values: Sequence[Value]) -> bool:
 
 def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
     name, first, last, _ = readings[0]
-    value = Value(kind, first, last, [], is_loose=name in ("bare_day", "period", "loose_clock"))
+    value = Value(kind, first, last, [], is_loose=name not in ("quantity", "date", "clock"))
     if kind == QUANTITY:
         return value._replace(readings=[reading.value for reading in readings])
     meant: list[date | time] = []
@@ -113,7 +114,8 @@ def resolved(kind: str, readings: Sequence[Phrase], known: Known) -> Value:
             value = value._replace(fault=str(error))
     if len(set(meant)) > 1:
         return value._replace(fault=UNCLEAR)
-    return value._replace(readings=meant[:1], fault="" if meant else value.fault)
+    fault = WHOLE_MONTH if name == "whole_month" else ""
+    return value._replace(readings=meant[:1], fault=fault if meant else value.fault)
 
 
 def are_a_pair(text: Text, left: Value, right: Value) -> bool:

@@ -264,7 +264,7 @@ INTENT: dict[str, Any] = {
     "participle_ending": "ing",
     "noun_ending": "ing ings ion",
     "past_ending": "ed",
-    "wanting": "want need needs like get mind about help assist interested try",
+    "wanting": "want need needs like get have mind about help assist interested try",
     "past": {
         "send": "sent",
         "buy": "bought",
@@ -290,23 +290,23 @@ INTENT: dict[str, Any] = {
         if_{possible,you_can} would_you_mind right_{away,now} immediately as_well
         {don't,do_not}_forget""",
     # These too may lead up to the verb of any other tool that changes something.
-    "lead": """want need needs {,would_}{like,love} wish help assist get {i,we}_have_to be able try
-        trying looking planning hoping going interested i'm i'd i'll i_am we're we_are i_will you u
-        {i,we}_would {can,could,may}{,_i,_we} {is_it,would_it_be}_possible {how,what}_about first
-        next finally lastly additionally again {i_was,i'm}_wondering_if {,is_there_}any_chance up
-        do another""",
+    "lead": """want need needs {,would_}{like,love} wish help assist get {i,we}_have_to be able
+        kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
+        i_will you u {i,we}_would {can,could,may}{,_i,_we} {is_it,would_it_be}_possible
+        {how,what}_about first next finally lastly additionally again {i_was,i'm}_wondering_if
+        {,is_there_}any_chance up do another""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
         it's its if between should would will can could number level only got saw found""",
     "after_value": """if when within while where who which but so because until between like without
-        respectively i we were has have had against through most should would will can among
-        across""",
+        respectively i we were has have had against through most should would will can among across
+        off""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect
-        classify summarize suggest display generate translate plot sort fit extract parse
-        examine analyse give tell explain define measure quote approximate simplify multiply
-        subtract divide sum""",
+        classify summarize suggest display generate translate plot sort fit extract parse examine
+        analyse give tell explain define measure quote approximate simplify multiply subtract divide
+        sum""",
     # These change something too, and have no synonyms.
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
         install enable activate pause resume mute post publish submit upload assign approve reject
@@ -327,14 +327,13 @@ INTENT: dict[str, Any] = {
 
 SENTENCES: dict[str, Any] = {
     "function_word": """a about above across after again against all along also am among an and
-        another any anything
-        are around as at be because been before being below between both but by can can't could
-        did do does doing don't down during each either else etc for from had has have having he
-        hello her here hers hey hi him his how i i'd i'll i'm i've if in instead into is isn't it
-        it's its just least let let's may me might mine more most much must my near no nor not now
-        of off oh ok okay on once only onto or other our out over own per please same shall she
-        should so some something such than thank thanks that that's the their them then there
-        these they this those through to too under until up upon us very via was we we'd we're
+        another any anything are around as at be because been before being below between both but by
+        can can't could did do does doing don't down during each either else etc for from had has
+        have having he hello her here hers hey hi him his how i i'd i'll i'm i've if in instead into
+        is isn't it it's its just least let let's may me might mine more most much must my near no
+        nor not now of off oh ok okay on once only onto or other our out over own per please same
+        shall she should so some something such than thank thanks that that's the their them then
+        there these they this those through to too under until up upon us very via was we we'd we're
         were what what's when where whether which while who who's whom whose why will with within
         without would yes yet you your many additionally finally lastly next respectively
         specifically currently really kindly like never suppose supposing imagine hypothetically""",

@@ -11,7 +11,7 @@ from fractions import Fraction
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar import units
-from tool_lab.assembler.grammar.dates import NO_SUCH_DAY, NO_TODAY
+from tool_lab.assembler.grammar.dates import NO_SUCH_DAY, NO_TODAY, WHOLE_MONTH
 from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
 from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
@@ -41,7 +41,7 @@ def tokens_of_time(context: Context, day: Value, form: str) -> int:
 
 def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str, str]:
     """The moment's text, and its fault. Only a period's start is taken to be at midnight."""
-    if moment.fault:
+    if moment.fault and (moment.fault != WHOLE_MONTH or "D" in form or "H" in form):
         return "", moment.fault
     if moment.kind == TIME:
         fault = "gives no day" if slot.sort == DATE else ""

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
+from tool_lab.assembler.grammar.dates import WHOLE_MONTH
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
 from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
@@ -168,11 +169,12 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
     counted = [] if reading.unit else counted
     counts_this = not slot.name_stems.isdisjoint(counted)
-    has_digits = any(map(str.isdigit, context.text.words))
+    figures = (q for q in context.quantities if context.text.words[q.first][0].isdigit())
+    is_among_digits = is_spelt and any(not is_inside_code(context.text, q) for q in figures)
     return points(
         number=True,
         in_words=is_spelt and not reading.unit,
-        words_among_digits=is_spelt and bool(counted) and has_digits and not counts_this,
+        words_among_digits=is_among_digits and bool(counted) and not counts_this,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
@@ -225,11 +227,14 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
     """The hour of "5 pm" or the month of "3 May 2027". Its other parts may take the same words."""
     part = calendar_part(slot)
     for moment in context.moments if part else ():
+        if moment.fault == WHOLE_MONTH and part == "month":
+            moment = moment._replace(fault="", is_loose=False)
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
             evidence = points(part_of_moment=True, announced=near(moment))
             reading = Reading(number, evidence, moment.fault, "dates")
-            yield value_candidate(context, slot, moment, reading)._replace(tokens=0)
+            made = value_candidate(context, slot, moment, reading)
+            yield made._replace(tokens=0, leans_on=moment.tokens)
 
 
 def stated_numbers(slot: Slot) -> Iterator[Candidate]:

@@ -74,17 +74,18 @@ def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple
             yield f"{town}, {region}", points(region_guessed=True)
 
 
-def is_like_examples(code: str, slot: Slot) -> bool:
+def is_like_examples(code: str, examples: Sequence[str]) -> bool:
     """As "TX" is, where the examples are "CA" and "NY"."""
-    shapes = {(len(text), text.isupper()) for text in (code, *slot.examples)}
-    return bool(slot.examples) and len(shapes) == 1 and len(code) == 2
+    shapes = {(len(text), text.isupper()) for text in (code, *examples)}
+    return bool(examples) and len(shapes) == 1 and len(code) == 2
 
 
 def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
     if span.kind in ("name", "place") and span.is_whole:
         town, comma, region = span.text.rpartition(", ")
+        examples = [one.rpartition(", ")[2] for one in slot.examples] if comma else slot.examples
         for form in other_forms(region):
-            is_wanted = not comma and is_like_examples(form, slot)
+            is_wanted = is_like_examples(form, examples)
             yield town + comma + form, points(short_form=not is_wanted, code_wanted=is_wanted)
     is_place = slot.sort == "place" and span.is_whole and span.kind != "quoted"
     if is_place and PLACE.search(slot.description):
