@@ -16,7 +16,7 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
 from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, Profile
-from tool_lab.assembler.types import Candidate, Choice, Plan, taken_by
+from tool_lab.assembler.types import FLAG, Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
     ASKING,
@@ -24,6 +24,7 @@ from tool_lab.assembler.words import (
     STOP,
     bits,
     content_stems,
+    folded,
     is_content,
     places,
     stems_of_class,
@@ -77,7 +78,7 @@ class Account:
 
     def sets_aside(self, scope: Scope) -> int:
         """The tokens of a denial that only names other values, or a flag: "and never b.txt"."""
-        if scope.tokens & self.taken:
+        if scope.tokens & taken_by(value for value in self.values if value.kind != FLAG):
             return 0
         kinds = {value.kind for value in self.values} - {"phrase"}
         stated: list[Span | Value] = [*self.context.spans, *self.context.quantities]
@@ -130,9 +131,12 @@ class Account:
 
     def times_left(self) -> Iterator[str]:
         """Those that say when or how long, as in "in 10 minutes", to calls that take no time."""
-        if any(value.kind in (DATE, TIME) for value in self.values):
+        text, kinds = self.text, {value.kind for value in self.values}
+        if kinds & {DATE, TIME}:  # A time of day alone is today's or tomorrow's.
+            days = (one for one in self.unused if one.kind == DATE and DATE not in kinds)
+            said = (text.between(day.first, day.last) for day in days)
+            yield from (words for words in said if folded(words) not in lexicon.words("near_day"))
             return
-        text = self.text
         for value in self.unused:
             if value.kind != QUANTITY or value.readings[0].is_duration:
                 yield text.between(value.first, value.last)
@@ -156,7 +160,8 @@ class Account:
         others = [n for n in others if text.stems[n] not in LOOK_UPS]
         if len(others) < len(self.commands) or mentions(text, stems_of_class("question")):
             return []
-        return [n for n in others if not is_named or text.stems[n] in MEDDLING]
+        changes = MEDDLING if profile.is_look_up else ()
+        return [n for n in others if not is_named or text.stems[n] in changes]
 
     def for_other_tools(self) -> list[int]:
         """The words left over that are in the name of a tool which is not called."""

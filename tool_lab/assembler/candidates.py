@@ -13,8 +13,9 @@ from tool_lab.assembler.context import Context, nearness
 from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import fillings, repeated
 from tool_lab.assembler.profiles import Profile
-from tool_lab.assembler.slots import Slot, gist, slots_of
+from tool_lab.assembler.slots import Slot, slots_of
 from tool_lab.assembler.types import (
+    FLAG,
     LEFT_OUT,
     MOST_CALLS,
     MOST_CANDIDATES,
@@ -25,6 +26,7 @@ from tool_lab.assembler.types import (
     offered,
     taken_by,
 )
+from tool_lab.assembler.values.flags import switch_positions, truth_of
 from tool_lab.assembler.values.lists import joined, list_candidates, list_of
 from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
@@ -33,75 +35,10 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import STOP, Text, is_content, stem, stems_of_class, words_in
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
 from tool_lab.formats.values import literal
-
-BEFORE, AFTER = 5, 3  # the tokens around a flag's words that can deny it
-AFTER_PARTICLE = lexicon.words("preposition", "turn", "and")
-
-
-def is_left_open(text: Text, place: int) -> bool:
-    """As the pool is in "I don't mind if it has a pool"."""
-    for n in range(place, 0, -1):
-        if text.opens_sentence(n) or text.words[n] in lexicon.words("turn", "comma"):
-            break
-        if lexicon.ending(text.words, n, "indifference"):
-            return True
-    return False
-
-
-def switch_positions(text: Text) -> Iterator[Candidate]:
-    """As in "enable it", "turn on the lamp" and "lamp off", but not in "on the desk"."""
-    for n, word in enumerate(text.words[: text.asked]):
-        if (is_on := lexicon.meanings("switch").get(word)) is not None:
-            after = text.word(n + 1)
-            is_particle = text.word(n - 1) in lexicon.words("switching")
-            is_particle |= not after.isalnum() or after in AFTER_PARTICLE
-            if is_particle or word not in STOP:
-                made = offered(is_on, points(flags_name_mentioned=1), "booleans", text.written(n))
-                yield made._replace(tokens=1 << n, kind="option")
-
-
-def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]:
-    """True where the argument's own words stand, and false where they are denied."""
-    text, denials = context.text, lexicon.words("denial")
-    cues = {s: w for s, w in slot.cues.items() if s not in stems_of_class("flag_word")}
-    if slot.name_stems <= stems_of_class("switched"):  # The verb itself says it.
-        yield from switch_positions(text)
-    elif not slot.name_stems.intersection(cues) <= {*tool.name}:
-        # The "tax" of `get_tax` asks for the tool, and says nothing of `tax_exempt`.
-        cues = {s: w for s, w in cues.items() if s not in tool.name}
-    hits = {
-        n: w
-        for s, w in cues.items()
-        for n in context.places.get(s, ())
-        if is_content(text.words[n]) and n < text.asked and not is_left_open(text, n)
-    }
-    if hits:
-        place = max(hits, key=lambda n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER))
-        named = [s for s in slot.name_stems if s not in STOP and s in cues]
-        told = sorted({text.stems[n] for n in hits if abs(n - place) <= AFTER} - slot.name_stems)
-        first = max(text.sentence_start(place), place - BEFORE)
-        last = min(text.sentence_end(place), place + AFTER + 1)
-        is_denied = any(lexicon.ending(text.words, n + 1, "denial") for n in range(first, place))
-        is_denied |= not lexicon.words("false").isdisjoint(text.words[place:last])
-        is_denied |= bool(taken_by(context.denials) >> place & 1)
-        # A flag that is itself a denial, as `no_cache` is, is true where the request denies.
-        own_words = words_in(f"{slot.name} {gist(slot.schema)}")
-        is_denial = not denials.isdisjoint(words_in(slot.name)) or any(
-            word in lexicon.words("lack") and stem(following) == text.stems[place]
-            for word, following in zip(own_words, own_words[1:])
-        )
-        evidence = points(
-            flags_name_mentioned=sum(s in context.places for s in named) / max(1, len(named)),
-            flags_description_mentioned=min(2, fsum(cues[s] for s in told)),
-        )
-        yield offered(is_denial or not is_denied, evidence, "booleans", text.between(first, last))
-    for value in (True, False):
-        yield offered(value, points(flag_not_mentioned=True), "booleans", "(one of the two values)")
 
 
 def scalar_candidates(
@@ -187,7 +124,7 @@ class Proposer:
     def in_place(self, one: Candidate, slot: Slot) -> Candidate | None:
         """The candidate as the words around it leave it, or None if they bar it."""
         before = self.context.text.word(one.start - 1)
-        is_barred = self.barred >> one.start & 1
+        is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
         if is_option and (is_barred or before in lexicon.words("denying_verb")):
             # Left out, the argument would let in what is ruled out.

@@ -10,7 +10,7 @@ from math import fsum
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.types import LEFT_OUT, MOST_CALLS, Argument, Candidate, taken_by
+from tool_lab.assembler.types import FLAG, LEFT_OUT, MOST_CALLS, Argument, Candidate, taken_by
 from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import Text, bits, is_content
 
@@ -31,8 +31,10 @@ def own_gain(candidate: Candidate, region: int) -> float:
 
 
 def clashes(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether another takes the same words. An amount and its unit may go to two arguments."""
-    return any(candidate.tokens & o.tokens and candidate.is_unit == o.is_unit for o in others)
+    """Whether another takes the same words. An amount and its unit may go to two arguments, and a
+    flag's word may be a part of any value."""
+    rivals = (o for o in others if candidate.tokens & o.tokens and candidate.is_unit == o.is_unit)
+    return any(FLAG not in (candidate.kind, rival.kind) for rival in rivals)
 
 
 def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH) -> list[Filling]:
@@ -47,7 +49,7 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
         grown = []
         for score, values, tokens in beam:
-            earlier = {value.kind: value.tokens for value in values if value.tokens}
+            earlier = {value.kind: value.tokens for value in values if value.kind != FLAG}
             series = {value.series for value, key in zip(values, twins) if key != own_key} - {-1}
             for gain, offer in tried:
                 if offer.series in series:
@@ -105,7 +107,7 @@ def likeness(text: Text, offer: Candidate, other: Candidate) -> float:
         # "Paris, France" is one place.
         return total(listed_together=not is_bare or offer.kind == "number")
     score = total(
-        same_plain_kind=offer.kind in ("option", "date", "time", "list", "quoted"),
+        same_plain_kind=offer.kind in ("option", "date", "time", "list", "quoted", FLAG),
         same_named_kind=offer.kind in ("name", "code"),
         same_unit_given=all(UNIT_GIVEN & one.evidence.keys() for one in (offer, other)),
     )

@@ -21,6 +21,7 @@ PARTS = ("refusal", "several-calls", "several-functions", "joint-choice", *FAMIL
 MOST_CANDIDATES = 20
 MOST_CALLS = 8
 FAINT = 0.2  # points for the words that announce a value
+FLAG = "flag"  # the kind of a truth value
 TOO_MANY = f"has more than {MOST_CALLS} parts, so split it"
 LEFT_OUT: Any = type("LeftOut", (), {"__repr__": lambda _: "(left out)"})()
 TWIN_MARKS = re.compile(rf"\d+|^{lexicon.pattern('twin')}|_[a-cA-C]$|(?<=[a-z])[A-C]$")

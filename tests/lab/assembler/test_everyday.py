@@ -194,3 +194,76 @@ class EverydayTest(unittest.TestCase):
     def test_the_speaker_is_one_more_to_count(self):
         table = [tool("book_table", "Book a table.", "guests", guests=of("integer"))]
         self.refuses(table, "may be changed", "Book a table for me and 3 guests")
+
+    def test_a_look_up_does_not_answer_a_command_to_change_its_thing(self):
+        menu = [tool("get_menu", "Get the menu of a cafe.", "cafe", cafe=of("integer"))]
+        for verb in ("Publish", "Please raise", "Could you switch off"):
+            self.refuses(menu, "may not be meant", f"{verb} the menu of cafe 12")
+        for text in (
+            "Grab the menu of cafe 12",
+            "Create a list of the menu of cafe 12",
+            "I want to order lunch. Get the menu of cafe 12",
+            "I want to order lunch. What is the menu of cafe 12?",
+        ):
+            self.assertEqual(calls(text, menu), [("get_menu", {"cafe": 12})], text)
+
+    def test_no_ask_is_dropped_in_silence(self):
+        tides = tool("get_tides", "Get the tides.", "port", port=of("string"))
+        boats = tool("count_boats", "Count boats.", "length", length=of("number"))
+        self.refuses([tides, boats], "another tool, for 'boats'", "Get the tides and boats in Oban")
+        alone, both, told = (
+            decide(f"Get the tides in Oban{rest}", [tides]).confidence
+            for rest in ("", ". Then rent a small dinghy.", ". We own a small dinghy.")
+        )
+        self.assertTrue(both < told < alone, (both, told, alone))
+
+    def test_each_call_has_its_own_flag(self):
+        pitch = tool("book_pitch", "Book a pitch.", "nights", nights=of("integer"))
+        pitch.parameters["properties"]["shade"] = of("boolean")
+        for (one, other), flags in {
+            (" with shade", " without shade"): [True, False],
+            ("", " with shade"): [None, True],
+        }.items():
+            text = f"Book a pitch for 2 nights{one}. Book a pitch for 3 nights{other}."
+            self.assertEqual([given.get("shade") for _, given in calls(text, [pitch])], flags)
+
+    def test_a_whole_month_fills_only_a_month(self):
+        number = of("integer")
+        for fields, arguments in [
+            ({"month": of("string", "As YYYY-MM.")}, {"month": "2026-02"}),
+            ({"month": number, "year": number}, {"month": 2, "year": 2026}),
+            ({"day": of("string", format="date")}, None),
+            ({"day": number}, None),
+        ]:
+            report = [tool("get_report", "Get a report.", " ".join(fields), **fields)]
+            for month in ("February 2026", "last month")[: 2 if arguments else 1]:
+                made = calls(f"Get the report for {month}", report, today=MONDAY)
+                self.assertEqual(made, [("get_report", arguments)] if arguments else [], month)
+
+    def test_values_as_people_write_them(self):
+        def given(text, **fields):
+            own = tool("get_answer", "Get the answer.", " ".join(fields), **fields)
+            return [arguments for _, arguments in calls(f"Get the answer {text}", [own])]
+
+        old, new = (of("number", f"The fare {when} the rise.") for when in ("before", "after"))
+        for text, fields, arguments in [
+            ("for a fare from $4 to $6", {"old_fare": old, "new_fare": new}, [4, 6]),
+            ("for the formula sin(x)/x", {"formula": of("string")}, ["sin(x)/x"]),
+            ("for the formula 2*ln(x) + 1", {"formula": of("string")}, ["2*ln(x) + 1"]),
+            ("for 47 microfarads", {"size": of("number", "In farads.")}, [0.000047]),
+            ("for 2 m3", {"size": of("number", "In litres.")}, [2000]),
+            ("for 3 m2", {"size": of("number", "In square metres.")}, [3]),
+            ("going down", {"way": of("string", enum=["up", "down"])}, ["down"]),
+            ("in large type", {"face": of("string", enum=["type", "large_type"])}, ["large_type"]),
+            ("for the case Ames v. New Bern", {"case": of("string")}, ["Ames v. New Bern"]),
+            ("in Bend, Oregon", {"city": of("string", "Such as 'Reno, NV'.")}, ["Bend, OR"]),
+            ("no longer than 9 minutes", {"max_minutes": of("integer")}, [9]),
+            ("for the year 44 BC", {"year": of("integer", "Negative for BC.")}, None),
+            ("at 12 degrees south", {"latitude": of("number", "South is negative.")}, None),
+        ]:
+            expected = [dict(zip(fields, arguments))] if arguments else []
+            self.assertEqual(given(text, **fields), expected, text)
+
+    def test_a_tools_own_verb_is_no_part_of_a_name(self):
+        frame = [tool("frame_print", "Frame a print.", "title", title=of("string"))]
+        self.assertEqual(calls("Hi. Frame Blue Harbour", frame)[0][1], {"title": "Blue Harbour"})

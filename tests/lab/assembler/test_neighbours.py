@@ -150,7 +150,11 @@ class NeighboursTest(unittest.TestCase):
         for text in ("9:30 on Friday night", "three quarters past 7 pm"):
             self.gives(alarm, f"Set an alarm for {text}")
         self.gives(alarm, "Set an alarm for 9:30 am for the evening shift", time="09:30")
-        self.gives(alarm, "Set an alarm for 21:30 on Friday night", time="21:30")
+        self.gives(alarm, "Set an alarm for 21:30 on Friday night")
+        self.gives(alarm, "Set an alarm for 7 am tomorrow", time="07:00")
+        buses = tool("find_buses", "Find buses.", "time", time=of("string", "As HH:MM."))
+        self.gives(buses, "Find buses at 9:30 on Friday night")
+        self.gives(buses, "Find buses at 21:30 on Friday night", time="21:30")
         alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string"))
         self.gives(alarm, "Set an alarm for half past six", time="half past six")
 

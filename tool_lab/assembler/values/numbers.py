@@ -227,7 +227,7 @@ def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candi
     """The hour of "5 pm" or the month of "3 May 2027". Its other parts may take the same words."""
     part = calendar_part(slot)
     for moment in context.moments if part else ():
-        if moment.fault == WHOLE_MONTH and part == "month":
+        if moment.fault == WHOLE_MONTH and part != "day":
             moment = moment._replace(fault="", is_loose=False)
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
