@@ -47,7 +47,8 @@ class Text:
             return self.words[number] in "\n。？"
         before, after = self.written(number - 1), self.written(number + 1)
         opens_another = len(after) > 1 and after.istitle() and not is_content(folded(after))
-        is_short = before.istitle() and len(before) <= 2 and (len(before) == 2 or not opens_another)
+        is_title = len(before) == 2 and folded(before) not in STOP
+        is_short = before.istitle() and (is_title or (len(before) == 1 and not opens_another))
         is_short = is_short or before in lexicon.words("name_joiner")  # "Roe v. Wade"
         is_spaced = self.source[self.ends[number]] in " \n"
         return is_spaced and not (is_short and self.words[number] == ".")
