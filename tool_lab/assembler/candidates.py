@@ -180,8 +180,7 @@ class Proposer:
                 value = typed(value, slot.schema, self.root) if "items" in slot.schema else value
                 if isinstance(value, (list, dict)) and value:
                     span = Span("", first, last, "list" if isinstance(value, list) else "object")
-                    evidence = points(in_brackets=True, inside_other_brackets=len(opened))
-                    evidence |= points(announced=near(span))
+                    evidence = points(in_brackets=True, announced=near(span))
                     yield self.context.candidate(span, value, evidence, f"{span.kind}s")
 
     def objects(self, slot: Slot, depth: int) -> Iterator[Candidate]:
@@ -216,7 +215,7 @@ def object_of(
     given = {a.name: one.value for a, one in zip(arguments, values) if one.value is not LEFT_OUT}
     baseline = fsum(one.score for a in arguments for one in a.candidates if one.value is LEFT_OUT)
     gain = (score - baseline) / max(1, len(arguments)) ** 0.5
-    evidence = points(its_parts=gain, object=True) if given else points(empty_object=True)
+    evidence = points(its_parts=gain) if given else points(empty_object=True)
     return joined(values, given, evidence, "objects")
 
 

@@ -184,9 +184,6 @@ def nearness(context: Context, slot: Slot) -> Nearness:
     for cue, full in slot.cues.items():
         for place in context.places.get(cue, ()):
             word = text.words[place]
-            is_article = word in lexicon.words("article")  # It can also be an argument's name.
-            if is_article and text.word(place + 1) not in {*"=':", *lexicon.words("is")}:
-                continue
             is_small = word in STOP  # "To" speaks only of what follows.
             is_inside = (context.in_names | context.in_quotes) >> place & 1 and not is_small
             weight = full * (WEIGHTS["cue_inside_name"] if is_inside else 1)

@@ -41,9 +41,7 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
     """The best ones first, by a beam search. There is none if an argument has no candidate."""
     beam = [Filling(0.0, (), 0)]
     twins = [argument.twins for argument in arguments]
-    for number, (argument, own_key) in enumerate(zip(arguments, twins)):
-        is_twin = bool(own_key) and own_key in twins[:number]
-        in_order = total(in_schemas_order=True, twin_in_order=is_twin)
+    for argument, own_key in zip(arguments, twins):
         ranked = [(own_gain(place, region), place) for place in argument.places]
         ranked.sort(key=lambda pair: -pair[0])
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
@@ -59,8 +57,8 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
                 elif offer.tokens > earlier.get(offer.kind, offer.tokens):
                     is_next = offer.start - earlier[offer.kind].bit_length() == 1
                     # In "runs 7 and 8", the 8 is not for whatever argument may follow.
-                    is_next &= argument.is_required or is_twin or bool(offer.needs)
-                    gain += in_order + WEIGHTS["next_in_order"] * is_next
+                    is_next &= argument.is_required or bool(offer.needs)
+                    gain += total(in_schemas_order=True, next_in_order=is_next)
                 grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])
         del grown[width:]
@@ -239,7 +237,5 @@ def value_for(
         absent = [one for one in argument.candidates if one.value is LEFT_OUT]
         return absent[0] if is_foreign and absent else head
     beside = [one for one in column if text.sentences[one.start] == sentences[number]]
-    if beside and head.start > pivot[0].start:
-        return next((one for one in beside if one.start > here.start), beside[-1])
     earlier = [one for one in beside or column if one.start < here.start]
     return earlier[-1] if earlier else (beside or column)[0]

@@ -12,7 +12,6 @@ from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
 from tool_lab.assembler.intent import EXCLUDES
-from tool_lab.assembler.profiles import ACTS
 from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import (
     ASKING,
@@ -139,52 +138,64 @@ def is_closed(text: Text, value: Value) -> bool:
     return value.unit not in (None, DEGREES)
 
 
+def is_amounts_word(text: Text, token: int) -> bool:
+    return text.words[token] in OF_AMOUNTS or text.stems[token] in MULTIPLES
+
+
+def may_precede(account: Account, value: Value, token: int) -> bool:
+    text, word = account.text, account.text.words[token]
+    if value.side or value.partner or word in lexicon.words("before_value"):
+        return True  # "At least" and the like have been read.
+    if value.kind != QUANTITY:
+        return False
+    is_lasting = word in lexicon.words("during") and text.word(token - 1) not in BEFORE_BOUND
+    is_verb = is_content(word) and INFLECTED.search(word)
+    if is_lasting or is_verb or word in lexicon.words("which"):
+        return True
+    # It may end a phrase of its own, as in "put the candle 30 cm away".
+    is_noun = is_content(word) and DETERMINERS.intersection(text.words[:token][-FEW:])
+    is_apart = is_closed(text, value) and not is_amounts_word(text, token)
+    return is_apart and bool(is_noun or word in lexicon.words("again"))
+
+
+def may_follow(account: Account, value: Value, token: int) -> bool:
+    text, word = account.text, account.text.words[token]
+    is_read = (value.side and word in lexicon.words("or")) or value.partner >> token + 1 & 1
+    if is_read or word in lexicon.words("after_value"):
+        return True
+    if value.kind != QUANTITY:
+        return False
+    is_plain = is_content(word) and word not in lexicon.words("unit")
+    # The tool's own word follows in "4 star hotel", and in a rate of which it speaks.
+    if (is_plain or word in lexicon.words("per")) and account.of_tools >> token + 1 & 1:
+        return True
+    if is_closed(text, value):
+        return is_content(word) or word in lexicon.words("relation", "during")
+    return is_plain and bool(INFLECTED.search(word))  # a verb, or what is counted
+
+
 def is_understood(account: Account, value: Value, token: int) -> bool:
     """Of a word that touches a number or a date."""
-    text = account.text
-    word, is_before = text.words[token], token < value.first
+    text, word, is_before = account.text, account.text.words[token], token < value.first
     if account.explained >> token & 1:
         return True
-    is_of_amounts = word in OF_AMOUNTS or text.stems[token] in MULTIPLES
-    if (is_of_amounts and not is_before) or names_other_money(text, value, token):
-        return False
+    # The grammar has not read the "last" of "last Christmas".
     is_dated = value.kind == DATE or (value.kind == TIME and is_before)
-    if is_dated and lexicon.meanings("which").get(word):
-        return False  # The grammar has not read the "last" of "last Christmas".
+    is_unread = is_dated and lexicon.meanings("which").get(word)
+    is_unread = is_unread or (is_amounts_word(text, token) and not is_before)
+    if is_unread or names_other_money(text, value, token):
+        return False
     if word in HARMLESS:  # But at the very end, "in" is an inch.
         return word not in lexicon.words("in") or not is_last(text, token)
-    is_bound = value.side and (is_before or word in lexicon.words("or"))
-    is_of_pair = value.partner and (is_before or value.partner >> token + 1 & 1)
-    if is_bound or is_of_pair:  # "At least" and the like have been read.
-        return True
-    if word in lexicon.words("before_value" if is_before else "after_value"):
-        return True
-    is_action = word in ASKING or text.stems[token] in ACTS or is_known_verb(text, token)
-    is_action |= word in lexicon.words("past") or word.endswith(
-        tuple(lexicon.words("participle_ending"))
-    )
+    is_action = word in ASKING or word in lexicon.words("act", "past") or is_known_verb(text, token)
+    is_action |= word.endswith(tuple(lexicon.words("participle_ending")))
     if is_action or text.word(token - 1) in lexicon.words("speaker"):
         return True
-    if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
-        others = taken_by(m for m in account.context.moments if m.kind != value.kind)
-        return bool(others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1))
-    is_lasting = word in lexicon.words("during") and text.word(token - 1) not in BEFORE_BOUND
-    if is_before and (is_lasting or word in lexicon.words("which")):
+    # A date and its time go together, with or without a T.
+    others = taken_by(m for m in account.context.moments if QUANTITY != value.kind != m.kind)
+    if others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1):
         return True
-    if is_before and is_closed(text, value) and not is_of_amounts:
-        # It may end a phrase of its own, as in "put the candle 30 cm away".
-        is_noun = is_content(word) and DETERMINERS.intersection(text.words[:token][-FEW:])
-        return bool(is_noun or INFLECTED.search(word) or word in lexicon.words("again"))
-    names_more = not is_before and account.of_tools >> token + 1 & 1
-    if names_more and word in lexicon.words("per"):  # The tool itself speaks of that rate.
-        return True
-    if not is_before and is_closed(text, value):
-        return is_content(word) or word in lexicon.words("relation", "during")
-    # A verb, or the things that are counted, shows itself by its ending.
-    is_inflected = bool(INFLECTED.search(word)) or is_counted(text, token)
-    # And "star" in "4 star hotel" by the tool's own word that follows.
-    is_plain_word = is_content(word) and word not in lexicon.words("unit")
-    return is_plain_word and bool(is_inflected or names_more)
+    return (may_precede if is_before else may_follow)(account, value, token)
 
 
 def is_last(text: Text, token: int) -> bool:
@@ -234,9 +245,8 @@ def stray_words(account: Account, value: Value) -> Iterator[int]:
     is_open = value.kind != QUANTITY or not is_closed(text, value)
     for token in left if len(left) <= FEW and is_open else ():
         gap = gap_to(text, value, token)
-        is_name = text.written(token).istitle()
         is_bound = 0 < len(gap) <= FEW and BINDING.issuperset(gap)
-        if is_bound and not is_name and not is_understood(account, value, token):
+        if is_bound and not is_understood(account, value, token):
             yield token
 
 

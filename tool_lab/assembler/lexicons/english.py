@@ -297,7 +297,7 @@ INTENT: dict[str, Any] = {
         {,is_there_}any_chance up do another""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
-        it's its if between should would will can could number level only got saw found""",
+        it's its if between should would will can could number level only there's got saw found""",
     "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had against through most should would will can among across
         off""",
@@ -364,7 +364,6 @@ SENTENCES: dict[str, Any] = {
         born grown held known""",
     "verb_ending": "ing ed es s e",
     "adjective_ending": "al ent ant ive ous ic able ible ary ful less",
-    "modifier_ending": "ly ed able est ous ful ive",
     "clipped": dict(map(str.split, re.split(r",\s", CLIPPED))),
     "finite": "is was has had will wants needs",
     "with": "with",

@@ -91,15 +91,13 @@ def moment_readings(context: Context, slot: Slot, moment: Value) -> Iterator[Rea
 def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for moment in context.moments:
         is_date, is_wanted = moment.kind == DATE, moment.kind == slot.sort
-        may_do = is_date and slot.sort == TIME and not slot.form
         is_unfit = slot.form and not is_wanted and (is_date or "H" not in slot.form)
         if is_unfit or is_default(context, slot, moment):
             continue
         evidence = points(
             moment_wanted=is_wanted,
-            moment_not_wanted=not is_wanted and not may_do,
+            moment_not_wanted=not is_wanted,
             announced=near(moment),
-            loose_moment=moment.is_loose,
         )
         for reading in moment_readings(context, slot, moment):
             made = value_candidate(context, slot, moment, reading)

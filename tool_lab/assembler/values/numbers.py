@@ -13,7 +13,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.dates import WHOLE_MONTH
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
-from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
+from tool_lab.assembler.grammar.phrases import DATE, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
@@ -48,7 +48,7 @@ AS_FRACTION = re.compile(
     rf"{lexicon.pattern('as_fraction')}|\b0(\.0)?{UP_TO}1(\.0)?\b|\b0\.\d", re.I
 )
 AS_PERCENT = re.compile(rf"{lexicon.pattern('as_percent')}|%|\b0{UP_TO}100\b", re.I)
-YEARS, RECENT_YEARS = range(1500, 2101), range(1901, 2101)
+YEARS = range(1500, 2101)
 NO_UNITS = lexicon.words("no_unit", "by_sign")
 LARGEST = 10**100
 
@@ -91,10 +91,9 @@ def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
     is_year = quantity.amount.denominator == 1 and quantity.amount.numerator in YEARS
     if calendar_part(slot) == "year":
         fit = points(year_for_year=is_year, other_for_year=not is_year)
-    else:  # A round one is as likely to be an amount.
-        is_recent = is_year and quantity.amount.numerator in RECENT_YEARS
-        is_recent &= stems_of_class("calendar_part").isdisjoint(slot.cues)  # "The season's year."
-        fit = points(year_for_other=is_recent and quantity.amount % 100 != 0)
+    else:  # "The season's year" is a year all the same.
+        is_other = stems_of_class("calendar_part").isdisjoint(slot.cues)
+        fit = points(year_for_other=is_year and is_other and quantity.amount % 100 != 0)
     return Reading(quantity.amount, fit, quantity.fault)
 
 
@@ -143,11 +142,10 @@ def is_inside_code(text: Text, value: Value) -> bool:
 def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     """A word after a bare number, which may be a unit or a scale that the lexicon lacks."""
     word = context.text.word(value.last)
-    is_suffix = context.text.is_glued(value.last) and len(word) > 1
-    if not (slot.units or is_suffix) or not is_full_word(word) or word in NO_UNITS:
+    if not slot.units or not is_full_word(word) or word in NO_UNITS:
         return ""
-    is_known = stem(word) in context.tools_stems or context.in_dates >> value.last & 1
-    return "" if is_known else f"is followed by {brief(word)}, which is no unit that it knows"
+    why = f"is followed by {brief(word)}, which is no unit that it knows"
+    return "" if stem(word) in context.tools_stems else why
 
 
 def is_full_word(word: str) -> bool:
@@ -161,10 +159,6 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     is_spelt = is_words and reading.form == "plain"
     around = (value.tokens << 1 | value.tokens >> 1) & ~value.tokens
     is_dated = value.tokens & context.in_dates and around & context.in_dates and not reading.unit
-    is_dated = is_dated or any(  # as in "ten minutes before noon"
-        m.kind == TIME and not m.is_loose and m.first == value.first and m.last > value.last
-        for m in context.moments
-    )
     is_governed = context.text.word(value.first - 1) in lexicon.words("lasting")
     counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
     counted = [] if reading.unit else counted
@@ -177,14 +171,12 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         words_among_digits=is_among_digits and bool(counted) and not counts_this,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
-        vague=reading.fault == VAGUE and reading.unit is None and is_spelt,
         count_for_count=bool(counted)
         and not slot.name_stems.isdisjoint(stems_of_class("counting")),
         only_number=len(context.quantities) == 1 and value.is_bare,
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
         inside_date=bool(is_dated) and calendar_part(slot) != "year",
-        inside_quotation=bool(value.tokens & context.in_quotes),
         **{reading.form: True} if reading.form != "plain" else {},
     )
 

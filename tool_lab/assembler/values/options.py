@@ -13,7 +13,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.units import CURRENCIES
 from tool_lab.assembler.slots import Slot
-from tool_lab.assembler.types import Candidate, offered, taken_by
+from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
 from tool_lab.assembler.words import STOP, bits, stem, stems_of_class, words_in
@@ -83,7 +83,6 @@ def named_places(
         places = {word: at for word in words if (at := context.places.get(stem(word), []))}
     if not places:
         return
-    quoted = taken_by(span for span in context.spans if span.kind == "quoted")
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}
     share = WEIGHTS["share_of_small_word"]
     weights = {word: (share if word in small else 1) / uses[stem(word)] for word in words}
@@ -92,22 +91,18 @@ def named_places(
         beside = {word: n for word, n in nearest.items() if abs(n - place) <= len(words) + 1}
         lost = round(1 - fsum(map(weights.__getitem__, beside)) / fsum(weights.values()), 9)
         first, last = min(beside.values()), max(beside.values()) + 1
-        tokens, is_alike = bits(first, last), context.text.between(first, last) == option
-        around = (tokens << 1 | tokens >> 1) & ~tokens
-        cut = bool(tokens & context.in_names and around & context.in_names)
-        if not (is_closed or is_alike) and tokens & quoted:
-            continue
         evidence = points(
             further_words_named=len(beside) - 1,
             only_arguments_name=all(stem(word) in slot.name_stems for word in words),
             example_of_place=not is_closed and slot.sort == "place",
-            spelt_alike=is_alike,
+            spelt_alike=context.text.between(first, last) == option,
             only_short_stem_alike=any(is_far(w, context.text.words[n]) for w, n in beside.items()),
         )
         if is_closed:
             evidence |= points(option_named=1, option_words_missing=lost)
         else:
-            evidence |= points(example_named=1, example_words_missing=lost, example_cut=cut)
+            is_cut = bool(bits(first, last) & context.in_names)
+            evidence |= points(example_named=1, example_words_missing=lost, example_cut=is_cut)
         yield first, last, evidence
 
 

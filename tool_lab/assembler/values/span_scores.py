@@ -36,10 +36,10 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     if span.kind in ("tail", "whole"):
         return evidence | points(tail_as_object=is_object(text, span, own))
     is_own = "_" in span.text and known.issuperset(content_stems(span.text))
-    is_own = is_own and (span.kind == "quoted" or len(content_stems(span.text)) > 1)
+    is_own = is_own and len(content_stems(span.text)) > 1 and not span.text.isupper()
     evidence |= points(
         share_of_new_words=bin(span.tokens & new).count("1") / max(1, bin(new).count("1")),
-        is_tools_name=is_own and (span.kind == "quoted" or not span.text.isupper()),
+        is_tools_name=is_own,
     )
     if span.kind in ("quoted", "formula", "amount"):
         return evidence
@@ -53,14 +53,12 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     evidence |= points(
         only_described_words=is_described and known_words < len(words),
         overlaps_date=bool(span.tokens & context.in_dates),
-        is_amounts_unit=any(q.first < span.first < span.last == q.last for q in amounts),
         starts_with_amount=any(q.first == span.first and (q.unit or is_phrase) for q in amounts),
-        other_tools_word=is_foreign and not known_words,
+        other_tools_word=is_foreign,
         only_tools_words=0 < known_words == len(words) and span.kind in ("name", "phrase"),
     )
     if span.kind == "name":
         is_numbered = text.word(span.last).isdigit() and len(text.word(span.last)) < 3  # "Apollo 9"
-        is_numbered = is_numbered and not is_content(text.word(span.last + 1))
         return evidence | points(
             word_left_after_name=span.last in beside or is_numbered,
             loosely_joined=span.joints + ("'s " in span.text),
@@ -74,15 +72,12 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     return evidence | points(
         phrase_as_object=is_object(text, span, own),
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
-        hyphened="-" in span.text and " " not in span.text,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
-        has_number_word=not lexicon.words("small", "tens", "ordinal").isdisjoint(inner),
         small_words=sum(not is_content(text.words[n]) for n in words) - joints,
         joined_by_of=joints,
         name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
         listed_phrase=is_listed and not beside,
-        ends_like_modifier=inner[-1].endswith(tuple(lexicon.words("modifier_ending"))),
         tools_words=known_words,
     )
 

@@ -19,7 +19,6 @@ CHUNK = re.compile(
 )
 CORE = re.compile(r"['‘`*<«]*(.*?)(?:['’]s)?['’`*>».:=?!]*")
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
-REST = re.compile(r"(?:\\n|[\s*])*(?![/\d])(.*[^*\s])", re.S)
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 JOINERS = lexicon.words("name_part", "name_joiner", "loose_joiner")
 LOOSE_JOINT = re.compile(f" {lexicon.pattern('loose_joiner')} ")
@@ -97,7 +96,6 @@ def chunks_of(text: Text, verbs: Set[str]) -> list[Chunk]:
             is_word = is_label(last.text) or is_verb(text, token) or text.stems[token] in verbs
             if last.is_content and last.text[0].isupper() and not is_word:
                 chunks[-1] = last._replace(is_capital=True)
-        content = content or (is_capital and word.isupper())
         chunks.append(Chunk(word, start, end, is_joined, is_capital, content))
     return chunks
 
@@ -151,9 +149,6 @@ def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
         last -= text.words[last] in ".?!;\n"
         if first < last and (text.opens_sentence(first) or text.word(first - 1) in OPENERS):
             yield text.starts[first], text.ends[last], "tail", True
-        start, end = text.starts[first], text.ends[text.asked - 1]
-        if text.word(first - 1) == ":" and (rest := REST.match(text.source, start, end)):
-            yield *rest.span(1), "tail", True
     if text.asked:
         yield 0, text.ends[text.asked - 1], "whole", True
 

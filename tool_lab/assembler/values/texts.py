@@ -52,26 +52,20 @@ def other_forms(name: str) -> list[str]:
     return list(dict.fromkeys(pair[pair[0] == name] for pair in pairs if name in pair))
 
 
-MOST_REGIONS = 6
 WITH_STATE = re.compile(rf"(?!West )(.+?)(?: in)? ({'|'.join(STATES.values())})")
 TOWN_ENDING = re.compile(rf" {lexicon.pattern('town_ending')}$")
 
 
-def with_regions(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
-    """The schemas may know the rest of this place, as in "Boston, MA". Another place's region is
-    only a guess, which is there for a chooser that knows the map."""
-    town = span.text.partition(", ")[0]
+def with_regions(span: Span, known: Sequence[str]) -> Iterator[str]:
+    """The schemas may know the rest of this place, as in "Boston, MA"."""
+    town = span.text
     if span.kind == "name" and (stated := WITH_STATE.fullmatch(town)):
-        yield f"{stated[1]}, {other_forms(stated[2])[0]}", points(region_from_example=True)
+        yield f"{stated[1]}, {other_forms(stated[2])[0]}"
     spellings = (town.lower(), TOWN_ENDING.sub("", town.lower()))
-    towns = ((place, place.partition(", ")[0]) for place in known)
-    whole = [p for p, own in towns if own.lower() in spellings or town == re.sub("[^A-Z]", "", own)]
-    if town == span.text:
-        yield from ((place, points(region_from_example=True)) for place in whole)
-    if span.kind in ("name", "place") and not whole:
-        regions = (place.rpartition(", ")[2] for place in [*slot.examples, *known] if ", " in place)
-        for region in list(dict.fromkeys(regions))[:MOST_REGIONS]:
-            yield f"{town}, {region}", points(region_guessed=True)
+    for place in known:
+        own = place.partition(", ")[0]
+        if own.lower() in spellings or town == re.sub("[^A-Z]", "", own):
+            yield place
 
 
 def is_like_examples(code: str, examples: Sequence[str]) -> bool:
@@ -89,7 +83,7 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
             yield town + comma + form, points(short_form=not is_wanted, code_wanted=is_wanted)
     is_place = slot.sort == "place" and span.is_whole and span.kind != "quoted"
     if is_place and PLACE.search(slot.description):
-        yield from with_regions(span, slot, known)
+        yield from ((one, points(region_from_example=True)) for one in with_regions(span, known))
 
 
 MOST_TEXTS = 30
@@ -104,8 +98,6 @@ def kind_evidence(slot: Slot, kind: str) -> Evidence:
     if kind == slot.sort == "place" and not wants_region(slot):
         is_whole = any(word in slot.name for word in lexicon.words("whole_place"))
         evidence |= points(region_may_be_wanted=is_whole, region_not_asked_for=not is_whole)
-    if {example[0].isupper() for example in slot.examples if example[0].isalpha()} == {False}:
-        evidence |= points(capital_unlike_examples=kind == "name")
     return evidence | points(not_an_example=len(slot.examples) > 1 and slot.sort != "place")
 
 
@@ -167,7 +159,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         and preceding in lexicon.words("in")
         and slot.sort != "place"
         and preceding not in slot.cues,
-        holds_arguments_name=holds_name and not has_digits,  # "ID" is no part of "ID 4F7".
+        holds_arguments_name=holds_name,
         shape_unlike_examples=shapes == {not has_digits},
         before_arguments_name=following in slot.name_stems,
         figure_after_arguments_name=span.kind == "figure" and preceding in slot.name_stems,
