@@ -14,7 +14,14 @@ from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
-from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
+from tool_lab.assembler.intent import (
+    EXCLUDES,
+    Scope,
+    commands,
+    has_question,
+    mentions,
+    polite_tokens,
+)
 from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, Profile
 from tool_lab.assembler.types import FLAG, Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
@@ -27,6 +34,7 @@ from tool_lab.assembler.words import (
     folded,
     is_content,
     places,
+    stem,
     stems_of_class,
 )
 from tool_lab.core.wording import listing
@@ -36,6 +44,7 @@ PLAIN = lexicon.words("plain")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
 # A look-up may well make a chart or play a sound, but it does none of these.
 MEDDLING = {s for s in CHANGING if ACTS.get(s) not in ("create", "play")} | stems_of_class("change")
+REVERSALS = lexicon.words("reversal")
 JOINTS = lexicon.words("or", "nor")
 
 
@@ -47,8 +56,8 @@ class Account:
         self.values = [value for choice in choices for value in choice.values.values()]
         self.taken = reduce(or_, (value.tokens | value.leans_on for value in self.values), 0)
         self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
-        self.things = {stem for one in self.profiles.values() for stem in one.things}
-        stems = {stem for one in self.profiles.values() for stem in (*one.weights, *one.verbs)}
+        self.things = {s for one in self.profiles.values() for s in one.things}
+        stems = {s for one in self.profiles.values() for s in (*one.weights, *one.verbs)}
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
@@ -156,16 +165,16 @@ class Account:
         if profile.changes:
             asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
             return [n for n in self.content_left if text.sentences[n] in asking and not is_named]
-        others = [n for n, _ in self.commands if n in self.content_left]
-        others = [n for n in others if text.stems[n] not in LOOK_UPS]
-        if len(others) < len(self.commands) or mentions(text, stems_of_class("question")):
+        verbs = [n for n, _ in self.commands]
+        if has_question(text) or not all(n in self.content_left for n in verbs):
             return []
-        changes = MEDDLING if profile.is_look_up else ()
-        return [n for n in others if not is_named or text.stems[n] in changes]
+        stems = {stem(text.words[n].removeprefix(one)) for n in verbs for one in ("", *REVERSALS)}
+        is_meddling = profile.is_look_up and not MEDDLING.isdisjoint(stems)
+        return verbs if LOOK_UPS.isdisjoint(stems) and (is_meddling or not is_named) else []
 
     def for_other_tools(self) -> list[int]:
         """The words left over that are in the name of a tool which is not called."""
-        things = {stem for profile in self.context.profiles.values() for stem in profile.things}
+        things = {s for profile in self.context.profiles.values() for s in profile.things}
         return [n for n in self.content_left if self.text.stems[n] in things - self.things]
 
     def ignores_a_command(self) -> bool:

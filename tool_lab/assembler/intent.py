@@ -69,6 +69,11 @@ def commands(text: Text, polite: int) -> Iterator[tuple[int, int]]:
                 yield verb, bits(span.start, span.stop)
 
 
+def has_question(text: Text) -> bool:
+    openings = (text.words[span.start] for span in clause_spans(text, 1) if span)
+    return not lexicon.words("question").isdisjoint(openings)
+
+
 def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)

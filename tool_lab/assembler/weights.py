@@ -45,7 +45,6 @@ ANY_VALUE = {
 NUMBERS = {
     "number": 0.3,
     "in_words": -0.4,
-    "words_among_digits": -0.7,  # as in "two numbers, 8 and 12"
     "count_for_count": 0.4,
     "only_number": 0.6,
     "lone_one": -0.6,  # It is often a pronoun.
@@ -122,7 +121,7 @@ TEXTS = {
     "joins_listed_names": -2.0,
     "further_part_of_address": 0.35,
     "after_preposition": 0.4,
-    "not_an_example": -0.9,
+    "not_an_example": -0.5,
     "named_month": 1.5,
     "unit_for_unit": 0.3,
     "unit_after_into": 0.6,
@@ -164,7 +163,7 @@ OPTIONS = {
     "example_cut": -1.9,
     "only_arguments_name": -1.2,
     "example_of_place": -1.2,
-    "only_short_stem_alike": -2.4,
+    "only_short_stem_alike": -2.6,
     "unit_given_for_source": 0.8,  # as the euros are in "100 euros in dollars"
     "spelt_alike": 0.4,
     "option_by_synonym": 1.95,
@@ -197,7 +196,7 @@ TOGETHER = {  # All of a call's values at once.
     "shares_words": -3.0,
     "outside_own_clause": -2.0,
     "later_in_request": -0.001,
-    "good_value": -0.3,  # A required argument needs this much.
+    "good_value": -0.5,  # A required argument needs this much.
 }
 REPEATS = {  # Whether a further value asks for a further call.
     "listed_together": 2.0,

@@ -197,8 +197,8 @@ class EverydayTest(unittest.TestCase):
 
     def test_a_look_up_does_not_answer_a_command_to_change_its_thing(self):
         menu = [tool("get_menu", "Get the menu of a cafe.", "cafe", cafe=of("integer"))]
-        for verb in ("Publish", "Please raise", "Could you switch off"):
-            self.refuses(menu, "may not be meant", f"{verb} the menu of cafe 12")
+        for verb in ("Publish", "Unpublish", "Please raise", "Could you switch off"):
+            self.refuses(menu, "may not be meant", f"{verb} the menu of cafe 12. It is old.")
         for text in (
             "Grab the menu of cafe 12",
             "Create a list of the menu of cafe 12",

@@ -162,13 +162,9 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     is_governed = context.text.word(value.first - 1) in lexicon.words("lasting")
     counted = [stem(word) for word in takewhile(is_full_word, context.text.words[value.last :][:3])]
     counted = [] if reading.unit else counted
-    counts_this = not slot.name_stems.isdisjoint(counted)
-    figures = (q for q in context.quantities if context.text.words[q.first][0].isdigit())
-    is_among_digits = is_spelt and any(not is_inside_code(context.text, q) for q in figures)
     return points(
         number=True,
         in_words=is_spelt and not reading.unit,
-        words_among_digits=is_among_digits and bool(counted) and not counts_this,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
         count_for_count=bool(counted)
