@@ -22,7 +22,7 @@ from tool_lab.assembler.intent import (
     mentions,
     polite_tokens,
 )
-from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, Profile
+from tool_lab.assembler.profiles import CHANGING, LOOK_UPS, Profile
 from tool_lab.assembler.types import FLAG, Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
@@ -42,8 +42,7 @@ from tool_lab.formats.values import at
 
 PLAIN = lexicon.words("plain")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
-# A look-up may well make a chart or play a sound, but it does none of these.
-MEDDLING = {s for s in CHANGING if ACTS.get(s) not in ("create", "play")} | stems_of_class("change")
+MEDDLING = (CHANGING | stems_of_class("change")) - stems_of_class("showing")
 REVERSALS = lexicon.words("reversal")
 JOINTS = lexicon.words("or", "nor")
 

@@ -35,6 +35,7 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
+from tool_lab.assembler.words import is_counted, stem
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -123,7 +124,8 @@ class Proposer:
 
     def in_place(self, one: Candidate, slot: Slot) -> Candidate | None:
         """The candidate as the words around it leave it, or None if they bar it."""
-        before = self.context.text.word(one.start - 1)
+        text = self.context.text
+        before = text.word(one.start - 1)
         is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
         if is_option and (is_barred or before in lexicon.words("denying_verb")):
@@ -132,6 +134,13 @@ class Proposer:
             return denied._replace(fault="is ruled out, which the argument cannot say")
         if before in slot.foreign_cues and one.kind in ("name", "quoted"):
             one = one._replace(fault=f"stands after {before!r}")
+        is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
+        is_count = is_id and is_counted(text, one.end)
+        if is_count and stem(before) not in slot.name_stems | self.profile.things:
+            one = one._replace(fault="is a count, and names nothing")  # unlike "order 7 includes"
+        is_old = before in lexicon.words("former") and text.word(one.end) in lexicon.words("to")
+        if is_option and is_old and "update" in self.profile.acts and before not in slot.cues:
+            return None  # as in "from high to low"
         # Any word fits a memo, which would thus account for a second payee.
         is_spare = one.family == "spans" and not slot.is_required and one.is_unannounced
         if is_spare and self.profile.is_guarded and one.kind in ("name", "phrase"):

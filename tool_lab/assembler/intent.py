@@ -23,9 +23,10 @@ from tool_lab.assembler.words import (
     stems_of_class,
 )
 
-SHORTEST_CLAUSE = 4  # tokens
+SHORTEST_CLAUSE = 3  # tokens
 BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
 BEFORE_COMMAND = lexicon.words("again", "lead", "and", "but")
+BEFORE_NOUN = lexicon.words("preposition") - lexicon.words("to")
 FARTHEST_OBJECT = 6  # tokens after its verb
 
 
@@ -35,7 +36,7 @@ def clause_spans(text: Text, shortest: int) -> tuple[range, ...]:
     for n in range(1, text.asked):
         word, following = text.words[n], text.word(n + 1)
         is_new_ask = following in ASKING or following in lexicon.words("clause_opener")
-        is_new_ask |= following in lexicon.words("act", "verb", "look_up")
+        is_new_ask |= following in lexicon.words("act", "operating", "verb", "look_up")
         is_and = word in lexicon.words("and")
         has_object = is_content(following) and text.word(n + 2) in lexicon.words("article", "the")
         is_new_ask |= is_and and has_object  # as in "and export the model"
@@ -112,7 +113,8 @@ def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     return is_relative and not knows_it and not has_target
 
 
-FORBIDS, EXCLUDES, DIFFERS = "forbids it", "rules it out", "asks for something else"
+FORBIDS, EXCLUDES = "forbids it or takes it back", "rules it out"
+DIFFERS = "asks for something else"
 MENTIONS, ENQUIRES = "mentions it, but does not plainly ask for it", "does not ask for a change"
 TRIGGERS = {"prohibition": FORBIDS, "cessation": FORBIDS, "retraction": FORBIDS, "no_denial": ""}
 TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES}
@@ -216,9 +218,11 @@ def is_asked_for(text: Text, opening: int, anchor: int, is_verb: bool, profile: 
 
 
 def is_noun(text: Text, token: int, profile: Profile) -> bool:
-    """As "order" is in "my order" and in "a pizza order"."""
+    """As "order" is in "my order", "a pizza order" and "for order 7"."""
     is_after_own = not text.opens_sentence(token) and text.stems[token - 1] in profile.vocabulary
-    return is_after_own or text.word(token - 1) in DETERMINERS
+    is_numbered = text.word(token - 1) in BEFORE_NOUN and text.word(token + 1).isdigit()
+    is_numbered &= not PARTICIPLE.fullmatch(text.words[token])
+    return is_after_own or is_numbered or text.word(token - 1) in DETERMINERS
 
 
 def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
@@ -226,7 +230,7 @@ def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
     verbs = places(mentions(text, profile.verbs) & ~verbatim, text)
     anchors = [n for n in verbs if not is_noun(text, n, profile)]
     has_verb = bool(anchors)
-    anchors = anchors or list(places(mentions(text, profile.things), text))[:1]
+    anchors = anchors or list(places(mentions(text, profile.things | profile.verbs), text))[:1]
     seen = set()
     for anchor in anchors:
         earlier = range(text.sentence_start(anchor), anchor)

@@ -16,11 +16,12 @@ from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
+    MULTIPLES,
     STOP,
     Text,
     is_content,
+    is_counted,
     is_known_verb,
-    stem,
     stems_of_class,
 )
 
@@ -29,9 +30,6 @@ HARMLESS |= {word for words in lexicon.words("cue") for word in words.split()} -
 INFLECTED = re.compile("|".join(language.INFLECTED for language in lexicon.LANGUAGES))
 # The grammar knows these, so one that it has left over after a number was not read with it.
 OF_AMOUNTS = lexicon.words("comparative", "squared", "cubed", "past_or_to") - STOP
-MULTIPLES = stems_of_class("denominator") | stems_of_class("implied_count")  # "halved", "pairs"
-PLURAL = re.compile(lexicon.LANGUAGES[0].PLURAL)
-MEASURES = MULTIPLES.union(*map(stems_of_class, ("unit", "scale", "small", "tens")))
 BINDING = lexicon.words("of", "to", "the", "relation")  # as in "the root of 9"
 CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class("unit")
 LATE = ("pm", "afternoon", "evening", "night")
@@ -118,14 +116,6 @@ def names_other_money(text: Text, value: Value, token: int) -> bool:
     letters = lexicon.meanings("short_form").get(text.words[token], letters)  # "Canadian"
     is_code = text.is_glued(value.first) if token < value.first else len(letters) == len(own)
     return own in CURRENCIES and is_code and letters.isupper() and not own.startswith(letters)
-
-
-def is_counted(text: Text, token: int) -> bool:
-    """Whether things that are counted start here: "cups", "people" or "decimal places"."""
-    token += text.word(token).endswith(tuple(lexicon.words("adjective_ending")))
-    word = text.word(token)
-    is_plural = word in lexicon.words("plural") or bool(PLURAL.fullmatch(word))
-    return is_plural and is_content(word) and stem(word) not in MEASURES
 
 
 def is_closed(text: Text, value: Value) -> bool:

@@ -91,4 +91,5 @@ class Profile:
         self.changes = not self.is_look_up and opens_with_verb(name, said)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
-        self.is_guarded = is_marked or not hint(tool, "readonly", default=act not in HARMFUL)
+        harms = act in HARMFUL or (self.changes and lexicon.words("paying").intersection(name))
+        self.is_guarded = is_marked or not hint(tool, "readonly", default=not harms)

@@ -114,6 +114,8 @@ class Slot:
         self.default = default_of(schema, self.description)
         # 1 if it is a lower bound, and -1 if it is an upper one
         self.sides = sides_of(name, told, self.sort in ("date", "time", "year"))
+        is_code = lexicon.meanings("sort").get("".join(words_in(name)[-1:])) == "code"
+        self.is_identifier = is_code and not re.search(lexicon.pattern("how_many"), told, re.I)
         self.is_number = self.type in ("integer", "number")
         self.units = units_wanted(name, self.description) if self.is_number else []
         self.units_of_all: list[Unit] = []  # the arguments of its object

@@ -161,3 +161,16 @@ def is_verb(text: Text, token: int) -> bool:
     is_participle |= word in lexicon.words("past")
     is_small = text.written(token).islower() or text.opens_sentence(token)
     return (is_placed or (is_participle and is_content(before))) and is_small
+
+
+PLURAL = re.compile(lexicon.LANGUAGES[0].PLURAL)
+MULTIPLES = stems_of_class("denominator") | stems_of_class("implied_count")  # "halved", "pairs"
+MEASURES = MULTIPLES.union(*map(stems_of_class, ("unit", "scale", "small", "tens")))
+
+
+def is_counted(text: Text, token: int) -> bool:
+    """Whether things that are counted start here: "cups", "people" or "decimal places"."""
+    token += text.word(token).endswith(tuple(lexicon.words("adjective_ending")))
+    word = text.word(token)
+    is_plural = word in lexicon.words("plural") or bool(PLURAL.fullmatch(word))
+    return is_plural and is_content(word) and stem(word) not in MEASURES

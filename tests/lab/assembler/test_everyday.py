@@ -197,11 +197,11 @@ class EverydayTest(unittest.TestCase):
 
     def test_a_look_up_does_not_answer_a_command_to_change_its_thing(self):
         menu = [tool("get_menu", "Get the menu of a cafe.", "cafe", cafe=of("integer"))]
-        for verb in ("Publish", "Unpublish", "Please raise", "Could you switch off"):
+        for verb in ("Publish", "Unpublish", "Please raise", "Could you switch off", "Create"):
             self.refuses(menu, "may not be meant", f"{verb} the menu of cafe 12. It is old.")
         for text in (
             "Grab the menu of cafe 12",
-            "Create a list of the menu of cafe 12",
+            "Open the menu of cafe 12",
             "I want to order lunch. Get the menu of cafe 12",
             "I want to order lunch. What is the menu of cafe 12?",
         ):
@@ -267,3 +267,42 @@ class EverydayTest(unittest.TestCase):
     def test_a_tools_own_verb_is_no_part_of_a_name(self):
         frame = [tool("frame_print", "Frame a print.", "title", title=of("string"))]
         self.assertEqual(calls("Hi. Frame Blue Harbour", frame)[0][1], {"title": "Blue Harbour"})
+
+    def test_a_count_is_no_identifier(self):
+        for kind in ("integer", "string"):
+            cancel = [tool("cancel_order", "Cancel an order.", "order_id", order_id=of(kind))]
+            self.refuses(cancel, "is a count", "Cancel 2 orders")
+            self.assertEqual(len(calls("Cancel order 2", cancel)), 1)
+        show = [tool("get_order", "Get an order.", "order_id", order_id=of("integer"))]
+        self.assertEqual(len(calls("Get what order 7 includes", show)), 1)
+        guests = of("integer", "The number of guests.")
+        book = [tool("book_table", "Book a table.", "guest_number", guest_number=guests)]
+        self.assertEqual(calls("Book a table for 3 adults", book)[0][1], {"guest_number": 3})
+
+    def test_the_old_setting_is_not_the_new_one(self):
+        speed = of("string", enum=["slow", "fast"])
+        fan = [tool("set_fan", "Set the fan's speed.", "speed", speed=speed)]
+        for old, new in (("slow", "fast"), ("fast", "slow")):
+            made = calls(f"Change the fan from {old} to {new}", fan)
+            self.assertEqual(made, [("set_fan", {"speed": new})])
+
+    def test_a_verb_as_a_noun_asks_for_nothing_by_itself(self):
+        deploy = [tool("deploy", "Deploy a service.", "service", service=of("string"))]
+        self.refuses(deploy, "does not ask", "The deploy of 'shop' failed")
+        self.assertEqual(calls("Deploy nothing", deploy), [])
+        self.assertTrue(calls("Deploy the service 'shop'", deploy))
+
+    def test_a_refund_is_a_payment(self):
+        fields = {"order_id": of("integer"), "amount": of("number", "In dollars.")}
+        refund = tool("issue_refund", "Refund an order.", "order_id amount", **fields)
+        show = tool("get_order", "Get an order.", "order_id", order_id=of("integer"))
+        self.refuses([refund], "may do harm", "Refund $5 for order 7, perhaps")
+        made = calls("Get order 8 and refund $5 for order 7", [show, refund])
+        self.assertEqual(
+            [given for _, given in made], [{"order_id": 8}, {"order_id": 7, "amount": 5}]
+        )
+
+    def test_no_value_is_asked_for_a_harmful_call_that_nobody_wants(self):
+        self.assertEqual(decide("Send money to Ann", [PAY]).missing, ("send_payment", "amount"))
+        self.assertIsNone(decide("Has the money reached the recipient Ann?", [PAY]).missing)
+        self.assertIsNone(decide("Money for the recipient Ann", [PAY]).missing)

@@ -188,12 +188,15 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     # So is one whose thing is named, against a shared verb: "set a timer" is no `set_volume`.
     whole = (o for o in options if o.profile.things and o.profile.things <= asked.stems)
     named = named or [option for option in whole if not option.lacks]
-    if named and may_refuse and asked.stems.isdisjoint(options[0].profile.things):
+    leader = options[0].profile
+    if named and may_refuse and asked.stems.isdisjoint(leader.things or leader.verbs):
         options.sort(key=lambda option: option is not named[0])
     best = options[0]
     is_relevant = best.relevance >= WEIGHTS["relevant"] or not may_refuse
     if best.filling is None or (best.lacks and may_refuse):
         is_meant = is_relevant or (best.fit > 0 and not objection)
+        # Nobody should be asked for the values of a harmful call that was not asked for.
+        is_meant &= not best.profile.is_guarded or bool(mentions(context.text, best.profile.verbs))
         return lacking(best.tool, best.lacks) if is_meant else unfit
     if not is_relevant:
         return unfit

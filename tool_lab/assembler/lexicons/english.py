@@ -260,6 +260,7 @@ INTENT: dict[str, Any] = {
     "reversal": "un de dis",
     "off": "off",
     "to": "to",
+    "former": "from",
     "since": "since",
     "participle_ending": "ing",
     "noun_ending": "ing ings ion",
@@ -310,12 +311,14 @@ INTENT: dict[str, Any] = {
     # These change something too, and have no synonyms.
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
         install enable activate pause resume mute post publish submit upload assign approve reject
-        invite archive merge deploy subscribe unsubscribe reset save call""",
+        invite archive merge deploy subscribe unsubscribe reset save call refund withdraw""",
+    "paying": "refund withdraw donate",
+    "showing": "open play listen watch",  # They may ask for a look-up.
     "act": {
         "buy": "buy purchase order",
         "book": "book reserve reservation schedule",
         "search": "search find look discover browse",
-        "create": "create add new make register",
+        "create": "create add new make register generate plot",
         "delete": "delete remove erase drop destroy wipe purge discard trash rid clear rm del",
         "cancel": "cancel abort revoke terminate kill stop disable deactivate",
         "update": "update change modify edit set",
@@ -336,7 +339,8 @@ SENTENCES: dict[str, Any] = {
         there these they this those through to too under until up upon us very via was we we'd we're
         were what what's when where whether which while who who's whom whose why will with within
         without would yes yet you your many additionally finally lastly next respectively
-        specifically currently really kindly like never suppose supposing imagine hypothetically""",
+        specifically currently really kindly like never nothing nobody everything suppose supposing
+        imagine hypothetically""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include including
         information interested know look looking make named need needs obtain plan planning prefer
@@ -464,6 +468,7 @@ SCHEMAS: dict[str, Any] = {
     },
     "name_order": {1: "{first,given}_name firstname", -1: "{last,family}_name lastname surname"},
     "counting": "count number num quantity limit top n k results",
+    "how_many": "number_of how_many",
     "twin": "first second third",
     "example": """{e.g,i.e}{,.} such_as like for_example example{,s} including option{,s}{,_are}
         can_be either""",
