@@ -5,6 +5,9 @@ from datetime import date
 
 from tests.lab.assembler.test_calls import calls, decide, of, tool
 from tests.lab.assembler.test_intent import DELETE
+from tool_lab.assembler.choosers.rules import by_rules
+from tool_lab.assembler.router import assembled
+from tool_lab.core.types import Catalog, Task
 
 ROOM = of("string", enum=["hall", "attic"])
 LAMPS = tool(
@@ -263,6 +266,28 @@ class EverydayTest(unittest.TestCase):
         ]:
             expected = [dict(zip(fields, arguments))] if arguments else []
             self.assertEqual(given(text, **fields), expected, text)
+
+    def test_a_unit_in_the_name_holds_beside_an_argument_for_units(self):
+        unit = of("string", "The unit of the answer.", enum=["km", "miles"])
+        pace = [tool("get_pace", "Get a pace.", "run_km", run_km=of("number"), unit=unit)]
+        self.assertEqual(calls("Get the pace for 1500 metres", pace)[0][1], {"run_km": 1.5})
+
+    def test_a_second_name_is_for_a_second_call(self):
+        names = {"author": of("string", "The name."), "series": of("string")}
+        books = [tool("find_books", "Find books.", "author", **names)]
+        made = calls("Find books by Ida Lund and by Tom Berg", books)
+        self.assertEqual(
+            [given for _, given in made], [{"author": "Ida Lund"}, {"author": "Tom Berg"}]
+        )
+
+    def test_values_that_could_trade_places_lower_the_confidence(self):
+        numbers = {"rows": of("integer"), "seats": of("integer")}
+        hall = [tool("get_hall", "Get a hall.", "rows seats", **numbers)]
+        signs = [
+            assembled(Task("1", f"Get a hall of {rest}", Catalog(hall)), by_rules).signs
+            for rest in ("rows 4 and seats 9", "4 and 9")
+        ]
+        self.assertEqual([one["values_could_trade"] for one in signs], [False, True])
 
     def test_a_tools_own_verb_is_no_part_of_a_name(self):
         frame = [tool("frame_print", "Frame a print.", "title", title=of("string"))]

@@ -250,6 +250,45 @@ class IntentTest(unittest.TestCase):
         self.assertEqual([len(calls(" ".join(asks[:n]), wait)) for n in (8, 9)], [8, 0])
         self.assertIn("more than 8", decide(" ".join(asks), wait).reason)
 
+    def test_more_tools_than_are_tried_give_no_call(self):
+        things = "tides winds clouds waves storms rains frosts".split()
+        tools = [tool(f"get_{thing}", f"Get the {thing}.", "") for thing in things]
+        asks = [f"Get the {thing}." for thing in things]
+        self.assertEqual(len(calls(" ".join(asks[:5]), tools)), 5)
+        self.assertIn("more than 6 tools", decide(" ".join(asks), tools).reason)
+
+    def test_a_difference_is_for_a_tool_that_takes_one(self):
+        for told, counts in {
+            "Set the heater.": [0, 0],
+            "Adjust the heater by a step.": [1, 1],
+        }.items():
+            heater = [tool("set_heater", told, "level", level=of("integer"))]
+            made = (calls(f"{verb} the heater level by 3", heater) for verb in ("Raise", "Boost"))
+            self.assertEqual(list(map(len, made)), counts, told)
+
+    def test_a_denial_has_its_limits(self):
+        pump = [tool("start_pump", "Start a pump.", "number", number=of("integer"))]
+        for text, count in {
+            "Start pump 3. Oh, don't.": 0,
+            "Start the no-drip pump number 3": 1,
+            "Don't wait - please start pump 3": 1,
+            "Don't dawdle, I need pump 3": 1,
+            "Never rush. Start pump 3": 1,
+        }.items():
+            self.assertEqual(len(calls(text, pump)), count, text)
+
+    def test_each_way_to_deny_a_flag(self):
+        flags = {"heated": of("boolean"), "no_pets": of("boolean")}
+        find = [tool("find_pool", "Find a pool.", "", **flags)]
+        for rest, arguments in {
+            "with heated off": {"heated": False},
+            "that is not big, deep, wide or heated": {"heated": False},
+            "with no pets": {"no_pets": True},
+            "that is heated. I don't mind the size": {"heated": True},
+            "whose size I don't mind, but heated": {"heated": True},
+        }.items():
+            self.assertEqual(calls(f"Find a pool {rest}", find), [("find_pool", arguments)], rest)
+
     def test_a_quotation_forbids_nothing(self):
         made = calls("Delete the file 'do not delete.txt'", [DELETE])
         self.assertEqual(made, [("delete_file", {"path": "do not delete.txt"})])

@@ -385,7 +385,7 @@ SENTENCES: dict[str, Any] = {
     "pronoun": "i i'm i'd i've i'll",
     "text_opener": "about for that saying says is to on with of",
     "into": "in to into",
-    "list_glue": "the a an also then for in at on of as well",
+    "list_glue": "the a an also then for in at on by of as well",
     "again": """also another second third then same again finally lastly similarly
         additionally""",
     "respectively": "respective respectively",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from math import fsum
 
 from tool_lab.assembler import lexicon
@@ -15,6 +15,7 @@ from tool_lab.assembler.weights import points
 from tool_lab.assembler.words import STOP, Text, is_content, stem, stems_of_class, words_in
 
 BEFORE, AFTER = 5, 3  # the tokens around a flag's words that can deny it
+BUT = lexicon.words("but")
 AFTER_PARTICLE = lexicon.words("preposition", "turn", "and")
 
 
@@ -47,7 +48,8 @@ def is_denied(context: Context, slot: Slot, place: int, around: range) -> bool:
     lacked = (stem(b) for a, b in zip(own_words, own_words[1:]) if a in lexicon.words("lack"))
     if lexicon.words("denial").intersection(words_in(slot.name)) or text.stems[place] in lacked:
         return False
-    is_after = any(lexicon.ending(text.words, n + 1, "denial") for n in range(around.start, place))
+    near = takewhile(lambda n: text.words[n] not in BUT, range(place - 1, around.start - 1, -1))
+    is_after = any(lexicon.ending(text.words, n + 1, "denial") for n in near)
     is_before = lexicon.words("false").intersection(text.words[place : around.stop])
     return bool(is_after or is_before or taken_by(context.denials) >> place & 1)
 
