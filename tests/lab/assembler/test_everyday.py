@@ -90,11 +90,13 @@ class EverydayTest(unittest.TestCase):
         told = ("The volume was 30", "We hate the volume at 30", "Imagine the volume at 30")
         self.refuses(HOME, "does not ask", *told, "Lowered the volume to 30")
 
-    def test_a_description_that_has_no_verb_changes_nothing(self):
+    def test_only_a_tool_with_a_changing_verb_refuses_a_question(self):
         for name, told, count in [
             ("brake_distance", "Brake distance of a car.", 1),
             ("brake_time", "What a car needs.", 1),
             ("saving_rate", "Saving rate.", 1),
+            ("skid_length", "Marks left behind.", 1),
+            ("set_limit", "Calculate and store the limit.", 0),
             ("brake_test", "Push the brake of a car.", 0),
         ]:
             own = [tool(name, told, "speed", speed=of("integer"))]
