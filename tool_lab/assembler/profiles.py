@@ -8,7 +8,9 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.weights import WEIGHTS
 from tool_lab.assembler.words import (
     DETERMINERS,
+    PLURAL,
     content_stems,
+    is_content,
     stem,
     stems_of_class,
     words_in,
@@ -20,6 +22,7 @@ from tool_lab.formats.values import at
 ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
 LOOK_UPS = stems_of_class("look_up")
 CHANGING = stems_of_class("operating").union(ACTS)
+BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
@@ -39,14 +42,17 @@ def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
 
 
 def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
-    """A verb that is in no list shows itself by its object: "Prime a pump", or "Grind beans" for
-    `grind_beans`. "Weight of a beam" only says what the tool returns."""
+    """A verb that is in no list shows itself by its object: "Prime a pump", "Grinds beans", or
+    "Grind beans" for `grind_beans`. "Weight of a beam" only says what the tool returns."""
     endings = tuple(lexicon.words("noun_ending"))  # as in `stopping_distance`
     verbs = [stem(word) for word in name[:1] + said[:1] if not word.endswith(endings)]
-    is_name = len(name) > 1 and list(map(stem, name[:2])) == list(map(stem, said[:2]))
-    is_name = is_name and bool(verbs) and lexicon.words("of", "lasting").isdisjoint(said[2:3])
-    has_object = DETERMINERS.intersection(said[1:2]) and said[0] not in lexicon.words("question")
-    return bool(CHANGING.intersection(verbs) or is_name or has_object)
+    if CHANGING.intersection(verbs) or not said[1:]:
+        return bool(CHANGING.intersection(verbs))
+    if said[1] in BEFORE_OBJECT:
+        return said[0] not in lexicon.words("question")
+    is_name = all(stem(own) == stem(told) for own, told in zip(name[:2], said)) and bool(verbs)
+    is_bare = is_content(said[1]) and lexicon.words("of", "lasting").isdisjoint(said[2:3])
+    return is_bare and (is_name or bool(PLURAL.fullmatch(said[0])))
 
 
 class Profile:
@@ -71,7 +77,9 @@ class Profile:
         # Whether an argument may itself say "off".
         self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())
 
-        name = words_in(" ".join(reversed(tool.name.split("."))))  # `order.track` orders nothing.
+        group, _, last = tool.name.rpartition(".")  # `order.track` orders nothing.
+        own = words_in(last)
+        name = own + words_in(" ".join(reversed(group.split("."))))
         said = words_in(opening)
         said = said[lexicon.starting(said, 0, "preamble") :]
         known = known_verbs(name, said)
@@ -88,7 +96,7 @@ class Profile:
         act, is_marked = ACTS.get("".join(known[:1])), hint(tool, "destructive", default=False)
         # A look-up only finds or works out something. Any other verb is taken to change something.
         self.is_look_up = hint(tool, "readonly", default=not LOOK_UPS.isdisjoint(known[:1]))
-        self.changes = not self.is_look_up and opens_with_verb(name, said)
+        self.changes = not self.is_look_up and opens_with_verb(own, said)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
         harms = act in HARMFUL or (self.changes and lexicon.words("paying").intersection(name))

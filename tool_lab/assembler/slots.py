@@ -118,7 +118,9 @@ class Slot:
         self.is_identifier = is_code and not re.search(lexicon.pattern("how_many"), told, re.I)
         self.is_number = self.type in ("integer", "number")
         self.units = units_wanted(name, self.description) if self.is_number else []
+        self.calendar_part = calendar_part(name)
         self.units_of_all: list[Unit] = []  # the arguments of its object
+        self.parts_of_all: set[str] = set()  # and their calendar parts
         self.currencies: list[str] = []  # the only ones that another argument allows
 
 
@@ -143,6 +145,7 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
     for slot in slots:
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.units_of_all, slot.currencies = units, currencies
+        slot.parts_of_all = {other.calendar_part for other in slots}
         if not units_wanted(slot.name, ""):  # `distance_km` is in km, whatever the other says.
             slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
     return slots
@@ -182,6 +185,13 @@ def sort_of(name: str, told: str, schema_format: str) -> str:
                 return "path"
             return "place" if is_place else str(sort)
     return ""
+
+
+def calendar_part(name: str) -> str:
+    """As `hour` for the argument `start_hour`, but nothing for `hours` or `per_hour`."""
+    words = words_in(name)
+    is_rate = not words or lexicon.words("per").intersection(words)
+    return "" if is_rate else str(lexicon.meanings("calendar_part").get(words[-1], ""))
 
 
 def sides_of(name: str, told: str, is_timed: bool) -> frozenset[int]:

@@ -95,7 +95,10 @@ class EverydayTest(unittest.TestCase):
             ("brake_distance", "Brake distance of a car.", 1),
             ("brake_time", "What a car needs.", 1),
             ("saving_rate", "Saving rate.", 1),
-            ("skid_length", "Marks left behind.", 1),
+            ("brake_job", "Tightens brake cables.", 0),
+            ("brake_job", "Tighten one brake.", 0),
+            ("car.brake", "Brake hard.", 0),
+            ("skid_length", "Rubber left behind.", 1),
             ("set_limit", "Calculate and store the limit.", 0),
             ("brake_test", "Push the brake of a car.", 0),
         ]:
@@ -244,6 +247,14 @@ class EverydayTest(unittest.TestCase):
             for month in ("February 2026", "last month")[: 2 if arguments else 1]:
                 made = calls(f"Get the report for {month}", report, today=MONDAY)
                 self.assertEqual(made, [("get_report", arguments)] if arguments else [], month)
+
+    def test_a_part_of_a_date_or_a_time_does_not_stand_for_the_whole(self):
+        logs = [tool("delete_logs", "Delete logs.", "year", year=of("integer"))]
+        self.refuses(logs, "a month that no argument takes", "Delete the logs of last month")
+        self.refuses(logs, "a day that no argument takes", "Delete the logs of yesterday")
+        alarm = [tool("set_alarm", "Set an alarm.", "hour", hour=of("integer"))]
+        self.refuses(alarm, "a minute that no argument takes", "Set an alarm for 7:30 pm")
+        self.assertEqual(calls("Set an alarm for 7 pm", alarm), [("set_alarm", {"hour": 19})])
 
     def test_values_as_people_write_them(self):
         def given(text, **fields):

@@ -82,6 +82,7 @@ NUMBERS: dict[str, Any] = {
     "vague": """{,a_}few several {,a_}couple{,_of} {dozens,hundreds,thousands,millions}{,_of}
         lots_of a_while""",
     "some": "some",
+    "quantifier": "one two all each any several",
     "vague_after": "or_so ish -_ish odd -_odd something and_a_bit and_change",
     "comparison": {
         1: f"{MORE}_than {{no,not}}_{LESS}_than at_least above over exceeding",

@@ -13,12 +13,12 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.dates import WHOLE_MONTH
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
-from tool_lab.assembler.grammar.phrases import DATE, Value
+from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Text, is_content, stem, stems_of_class, words_in
+from tool_lab.assembler.words import Text, is_content, stem, stems_of_class
 
 ONLY_A_BOUND = "is only a bound"
 
@@ -53,13 +53,6 @@ NO_UNITS = lexicon.words("no_unit", "by_sign")
 LARGEST = 10**100
 
 
-def calendar_part(slot: Slot) -> str:
-    """As `hour` for the argument `start_hour`, but nothing for `hours` or `per_hour`."""
-    words = words_in(slot.name)
-    is_rate = not words or lexicon.words("per").intersection(words)
-    return "" if is_rate else str(lexicon.meanings("calendar_part").get(words[-1], ""))
-
-
 def percent_readings(slot: Slot, amount: Fraction) -> list[Reading]:
     told = f"{slot.name} {slot.description}"
     says_percent = bool(AS_PERCENT.search(told))
@@ -89,7 +82,7 @@ def in_slots_unit(slot: Slot, quantity: Quantity) -> Reading | None:
 
 def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
     is_year = quantity.amount.denominator == 1 and quantity.amount.numerator in YEARS
-    if calendar_part(slot) == "year":
+    if slot.calendar_part == "year":
         fit = points(year_for_year=is_year, other_for_year=not is_year)
     else:  # "The season's year" is a year all the same.
         is_other = stems_of_class("calendar_part").isdisjoint(slot.cues)
@@ -172,7 +165,7 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         only_number=len(context.quantities) == 1 and value.is_bare,
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
-        inside_date=bool(is_dated) and calendar_part(slot) != "year",
+        inside_date=bool(is_dated) and slot.calendar_part != "year",
         **{reading.form: True} if reading.form != "plain" else {},
     )
 
@@ -213,14 +206,18 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
 
 def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     """The hour of "5 pm" or the month of "3 May 2027". Its other parts may take the same words."""
-    part = calendar_part(slot)
+    part = slot.calendar_part
     for moment in context.moments if part else ():
+        finest = "day" if moment.kind == DATE else "hour"
         if moment.fault == WHOLE_MONTH and part != "day":
-            moment = moment._replace(fault="", is_loose=False)
+            moment, finest = moment._replace(fault="", is_loose=False), "month"
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
+            if moment.kind == TIME and not moment.fault and moment.readings[0].minute:
+                finest = "minute"
+            lost = "" if finest in slot.parts_of_all else f"has a {finest} that no argument takes"
             evidence = points(part_of_moment=True, announced=near(moment))
-            reading = Reading(number, evidence, moment.fault, "dates")
+            reading = Reading(number, evidence, moment.fault or lost, "dates")
             made = value_candidate(context, slot, moment, reading)
             yield made._replace(tokens=0, leans_on=moment.tokens)
 
