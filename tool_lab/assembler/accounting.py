@@ -161,9 +161,11 @@ class Account:
         on the kitchen fan". Any question may get a look-up, but not "close my account"."""
         text = self.text
         is_named = not profile.things or mentions(text, profile.marks)
+        if profile.changes and is_named:
+            return []
         if profile.changes:
             asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
-            return [n for n in self.content_left if text.sentences[n] in asking and not is_named]
+            return [n for n in self.content_left if text.sentences[n] in asking]
         verbs = [n for n, _ in self.commands]
         if has_question(text) or not all(n in self.content_left for n in verbs):
             return []
@@ -173,8 +175,8 @@ class Account:
 
     def for_other_tools(self) -> list[int]:
         """The words left over that are in the name of a tool which is not called."""
-        things = {s for profile in self.context.profiles.values() for s in profile.things}
-        return [n for n in self.content_left if self.text.stems[n] in things - self.things]
+        others = {s for one in self.context.profiles.values() for s in one.things} - self.things
+        return [n for n in self.content_left if self.text.stems[n] in others]
 
     def ignores_a_command(self) -> bool:
         things = mentions(self.text, self.things)

@@ -58,7 +58,7 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
                     is_next = offer.start - earlier[offer.kind].bit_length() == 1
                     # In "runs 7 and 8", the 8 is not for whatever argument may follow.
                     is_next &= argument.is_required or bool(offer.needs)
-                    gain += total(in_schemas_order=True, next_in_order=is_next)
+                    gain += WEIGHTS["in_schemas_order"] + WEIGHTS["next_in_order"] * is_next
                 grown.append((score + gain, values, tokens, offer))
         grown.sort(key=lambda step: -step[0])
         del grown[width:]

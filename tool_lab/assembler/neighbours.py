@@ -181,10 +181,10 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
     is_action |= word.endswith(tuple(lexicon.words("participle_ending")))
     if is_action or text.word(token - 1) in lexicon.words("speaker"):
         return True
-    # A date and its time go together, with or without a T.
-    others = taken_by(m for m in account.context.moments if QUANTITY != value.kind != m.kind)
-    if others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1):
-        return True
+    if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
+        others = taken_by(m for m in account.context.moments if m.kind != value.kind)
+        if others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1):
+            return True
     return (may_precede if is_before else may_follow)(account, value, token)
 
 

@@ -46,8 +46,10 @@ def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
     "Grind beans" for `grind_beans`. "Weight of a beam" only says what the tool returns."""
     endings = tuple(lexicon.words("noun_ending"))  # as in `stopping_distance`
     verbs = [stem(word) for word in name[:1] + said[:1] if not word.endswith(endings)]
-    if CHANGING.intersection(verbs) or not said[1:]:
-        return bool(CHANGING.intersection(verbs))
+    if CHANGING.intersection(verbs):
+        return True
+    if len(said) < 2:
+        return False
     if said[1] in BEFORE_OBJECT:
         return said[0] not in lexicon.words("question")
     is_name = all(stem(own) == stem(told) for own, told in zip(name[:2], said)) and bool(verbs)
@@ -85,7 +87,8 @@ class Profile:
         known = known_verbs(name, said)
         self.acts = {ACTS[s] for s in known if s in ACTS}
         has_two = lexicon.words("or").intersection(said[1:2])  # "Move or rename a file."
-        self.verbs = {*(known or map(stem, name[:1])), *map(stem, said[: 3 if has_two else 1 : 2])}
+        told_verbs = said[:1] + (said[2:3] if has_two else ())
+        self.verbs = {*(known or map(stem, name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         told = takewhile(lambda word: word not in lexicon.words("preposition"), said[:OBJECT_ENDS])

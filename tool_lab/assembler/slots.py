@@ -142,11 +142,13 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
         if units and slot.type == "string" and slot.name_stems & stems_of_class("unit_argument")
         for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
+    calendar_parts = {slot.calendar_part for slot in slots}
     for slot in slots:
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.units_of_all, slot.currencies = units, currencies
-        slot.parts_of_all = {other.calendar_part for other in slots}
-        if not units_wanted(slot.name, ""):  # `distance_km` is in km, whatever the other says.
+        slot.parts_of_all = calendar_parts
+        # `distance_km` is in km, whatever the other says.
+        if chosen_apart and not units_wanted(slot.name, ""):
             slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
     return slots
 

@@ -13,7 +13,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar.dates import WHOLE_MONTH
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
-from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
+from tool_lab.assembler.grammar.phrases import DATE, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
@@ -84,7 +84,7 @@ def bare_reading(slot: Slot, quantity: Quantity) -> Reading:
     is_year = quantity.amount.denominator == 1 and quantity.amount.numerator in YEARS
     if slot.calendar_part == "year":
         fit = points(year_for_year=is_year, other_for_year=not is_year)
-    else:  # "The season's year" is a year all the same.
+    else:  # A round one is as likely to be an amount, and "the season's year" is a year.
         is_other = stems_of_class("calendar_part").isdisjoint(slot.cues)
         fit = points(year_for_other=is_year and is_other and quantity.amount % 100 != 0)
     return Reading(quantity.amount, fit, quantity.fault)
@@ -204,17 +204,21 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
     yield from moment_parts(context, slot, near)
 
 
+def finest_part(moment: Value) -> str:
+    if moment.kind == DATE:
+        return "month" if moment.fault == WHOLE_MONTH else "day"
+    return "minute" if not moment.fault and moment.readings[0].minute else "hour"
+
+
 def moment_parts(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     """The hour of "5 pm" or the month of "3 May 2027". Its other parts may take the same words."""
     part = slot.calendar_part
     for moment in context.moments if part else ():
-        finest = "day" if moment.kind == DATE else "hour"
+        finest = finest_part(moment)
         if moment.fault == WHOLE_MONTH and part != "day":
-            moment, finest = moment._replace(fault="", is_loose=False), "month"
+            moment = moment._replace(fault="", is_loose=False)
         if (moment.kind == DATE) == (part in ("year", "month", "day")) and not moment.is_loose:
             number = 0 if moment.fault else getattr(moment.readings[0], part)
-            if moment.kind == TIME and not moment.fault and moment.readings[0].minute:
-                finest = "minute"
             lost = "" if finest in slot.parts_of_all else f"has a {finest} that no argument takes"
             evidence = points(part_of_moment=True, announced=near(moment))
             reading = Reading(number, evidence, moment.fault or lost, "dates")
