@@ -256,6 +256,10 @@ class EverydayTest(unittest.TestCase):
         self.refuses(alarm, "a minute that no argument takes", "Set an alarm for 7:30 pm")
         self.assertEqual(calls("Set an alarm for 7 pm", alarm), [("set_alarm", {"hour": 19})])
 
+    def test_an_unknown_suffix_is_not_dropped_from_a_number(self):
+        quota = [tool("set_quota", "Set the quota.", "quota", quota=of("number"))]
+        self.refuses(quota, "no unit that it knows", "Set the quota to 5gigs")
+
     def test_values_as_people_write_them(self):
         def given(text, **fields):
             own = tool("get_answer", "Get the answer.", " ".join(fields), **fields)

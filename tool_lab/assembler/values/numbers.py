@@ -135,7 +135,8 @@ def is_inside_code(text: Text, value: Value) -> bool:
 def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     """A word after a bare number, which may be a unit or a scale that the lexicon lacks."""
     word = context.text.word(value.last)
-    if not slot.units or not is_full_word(word) or word in NO_UNITS:
+    is_suffix = context.text.is_glued(value.last) and len(word) > 1
+    if not (slot.units or is_suffix) or not is_full_word(word) or word in NO_UNITS:
         return ""
     why = f"is followed by {brief(word)}, which is no unit that it knows"
     return "" if stem(word) in context.tools_stems else why
