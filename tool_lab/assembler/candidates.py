@@ -28,7 +28,7 @@ from tool_lab.assembler.types import (
 )
 from tool_lab.assembler.values.flags import switch_positions, truth_of
 from tool_lab.assembler.values.lists import joined, list_candidates, list_of
-from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
+from tool_lab.assembler.values.moments import NO_TIME, duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
 from tool_lab.assembler.values.options import option_candidates, unnamed
 from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
@@ -147,7 +147,9 @@ class Proposer:
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)
-        if self.profile.is_look_up and is_bound and "other_bound" not in one.evidence:
+        is_bound &= "other_bound" not in one.evidence
+        is_start = one.fault == NO_TIME and slot.sides == {1}  # nor by starting at midnight
+        if self.profile.is_look_up and (is_bound or is_start):
             one = one._replace(fault="")
         if self.profile.is_look_up and "same_bound" in one.evidence:
             one = one._replace(needs=0)

@@ -86,6 +86,7 @@ def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value
         elif other.tokens & account.taken:  # as in "five foot ten" and "nineteen eighty"
             is_spelt = text.words[left.last - 1].isalpha() or text.words[right.first].isalpha()
             is_stray = left.last == right.first and right.is_bare and is_spelt
+            is_stray &= not right.tokens & account.context.in_dates  # unlike "tomorrow 5 pm"
         else:
             is_implied = value.unit and other.measures == value.measures  # as "an hour" is
             is_stray = bool(is_implied or other in account.unused)

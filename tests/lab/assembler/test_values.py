@@ -129,6 +129,39 @@ class EnglishTest(ValuesCase):
         moment = {"tomorrow at 5 pm": "2026-03-12T17:00:00Z", "tomorrow": None, "5 pm": None}
         self.means(of("string", format="date-time"), moment)
 
+    def test_a_small_hour_needs_its_half_of_the_day(self):
+        self.refuses(CLOCK, "1:15|3:30|5:45")
+        self.means(CLOCK, {"03:30": "03:30", "3:30 pm": "15:30", "6:30": "06:30", "3h30": "03:30"})
+
+    def test_a_time_may_follow_its_date_at_once(self):
+        self.means(
+            of("string", "As YYYY-MM-DD HH:MM."),
+            {
+                "tomorrow 5pm": "2026-03-12 17:00", "Friday 09:15": "2026-03-13 09:15",
+                "7 May 11:00": "2026-05-07 11:00", "May, 7th 2027 8 am sharp": "2027-05-07 08:00",
+                "8/May 2 am": "2026-05-08 02:00", "Friday night at 11": "2026-03-13 23:00",
+            },
+        )  # fmt: skip
+
+    def test_a_night_has_two_dates(self):
+        self.refuses(
+            of("string", format="date-time"),
+            "tonight at midnight|midnight on Friday|Friday night at 1|24:00 on May 3",
+        )
+
+    def test_only_a_search_starts_at_midnight(self):
+        start = of("string", "As YYYY-MM-DD HH:MM.")
+        for verb, made in {"List": [{"start": "2026-03-12 00:00"}], "Book": []}.items():
+            calls = [tool(f"{verb}_calls", f"{verb} calls.", "start", start=start)]
+            decision = decide(f"{verb} calls from tomorrow", calls, today=WEDNESDAY)
+            self.assertEqual([call.arguments for call in decision.calls], made)
+
+    def test_signs_and_letters_beside_a_number(self):
+        self.means(SECONDS, {"2h30": 9000, "1:02:03": 3723, "1:30": None})
+        self.means(of("number"), {"minus-5": -5, "1.5MM": 1.5e6, "$2T": 2e12, "EUR 40": 40})
+        self.means(of("number", "In metres."), {"15MM": 0.015})
+        self.refuses(of("number"), "a baker's dozen")
+
     def test_quoted_text_stands_as_it_is(self):
         texts = ["^x+", "x^2 + 1", "Do not go.", "cities", "TX"]
         self.means(of("string", "Such as 'Cities'."), {f'"{text}"': text for text in texts})

@@ -180,8 +180,8 @@ DATE_RULES = [
     Rule("year", "spelt nth year_word", lambda spelt, n: within(1900, 2100)(spelt.value + n)),
     Rule("short_year", "figures", full_year),
     Rule("month_name", "month dot?"),
-    Rule("month_day", "month_name the? day", lambda month, day: (month, day)),
-    Rule("month_day", "the? day day_word? of|dash? month_name", lambda day, month: (month, day)),
+    Rule("month_day", "month_name comma|the? day", lambda month, day: (month, day)),
+    Rule("month_day", "the? day day_word? of|dash|slash? month_name", lambda n, month: (month, n)),
     Rule("month_day", "holiday"),
     Rule("which_year", "of? which unit", lambda which, unit: which if unit == "year" else None),
     Rule("some_month", "month_name of|comma? year?", lambda month, year=None: (month, year, 0)),
@@ -256,8 +256,8 @@ def time_of(reading: Reading) -> time:
     return time(*divmod(minutes, 60), second)
 
 
-def clock_in_digits(numbers: tuple[int, int, int], is_sure: bool = True) -> Reading:
-    hour, minute, second = numbers
+def clock_in_digits(parts: tuple[int, int, int, bool]) -> Reading:
+    hour, minute, second, is_sure = parts
     return Reading(hour, 60 * minute + second if second < 60 else 3600, is_sure)
 
 

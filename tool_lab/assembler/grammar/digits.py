@@ -49,7 +49,7 @@ def is_minus(text: Text, dash: int) -> bool:
     if text.is_glued(dash + 1):
         return not (text.is_glued(dash) and (before.isalnum() or before in ")%"))
     is_formula = text.word(dash - 2) == "^" or (len(before) == 1 and text.is_glued(dash - 1))
-    return text.words[dash] == "−" or before in lexicon.words("link") or is_formula
+    return text.words[dash] == "−" or before in lexicon.words("link", "lasting") or is_formula
 
 
 def numerals(text: Text, mark: str) -> Iterator[Phrase]:
@@ -120,5 +120,8 @@ def digit_phrases(text: Text) -> Iterator[Phrase]:
             yield Phrase("date_digits", *text.tokens(*match.span()), parts)
     for match in CLOCK.finditer(text.source):
         numbers = int(match[1]), int(match[3]), int(match[4] or 0)
+        is_sure = match[2] == "h" or match[1] not in language.HOURS_IN_DOUBT
         kind = "dotted_time" if match[2] == "." else "time_digits"
-        yield Phrase(kind, *text.tokens(*match.span()), numbers)
+        yield Phrase(kind, *text.tokens(*match.span()), (*numbers, is_sure))
+        if match[2] == "h" or match[4]:  # "2h30" and "1:30:00" may also say how long.
+            yield Phrase("stopwatch", *text.tokens(*match.span()), numbers)

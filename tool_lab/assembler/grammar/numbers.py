@@ -73,7 +73,7 @@ NUMBER_RULES = [
     Rule("unsigned", "broken of? article? scale", lambda n, scale: n * scale),
     Rule("unsigned", "digits glued_scale", lambda n, scale: n * scale),
     Rule("number", "unsigned"),
-    Rule("number", "minus unsigned", lambda n: -n),
+    Rule("number", "minus dash? unsigned", lambda n: -n),
     Rule("nth", "ordinal"),
     Rule("nth", "tens dash? ordinal", lambda tens, n: tens + n if n < 10 else None),
     Rule("nth", "nth_digits"),
@@ -149,6 +149,10 @@ def with_cents(dollars: Quantity, cents: Fraction) -> Quantity | None:
     return compound(dollars, quantity(cents, UNITS["cent"]))
 
 
+def on_stopwatch(numbers: tuple[int, int, int]) -> Quantity:
+    return Quantity(tuple((Fraction(n), UNITS[u]) for n, u in zip(numbers, ("h", "min", "s"))))
+
+
 QUANTITY_RULES = [
     Rule("measure", "number dash|filler? any_unit", quantity),
     Rule("measure", "part of? article simple_unit", quantity),
@@ -161,6 +165,7 @@ QUANTITY_RULES = [
     Rule("measure", "measure and|with_part part", with_a_part),
     Rule("measure", "vague|some of? filler? simple_unit", vague),
     Rule("amount", "measure"),
+    Rule("amount", "stopwatch", on_stopwatch),
     Rule("amount", "amount and? measure", compound),
     Rule("amount", "amount comma and? measure", after_comma),
     Rule("amount", "measure digits in", with_inches),

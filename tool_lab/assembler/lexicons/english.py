@@ -7,12 +7,13 @@ from typing import Any
 
 LETTERS = "a-z"
 DECIMAL_MARK, IS_DAY_FIRST = ".", False
+HOURS_IN_DOUBT = ("1", "2", "3", "4", "5")  # "3:30" is seldom at night, unlike "03:30".
 ENDINGS = (
     r"(?<=...)(?:(?:ation|ator|ment|ion|er|or|al)(?:s|ing|ed)?|ating|ated|ates?|ings?|ies?|ied|ed|es"
     r"|ly|y|e|(?<!s)s)$"
 )
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
-INFLECTED = r"\w\w\w(?:[^su]s|ing|ed)$"
+INFLECTED = r"\w\w\w(?:[^su']s|ing|ed)$"
 PLURAL = r"\w\w+[^sui]s"
 PAST_TENSE = r"\w\w+[^e]ed|sent|bought|sold|paid|made|wrote|written|ran|took|gave|built"
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
@@ -45,8 +46,9 @@ NUMBERS: dict[str, Any] = {
         10**9: "billion{,s} bn",
         10**12: "trillion{,s}",
     },
-    "scale_letter": {10**3: "k K", 10**6: "M", 10**9: "B G"},
-    "money_letter": {10**6: "m", 10**9: "b"},
+    "scale_letter": {10**3: "k K", 10**6: "M MM", 10**9: "B G"},
+    "currency": {code: code.lower() for code in ("USD", "EUR", "GBP", "JPY", "CNY", "INR", "RUB")},
+    "money_letter": {10**6: "m mm mn", 10**9: "b", 10**12: "T"},
     "ordinal": ORDINALS,
     "ordinal_ending": "st nd rd th",
     "denominator": {
@@ -224,6 +226,7 @@ MOMENTS: dict[str, Any] = {
         "night": "{,at_,in_the_}night tonight",
     },
     "half_letter": {"am": "a", "pm": "p"},
+    "overnight": "night tonight midnight",
     "named_hour": {0: "{,12_}midnight", 12: "{,12_}noon midday"},
     "oclock": "o_'_clock o_\"_clock o_clock oclock",
     "past_or_to": {1: "past after", -1: "to till til before"},
@@ -302,7 +305,7 @@ INTENT: dict[str, Any] = {
         it's its if between should would will can could number level only there's got saw found""",
     "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had against through most should would will can among across
-        off""",
+        off sharp""",
     "look_up": """get find search look fetch retrieve list show check query calculate compute
         estimate predict convert determine solve return provide analyze identify read view recommend
         forecast simulate compare count evaluate perform track locate describe obtain detect

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 LETTERS = "а-я"
-DECIMAL_MARK, IS_DAY_FIRST = ",", True
+DECIMAL_MARK, IS_DAY_FIRST, HOURS_IN_DOUBT = ",", True, ()
 ENDINGS = (
     r"(?<=^[а-я]{2})[аеуы]$|(?<=...)(?:[аеиыя](?:ть|л[ао]?|й?те)|[аи]ли|[ая]й|ьте|[ая]ми|[ео]го|[ео]му|[иы][емхй]|[иы]ми|[ео][вейм]|ая"
     r"|яя|[ую]ю|[ая][мх]|[иь][еиюяй]|[аеийоуыьюя])(?:ся|сь)?$"
@@ -209,6 +209,7 @@ MOMENTS: dict[str, Any] = {
         "evening": "вечера вечером",
         "night": "ночи ночью",
     },
+    "overnight": "полноч{ь,и} полуночи",
     "named_hour": {0: "полноч{ь,и} полуночи", 12: "полдень полудн{я,ю}"},
     "of_hour": {n: f"{stem}ого" for n, stem in ORDINAL_STEMS.items() if n < 13} | {3: "третьего"},
     "short_of": "без",

@@ -17,9 +17,11 @@ from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.numbers import Reading, value_candidate
 from tool_lab.assembler.weights import points
+from tool_lab.assembler.words import Text, places
 
 TODAY = re.compile(lexicon.pattern("the_present"), re.I)
 FARTHEST = 5  # tokens between a date and its time
+NO_TIME, DAWN = "gives no time of day", time(6)
 
 
 def time_beside(context: Context, day: Value) -> Value | None:
@@ -39,8 +41,15 @@ def tokens_of_time(context: Context, day: Value, form: str) -> int:
     return clock.tokens | sum(1 << n for n in around if context.text.word(n) in marks)
 
 
+def is_overnight(text: Text, day: Value, clock: Value) -> bool:
+    """As "Friday at midnight", "tonight at 1" and "Friday 24:00" are."""
+    words = {text.words[n] for n in places(day.tokens | clock.tokens, text)}
+    is_named = text.words[clock.first] == "24" or not lexicon.words("overnight").isdisjoint(words)
+    return is_named and clock.readings[0] < DAWN
+
+
 def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str, str]:
-    """The moment's text, and its fault. Only a period's start is taken to be at midnight."""
+    """The moment's text, and its fault."""
     if moment.fault and (moment.fault != WHOLE_MONTH or "D" in form or "H" in form):
         return "", moment.fault
     if moment.kind == TIME:
@@ -49,7 +58,9 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
     clock = time_beside(context, moment) if "H" in form else None
     if clock and clock.fault:
         return "", f"has a time that {clock.fault}"
-    fault = "gives no time of day" if "H" in form and not clock and slot.sides != {1} else ""
+    if clock and is_overnight(context.text, moment, clock):
+        return "", "has a time that may be in the night before or the night after"
+    fault = NO_TIME if "H" in form and not clock else ""
     return formatted(moment.readings[0], clock.readings[0] if clock else time(), form), fault
 
 
