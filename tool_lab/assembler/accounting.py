@@ -17,12 +17,14 @@ from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, Value
 from tool_lab.assembler.intent import (
     EXCLUDES,
     Scope,
+    clause_spans,
     commands,
     has_question,
+    head_of,
     mentions,
     polite_tokens,
 )
-from tool_lab.assembler.profiles import CHANGING, LOOK_UPS, Profile
+from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
 from tool_lab.assembler.types import FLAG, Candidate, Choice, Plan, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
@@ -34,7 +36,6 @@ from tool_lab.assembler.words import (
     folded,
     is_content,
     places,
-    stem,
     stems_of_class,
 )
 from tool_lab.core.wording import listing
@@ -42,8 +43,13 @@ from tool_lab.formats.values import at
 
 PLAIN = lexicon.words("plain")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
-MEDDLING = (CHANGING | stems_of_class("change")) - stems_of_class("showing")
-REVERSALS = lexicon.words("reversal")
+HANDLING = stems_of_class("handling") | stems_of_class("change")
+SHOWING = stems_of_class("showing")
+TURNS, PAUSES = ("proviso", "deferral", "later", "turn", "or", "exclusion"), ",.;?!(—\n"
+SUBJECTS = lexicon.words("definite", "subject")
+ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
+REASONS = lexicon.words("reason", "asking_word")
+LONGEST_REMARK = 4  # words
 JOINTS = lexicon.words("or", "nor")
 
 
@@ -70,7 +76,7 @@ class Account:
             if self.text.between(value.first, value.last) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
-        polite = polite_tokens(self.text)
+        self.polite = polite = polite_tokens(self.text)
         self.explained = self.taken | self.of_tools | polite
         self.commands = list(commands(self.text, polite))
 
@@ -78,8 +84,16 @@ class Account:
     def content_left(self) -> list[int]:
         return [n for n in places(~self.explained, self.text) if is_content(self.text.words[n])]
 
+    def is_turn(self, token: int) -> bool:
+        timed = (v for v in self.context.values if v.kind != QUANTITY or v.readings[0].is_duration)
+        is_known = self.text.words[token] in PAUSES or taken_by(timed) >> token & 1
+        return bool(is_known or lexicon.starting(self.text.words, token, *TURNS))
+
     def swallowed(self, value: Candidate) -> int:
         """The small words and dates in a run of plain text, as "but" in "all but the first"."""
+        if value.kind == "dictated":  # Where it turns, it may be the request again.
+            turns = (n for n in places(value.tokens, self.text) if self.is_turn(n))
+            return bits(next(turns, value.end), value.end)
         inner = places(value.tokens if value.kind == "phrase" else 0, self.text)
         dates = value.tokens & self.context.in_dates if value.kind in ("phrase", "name") else 0
         return dates | sum(1 << n for n in inner if self.text.words[n] in STOP)
@@ -157,21 +171,53 @@ class Account:
                     yield text.between(n, noun + 1)
 
     def other_business(self, profile: Profile) -> list[int]:
-        """If the request never names the tool's thing, the words left over may name another: "turn
-        on the kitchen fan". Any question may get a look-up, but not "close my account"."""
+        """For a tool that changes something. If the request never names its thing, the words left
+        over may name another: "turn on the kitchen fan"."""
         text = self.text
-        is_named = not profile.things or mentions(text, profile.marks)
-        if profile.changes and is_named:
-            return []
-        if profile.changes:
-            asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
-            return [n for n in self.content_left if text.sentences[n] in asking]
-        verbs = [n for n, _ in self.commands]
+        if not profile.things or mentions(text, profile.marks):
+            owners = [n for n in self.content_left if self.is_owner(n)]
+            return [] if profile.is_guarded else owners + self.last_remark()
+        asking = {text.sentences[n] for n in places(self.taken | self.of_tools, text)}
+        return [n for n in self.content_left if text.sentences[n] in asking]
+
+    def other_verbs(self, profile: Profile) -> list[int]:
+        """The commands, if none may stand for the tool's own: "fix the tests" runs none."""
+        text, verbs = self.text, [n for n, _ in self.commands]
         if has_question(text) or not all(n in self.content_left for n in verbs):
             return []
-        stems = {stem(text.words[n].removeprefix(one)) for n in verbs for one in ("", *REVERSALS)}
-        is_meddling = profile.is_look_up and not MEDDLING.isdisjoint(stems)
-        return verbs if LOOK_UPS.isdisjoint(stems) and (is_meddling or not is_named) else []
+        is_named = not profile.things or mentions(text, profile.marks)
+        if profile.changes:
+            fitting = HANDLING | (ACTS.keys() if profile.acts else set())
+            is_fit = bool(mentions(text, profile.verbs))
+        else:
+            fitting = LOOK_UPS | (SHOWING if is_named else set())
+            is_fit = bool(is_named) and not profile.is_look_up
+        return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
+
+    def is_owner(self, token: int) -> bool:
+        """As the car is in "the front door of my car", which is not the tool's door."""
+        joint = token - 1 - (self.text.word(token - 1) in DETERMINERS)
+        is_of = joint > 0 and self.text.words[joint] in lexicon.words("of")
+        return is_of and self.text.stems[joint - 1] in self.things
+
+    def last_remark(self) -> list[int]:
+        """A few words by themselves at the end, which may take it all back: "only joking"."""
+        text = self.text
+        rest = range((self.taken | self.of_tools | self.context.in_dates).bit_length(), text.asked)
+        pause = next((n for n in rest if text.words[n] in PUNCTUATION), text.asked)
+        words = [n for n in range(pause, text.asked) if text.words[n].isalpha()]
+        said = [text.words[n] for n in words]
+        has_subject = said[1:] and said[0] in DETERMINERS and is_content(said[1])
+        if len(said) > LONGEST_REMARK or has_subject or not REASONS.isdisjoint(said):
+            return []
+        return [n for n in words if text.words[n] not in PLAIN and not self.explained >> n & 1]
+
+    def only_tells(self) -> bool:
+        """Whether each clause opens with its subject, and none has a word that asks."""
+        words = self.text.words
+        heads = (head_of(self.text, span, self.polite) for span in clause_spans(self.text, 1))
+        is_told = all(head is None or words[head] in SUBJECTS for head in heads)
+        return is_told and ASKS.isdisjoint(words[: self.text.asked])
 
     def for_other_tools(self) -> list[int]:
         """The words left over that are in the name of a tool which is not called."""
@@ -187,6 +233,8 @@ class Account:
         return listing(dict.fromkeys(map(self.text.written, tokens)))
 
     def harm(self) -> Plan | None:
+        if self.only_tells():
+            return Plan([], "the request only tells of something, and asks for nothing")
         for name, profile in self.profiles.items():
             if profile.is_guarded and (left := self.unexplained()):
                 return Plan([], f"{name} may do harm, and nothing accounts for {self.named(left)}")
@@ -194,8 +242,12 @@ class Account:
                 return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
             if profile.changes and (words := next(self.times_left(), "")):
                 return Plan([], f"{name} would act at once, and takes no {brief(words)}")
-            if left := self.other_business(profile):
+            left = self.other_business(profile) if profile.changes else []
+            if left := left or self.other_verbs(profile):
                 return Plan([], f"{name} may not be meant: nothing accounts for {self.named(left)}")
+        for value in (value for value in self.values if value.kind == "dictated"):
+            if any(n >= value.end for n in self.content_left):
+                return Plan([], f"the text may go on after {brief(value.words)}, so quote it")
         if left := self.for_other_tools():
             return Plan([], f"it may also need another tool, for {self.named(left)}")
         return None

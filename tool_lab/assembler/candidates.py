@@ -35,7 +35,7 @@ from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import is_counted, stem
+from tool_lab.assembler.words import ASKING, is_counted, is_known_verb
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -135,9 +135,10 @@ class Proposer:
         if before in slot.foreign_cues and one.kind in ("name", "quoted"):
             one = one._replace(fault=f"stands after {before!r}")
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
-        is_count = is_id and is_counted(text, one.end)
-        if is_count and stem(before) not in slot.name_stems | self.profile.things:
-            one = one._replace(fault="is a count, and names nothing")  # unlike "order 7 includes"
+        if is_id and is_counted(text, one.end):
+            is_known = text.word(one.end) in ASKING or is_known_verb(text, one.end)
+            is_known |= text.stems[one.end] in self.profile.weights.keys() - self.profile.things
+            one = one if is_known else one._replace(fault="is a count, and names nothing")
         is_old = before in lexicon.words("former") and text.word(one.end) in lexicon.words("to")
         if is_option and is_old and "update" in self.profile.acts and before not in slot.cues:
             return None  # as in "from high to low"

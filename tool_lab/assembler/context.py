@@ -12,13 +12,13 @@ from typing import Any, Union
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
-from tool_lab.assembler.intent import barring, denials
+from tool_lab.assembler.intent import barring, denials, further_requests
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
-from tool_lab.assembler.values.spans import Span, spans_in
+from tool_lab.assembler.values.spans import Span, dictated, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, Text, bits, is_content, is_verb, stem
+from tool_lab.assembler.words import ASKING, STOP, Text, bits, is_content, is_verb, stem
 from tool_lab.core.types import Task
 
 MOST_SPANS = 1500
@@ -48,6 +48,7 @@ class Context:
             for amount in self.quantities
             if amount.unit and amount.readings[0].form == "plain"
         ]
+        spans += dictated(text, further_requests(text, self.profiles.values()))
         if len(spans) > MOST_SPANS:
             spans.sort(key=lambda span: span.last - span.first if span.kind == "phrase" else 0)
             del spans[MOST_SPANS:]
@@ -93,7 +94,9 @@ def join_compounds(text: Text, known: Set[str]) -> None:
     for n, (word, following) in enumerate(zip(text.words, text.words[1:])):
         joined = stem(word + following)
         is_new = len(joined) > len(word) + 1 and text.stems[n] not in known
-        if is_new and joined in known and is_content(word) and is_content(following):
+        is_pair = is_content(word) or word in ASKING
+        is_pair &= is_content(following) or following in lexicon.words("particle")
+        if is_new and joined in known and is_pair:
             text.stems[n : n + 2] = joined, joined
 
 

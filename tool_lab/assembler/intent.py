@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
@@ -14,10 +14,12 @@ from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
+    PLURAL,
     STOP,
     Text,
     bits,
     is_content,
+    is_known_verb,
     places,
     stem,
     stems_of_class,
@@ -25,7 +27,8 @@ from tool_lab.assembler.words import (
 
 SHORTEST_CLAUSE = 3  # tokens
 BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
-BEFORE_COMMAND = lexicon.words("again", "lead", "and", "but")
+JOINTS = lexicon.words("again", "and", "but")
+BEFORE_COMMAND = JOINTS | lexicon.words("lead") - lexicon.words("look_up")
 BEFORE_NOUN = lexicon.words("preposition") - lexicon.words("to")
 FARTHEST_OBJECT = 6  # tokens after its verb
 
@@ -58,16 +61,29 @@ def polite_tokens(text: Text) -> int:
     return reduce(or_, phrases, 0)
 
 
+def head_of(text: Text, clause: range, polite: int, skipped: Set[str] = JOINTS) -> int | None:
+    """A clause's first word that is neither polite nor one of the `skipped`."""
+    words = (n for n in clause if text.words[n][0].isalnum() and not polite >> n & 1)
+    return next((n for n in words if text.words[n] not in skipped), None)
+
+
 def commands(text: Text, polite: int) -> Iterator[tuple[int, int]]:
     """The verb and the tokens of each clause that opens with a command."""
     for span in clause_spans(text, 1):
-        words = (n for n in span if text.words[n].isalnum() and not polite >> n & 1)
-        verb = next((n for n in words if text.words[n] not in BEFORE_COMMAND), None)
+        verb = head_of(text, span, polite, BEFORE_COMMAND)
         if verb is not None and text.words[verb] not in STOP:
             is_known = text.stems[verb] in CHANGING or text.stems[verb] in LOOK_UPS
-            is_known &= not PAST.fullmatch(text.words[verb])
-            if is_known or text.word(verb + 1) in DETERMINERS:
+            is_known |= is_known_verb(text, verb)
+            is_inflected = any(f.fullmatch(text.words[verb]) for f in (PAST, PARTICIPLE, PLURAL))
+            if (is_known or text.word(verb + 1) in DETERMINERS) and not is_inflected:
                 yield verb, bits(span.start, span.stop)
+
+
+def further_requests(text: Text, profiles: Iterable[Profile]) -> int:
+    """The first token of each clause that opens with a tool's verb, or is only polite."""
+    verbs, polite = {verb for profile in profiles for verb in profile.verbs}, polite_tokens(text)
+    heads = {s.start: head_of(text, s, polite, BEFORE_COMMAND) for s in clause_spans(text, 1)}
+    return sum(1 << n for n, head in heads.items() if head is None or text.stems[head] in verbs)
 
 
 def has_question(text: Text) -> bool:
@@ -92,7 +108,7 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     else:
         exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
         is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
-        is_other_act = is_off or (is_new and (act in UNDOING or exists))
+        is_other_act = (is_off and act != "start") or (is_new and (act in UNDOING or exists))
     return is_other_act and any(text.stems[n] in profile.things for n in near)
 
 
@@ -138,7 +154,8 @@ class Scope(NamedTuple):
 
 def clause_end(text: Text, first: int, verbs: Set[str]) -> int:
     """Where the sentence ends, or turns to something else. A comma in a list is no end."""
-    asides = 2 if text.word(first) == "," else 0  # as in "Do not, on any terms, delete it"
+    is_aside = text.word(first) == "," and text.word(first + 1) not in lexicon.words("speaker")
+    asides = 2 * is_aside  # as in "Do not, on any terms, delete it"
     for n in range(first, text.asked):
         word, following = text.words[n], text.word(n + 1)
         if text.opens_sentence(n) or (n > first and word in lexicon.words("turn")):
@@ -221,6 +238,7 @@ def is_noun(text: Text, token: int, profile: Profile) -> bool:
     """As "order" is in "my order", "a pizza order" and "for order 7"."""
     is_after_own = not text.opens_sentence(token) and text.stems[token - 1] in profile.vocabulary
     is_numbered = text.word(token - 1) in BEFORE_NOUN and text.word(token + 1).isdigit()
+    is_after_own &= not PAST.fullmatch(text.words[token])
     is_numbered &= not PARTICIPLE.fullmatch(text.words[token])
     return is_after_own or is_numbered or text.word(token - 1) in DETERMINERS
 
@@ -252,6 +270,8 @@ def barring(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
             yield Scope(DIFFERS, span.start, span.start, span.stop)
     if profile.changes or profile.is_guarded:
         yield from unasked(text, verbatim, profile)
+    elif not profile.is_look_up and lexicon.starting(text.words, 0, "supposition"):
+        yield Scope(MENTIONS, 0, 0, text.sentence_end(0))  # It has no verb, and may do anything.
 
 
 def against(text: Text, barred: Sequence[Scope], profile: Profile) -> list[Scope]:

@@ -42,7 +42,9 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
     beam = [Filling(0.0, (), 0)]
     twins = [argument.twins for argument in arguments]
     for argument, own_key in zip(arguments, twins):
-        ranked = [(own_gain(place, region), place) for place in argument.places]
+        # Only a call that needs one may take a value from the clause of another.
+        own = (one for one in argument.places if argument.is_required or not one.tokens & ~region)
+        ranked = [(own_gain(place, region), place) for place in own]
         ranked.sort(key=lambda pair: -pair[0])
         tried = ranked[:TRIED] + [pair for pair in ranked[TRIED:] if pair[1].value is LEFT_OUT]
         grown = []

@@ -76,6 +76,8 @@ class Profile:
         }
         # The words that are no values, as its options and examples may be.
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, tool.description[:300]]))}
+        optional = (key for key in schemas if repr(key) not in str(at(tool.parameters, "required")))
+        self.optional = set(content_stems(" ".join(optional)))
         # Whether an argument may itself say "off".
         self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())
 

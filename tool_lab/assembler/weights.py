@@ -92,8 +92,10 @@ TEXTS = {
     "formula": -0.7,
     "tail": -3.1,
     "whole": -2.9,
+    "dictated": -0.6,
     "phrase_as_object": 0.35,
     "tail_as_object": 1.6,
+    "ends_as_another_value": -2.5,  # as "retry logic in the lib directory" does
     "share_of_new_words": 0.9,
     "shape_unlike_examples": -0.7,
     "joined_by_of": -0.4,
@@ -117,6 +119,8 @@ TEXTS = {
     "loosely_joined": -1.35,
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
+    "sign_of_argument": 1.5,  # as the # of a channel
+    "hyphened_word": 0.4,
     "capitals_for_code": 1.0,
     "word_for_code": -1.8,
     "joins_listed_names": -2.0,
@@ -144,10 +148,10 @@ SORTS = {  # What an argument of each sort adds to each kind of text, as in `url
     "host": {"url": 2.9, "path": 2.0, "figure": 1.7, "code": 0.6, "quoted": 0.0, "other": -1.2},
     "formula": {"formula": 3.0, "quoted": 1.5, "other": -0.5},
     "place": {"place": 1.6, "name": 0.3, "quoted": -0.6, "other": -1.25},
-    "name": {"name": 0.75, "quoted": 0.5, "code": -0.15, "other": -0.4},
+    "name": {"name": 0.75, "dictated": 0.9, "quoted": 0.5, "code": -0.15, "other": -0.4},
     "kind": {"phrase": 0.45, "name": -0.2, "quoted": 0.0, "other": -0.55},
     "unit": {"quoted": -0.5, "other": -0.65},
-    "free": {"quoted": 0.5, "tail": 2.3, "whole": 1.8, "other": 0.0},
+    "free": {"quoted": 0.5, "dictated": 2.4, "tail": 2.3, "whole": 1.8, "other": 0.0},
     "date": {"figure": 0.0, "quoted": -1.0, "other": -1.5},
     "year": {"figure": 2.2, "quoted": 0.0, "other": -1.2},
     "month": {"figure": 0.0, "quoted": 0.0, "name": 0.0, "other": -1.2},
@@ -196,6 +200,7 @@ TOGETHER = {  # All of a call's values at once.
     "shares_words": -3.0,
     "outside_own_clause": -2.0,
     "later_in_request": -0.001,
+    "better_for_another": 0.6,
     "good_value": -0.5,  # A required argument needs this much.
 }
 REPEATS = {  # Whether a further value asks for a further call.
@@ -240,7 +245,7 @@ TOOLS = {
     "most_values_found": 5.0,
     "sure_value": 1.0,
     "weakest_value_short": -0.3,
-    "relevant": 1.3,
+    "relevant": 1.2,
     # Whether a clause asks for another tool.
     "own_clause": 1.0,
     "further_tool_lead": 0.55,

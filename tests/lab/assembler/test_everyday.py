@@ -344,6 +344,58 @@ class EverydayTest(unittest.TestCase):
             [given for _, given in made], [{"order_id": 8}, {"order_id": 7, "amount": 5}]
         )
 
+    def test_a_short_last_remark_may_take_it_back(self):
+        for remark, word in {
+            ", only joking": "'joking'",
+            ". Or not.": "'Or'",
+            " - I'm kidding!": "'kidding'",
+            ". That was a joke": "'joke'",
+        }.items():
+            self.refuses(HOME, word, f"Unlock the north gate{remark}")
+        for remark in (", thanks", ", as we agreed", ". The van is here", ". Ann is on her way up"):
+            self.assertTrue(calls(f"Unlock the north gate{remark}", HOME), remark)
+        self.refuses(HOME, "takes it back", "Unlock the north gate... don't, I have no key")
+
+    def test_the_thing_of_another_is_not_the_tools(self):
+        self.refuses(HOME, "'castle'", "Unlock the north gate of my castle")
+        self.assertTrue(calls("Unlock the north gate for my guests", HOME))
+
+    def test_a_report_asks_no_look_up(self):
+        read = [tool("read_file", "Read a file.", "path", path=of("string"))]
+        self.refuses(read, "only tells", "I read a.txt", "Thanks. We read a.txt. It is ok.")
+        for text in ("I want to read a.txt", "The file a.txt, please", "I lost track. Read a.txt"):
+            self.assertEqual(calls(text, read), [("read_file", {"path": "a.txt"})], text)
+
+    def test_a_tool_with_no_verb_is_not_called_on_a_supposition(self):
+        timer = [tool("timer", "", "minutes", minutes=of("integer"))]
+        for opening in ("What if I use", "What would happen if I used", "Imagine"):
+            self.refuses(timer, "not plainly", f"{opening} the timer for 5 minutes")
+        self.assertEqual(calls("Timer for 5 minutes", timer), [("timer", {"minutes": 5})])
+
+    def test_a_required_argument_does_not_take_the_value_of_another(self):
+        names = {"title": of("string", "Of the branch."), "base": of("string", "Where it starts.")}
+        branch = [tool("create_branch", "Create a branch.", "title", **names)]
+        missing = decide("Create a branch from main", branch).missing
+        self.assertEqual(missing, ("create_branch", "title"))
+        made = calls("Create the branch fix/login from main", branch)
+        self.assertEqual(made, [("create_branch", {"title": "fix/login", "base": "main"})])
+
+    def test_an_optional_value_comes_from_the_tools_own_clause(self):
+        read = tool("read_file", "Read a file.", "path", path=of("string"))
+        run = tool("run_tests", "Run the tests.", "", path=of("string", "A file of tests."))
+        made = calls("Read the file main.py, then run the tests", [read, run])
+        self.assertEqual(made, [("read_file", {"path": "main.py"}), ("run_tests", {})])
+
+    def test_an_unknown_command_is_not_the_tools_verb(self):
+        run = [tool("run_tests", "Run the tests.", "", path=of("string", "A file of tests."))]
+        for verb in ("Write", "Fix the", "Please explain the", "Add"):
+            self.refuses(run, "may not be meant", f"{verb} tests for utils.py")
+        self.assertEqual(calls("Start the tests in a.py", run), [("run_tests", {"path": "a.py"})])
+        show = [tool("get_order", "Get an order.", "order_id", order_id=of("integer"))]
+        self.refuses(show, "'Print'", "Print the label for order 7")
+        self.refuses(show, "is a count", "Order 3 pizzas", "I want to order 3 pizzas")
+        self.assertEqual(calls("Pull the order 7", show), [("get_order", {"order_id": 7})])
+
     def test_no_value_is_asked_for_a_harmful_call_that_nobody_wants(self):
         self.assertEqual(decide("Send money to Ann", [PAY]).missing, ("send_payment", "amount"))
         self.assertIsNone(decide("Has the money reached the recipient Ann?", [PAY]).missing)

@@ -146,7 +146,7 @@ class IntentTest(unittest.TestCase):
     def test_which_tools_are_guarded(self):
         def acts(verb, **hints):
             own = tool(f"{verb}_file", f"{verb} a file.", "path", path=PATH)
-            text = f"{verb} the file a.txt, perhaps"
+            text = f"{verb} the old file a.txt"
             return bool(calls(text, [own._replace(annotations=hints)]))
 
         self.assertEqual([acts(verb) for verb in ("send", "buy", "erase")], [False] * 3)

@@ -223,7 +223,7 @@ class NeighboursTest(unittest.TestCase):
     def test_a_pronoun_or_a_part_of_a_name_is_no_number(self):
         cap = tool("set_cap", "Set the cap.", "cap", cap=of("integer"))
         for text in ("this one at 40", "COVID-19 at 40"):
-            self.gives(cap, f"Set the cap of {text}", cap=40)
+            self.gives(cap, f"Set the cap for {text}", cap=40)
         self.gives(cap, "Set the cap to one in 40")
 
     def test_a_size_needs_both_its_sides(self):

@@ -14,7 +14,16 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.intent import ENQUIRES, against, clauses, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
 from tool_lab.assembler.profiles import ACTS, Profile
-from tool_lab.assembler.types import Argument, Choice, Offers, Plan, Relevance, lacking, taken_by
+from tool_lab.assembler.types import (
+    Argument,
+    Candidate,
+    Choice,
+    Offers,
+    Plan,
+    Relevance,
+    lacking,
+    taken_by,
+)
 from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import Text, content_stems, is_content, places
 from tool_lab.core.types import Task, Tool
@@ -90,6 +99,14 @@ def best_filling(context: Context, arguments: list[Argument], region: int = -1) 
     return next(iter(fillings(arguments, region)), None)
 
 
+def is_for_another(value: Candidate, spare: Sequence[Candidate]) -> bool:
+    """As "main" is for `base` in "a branch from main", though the required `name` has no other."""
+    least = value.score + WEIGHTS["better_for_another"]
+    rivals = (one for one in spare if one.tokens & value.tokens and one.score > least)
+    guesses = (one.kind == "phrase" and one.is_unannounced for one in rivals if one.kind != "list")
+    return not all(guesses)
+
+
 class Option:
     """A function with its best values."""
 
@@ -105,6 +122,8 @@ class Option:
         lacked += [weakest_name] if weakest < WEIGHTS["good_value"] else []
         earlier = list(required.values()) if "joint-choice" not in context.without else []
         lacked += [name for n, name in enumerate(required) if clashes(required[name], earlier[:n])]
+        spare = [p for a, one in zip(arguments, chosen) if not one.tokens for p in a.places]
+        lacked += [name for name, one in required.items() if is_for_another(one, spare)]
         self.lacks = lacked[0] if lacked else ""  # a required argument with no good candidate
         values = fsum(min(WEIGHTS["best_value"], max(0, one.score)) for one in chosen if one.tokens)
         rest = stems_of(text, asked.tokens & ~taken_by(chosen))

@@ -113,7 +113,8 @@ def digit_phrases(text: Text) -> Iterator[Phrase]:
         yield Phrase("slashed", *text.tokens(*match.span()), Fraction(int(match[1]), int(match[2])))
     for match in DATE.finditer(text.source):
         is_day_first = language.IS_DAY_FIRST or match[2] == "."
-        if re.fullmatch(r"\d\d-\d\d-[0-3]\d", match[0]):  # Either end may be the year.
+        # Either end of the first may be the year, and the second is a version.
+        if re.fullmatch(r"\d\d-\d\d-[0-3]\d|\d\d?\.\d+\.\d", match[0]):
             continue
         if match[4] or match[2] == "/" or (language.IS_DAY_FIRST and len(match[3]) == 2):
             parts = match[1], match[3], match[4] or "", is_day_first

@@ -28,7 +28,8 @@ WEEKDAYS = """monday|mon tuesday|tue|tues wednesday|wed thursday|thu|thur|thurs 
     saturday|sat sunday|sun"""
 
 CLIPPED = """address addr, application app{,s}, average avg, configuration config, database db,
-    document doc{,s}, environment env, identifier id{,s}, image img, information info, latitude lat,
+    directory folder{,s}, document doc{,s},
+    environment env, identifier id{,s}, image img, information info, latitude lat,
     longitude {lon,lng}, maximum max, message msg, picture pic{,s},
     production prod, quantity qty, repository repo{,s}, statistics stat{,s}, temperature temp"""
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
@@ -254,6 +255,8 @@ INTENT: dict[str, Any] = {
     "later": "later soon someday sometime eventually",
     "question": """what what's how who when where which is are was were does has isn't
         aren't""",
+    "supposition": "what{,_happens,_would_happen}_if suppose imagine",
+    "reason": "as because since",
     "afresh": "so please",
     "denying_verb": "can't cannot couldn't didn't haven't hasn't doesn't",
     "adding": "add subtract deduct",
@@ -284,6 +287,7 @@ INTENT: dict[str, Any] = {
     },
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
+    "subject": "i we he she they it i've we've",
     "courtesy": "thanks thank please ok okay hi hello hey",
     # These two are all that may stand beside the words of a call that does harm.
     "plain": """a an the this that these those my our his her their me us it him them to from for
@@ -317,7 +321,9 @@ INTENT: dict[str, Any] = {
         install enable activate pause resume mute post publish submit upload assign approve reject
         invite archive merge deploy subscribe unsubscribe reset save call refund withdraw""",
     "paying": "refund withdraw donate",
-    "showing": "open play listen watch",  # They may ask for a look-up.
+    # These may stand for the verb of a look-up, and of a tool that changes something.
+    "showing": "open play listen watch grab pull bring run take produce",
+    "handling": "put set make start turn switch bump give take bring arrange sign open",
     "act": {
         "buy": "buy purchase order",
         "book": "book reserve reservation schedule",
@@ -328,7 +334,7 @@ INTENT: dict[str, Any] = {
         "update": "update change modify edit set",
         "play": "play listen watch",
         "send": "send transfer pay",
-        "start": "start begin launch",
+        "start": "start begin launch kick",
     },
 }
 
@@ -340,13 +346,13 @@ SENTENCES: dict[str, Any] = {
         is isn't it it's its just least let let's may me might mine more most much must my near no
         nor not now of off oh ok okay on once only onto or other our out over own per please same
         shall she should so some something such than thank thanks that that's the their them then
-        there these they this those through to too under until up upon us very via was we we'd we're
-        were what what's when where whether which while who who's whom whose why will with within
-        without would yes yet you your many additionally finally lastly next respectively
-        specifically currently really kindly like never nothing nobody everything suppose supposing
-        imagine hypothetically""",
+        there these they this those through to too toward towards under until up upon us very via
+        was we we'd we're were what what's when where whether which while who who's whom whose why
+        will with within without would yes yet you your many additionally finally lastly next
+        respectively specifically currently really kindly like never nothing nobody everything
+        suppose supposing imagine hypothetically""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
-        considering determine fetch figure find get give given going help include including
+        considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
         preferably provide retrieve return see show specific specified suggest tell titled try
         trying use used using want wanted wants wish wondering""",
@@ -388,6 +394,8 @@ SENTENCES: dict[str, Any] = {
     "loose_joiner": "and in on for",  # They may stand inside a name, or between two.
     "pronoun": "i i'm i'd i've i'll",
     "text_opener": "about for that saying says is to on with of",
+    "saying": "saying says",
+    "reported": "that :",
     "into": "in to into",
     "list_glue": "the a an also then for in at on by of as well",
     "again": """also another second third then same again finally lastly similarly
@@ -415,7 +423,7 @@ SCHEMAS: dict[str, Any] = {
         "kind": """type kind category genre color colour style mode method medium material class
             cuisine""",
         "free": """query message text content description question prompt comment body note search
-            keyword sentence command""",
+            keyword sentence command task sql""",
         "name": """name title artist author director player team company person actor brand user
             manufacturer album singer""",
     },
@@ -435,7 +443,9 @@ SCHEMAS: dict[str, Any] = {
         "name title": "named called titled",
         "duration length period term": "for over last past next",
         "topic subject query keyword": "about on regarding",
-        "recipient receiver": "to",
+        "recipient receiver assignee": "to @",
+        "user username users": "@",
+        "channel tag hashtag": "#",
         "language": "in",
         "opponent rival": "against vs versus",
         "store shop platform venue museum company": "at on from",

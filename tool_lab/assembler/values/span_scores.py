@@ -33,8 +33,11 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
-    if span.kind in ("tail", "whole"):
-        return evidence | points(tail_as_object=is_object(text, span, own))
+    if span.kind in ("tail", "whole", "dictated"):
+        return evidence | points(
+            tail_as_object=span.kind != "dictated" and is_object(text, span, own),
+            ends_as_another_value=text.stems[span.last - 1] in own.optional,
+        )
     is_own = "_" in span.text and known.issuperset(content_stems(span.text))
     is_own = is_own and len(content_stems(span.text)) > 1 and not span.text.isupper()
     evidence |= points(
@@ -76,6 +79,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
         small_words=sum(not is_content(text.words[n]) for n in words) - joints,
         joined_by_of=joints,
+        hyphened_word="-" in span.text and " " not in span.text,
         name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
         listed_phrase=is_listed and not beside,
         tools_words=known_words,

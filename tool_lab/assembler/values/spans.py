@@ -27,9 +27,9 @@ SHAPES = {
         r"[a-z]+://\S+|www\.\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|gov|edu)(?:/\S*)?"
     ),
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
-    "path": re.compile(r"(?:[A-Za-z]:|\.{1,2}|~)?[\\/]\S+|\S+\.[A-Za-z]\w{1,4}|\S+/\S+/\S*"),
+    "path": re.compile(r"(?:[A-Za-z]:|\.{1,2}|~)?[\\/]\S+|\S+\.[A-Za-z]\w{1,4}|\S+/\S+/\S*|\w+/"),
     "figure": re.compile(r"[-$€£]?[\d.,]+%?|\d+(?:st|nd|rd|th)"),
-    "code": re.compile(r"\S*(?:\d|_|\w\.\w|[a-z][A-Z])\S*"),
+    "code": re.compile(r"\S*(?:\d|_|\w\.\w|[a-z][A-Z]|[a-z]{3}/[a-z]{3})\S*|[#@]\w\S*"),
 }
 APPLIED = r"[a-z]{2,6}\([^()]{1,20}\)(?<!\(s\))"  # as in "sin(x)", but not in "file(s)"
 TERM = rf"(?:{APPLIED}|(?:\d[\d.]*[a-z]?|[a-z])\b)"
@@ -42,7 +42,7 @@ class Span(NamedTuple):
     text: str
     first: int
     last: int
-    kind: str  # quoted, name, place, phrase, formula, tail, whole, or one of SHAPES
+    kind: str  # quoted, name, place, phrase, formula, tail, whole, dictated, or one of SHAPES
     is_whole: bool = True  # Otherwise it is a part of a longer name or quotation.
 
     @property
@@ -151,6 +151,21 @@ def tails(text: Text) -> Iterator[tuple[int, int, str, bool]]:
             yield text.starts[first], text.ends[last], "tail", True
     if text.asked:
         yield 0, text.ends[text.asked - 1], "whole", True
+
+
+def dictated(text: Text, commands: int) -> Iterator[Span]:
+    """All that follows "saying" or a lone colon, up to a clause that is among the `commands`."""
+    colons = [n for n in range(text.asked) if text.words[n] == ":" and not text.is_glued(n + 1)]
+    said = [n for n in range(text.asked) if text.words[n] in lexicon.words("saying")]
+    for first in (n + 1 for n in said + (colons if len(colons) == 1 else [])):
+        first += text.word(first) in lexicon.words("reported")
+        last = next((n for n in range(first + 1, text.asked) if commands >> n & 1), text.asked)
+        if first < last and text.words[first][0].isalnum():
+            # A closing mark is the request's, unless the text is a question or has sentences.
+            is_own = text.sentences[first] < text.sentences[last - 1]
+            is_own |= text.words[first] in lexicon.words("question")
+            last -= text.words[last - 1] in (",;\n" if is_own else ",;\n.?!")
+            yield Span(text.between(first, last), first, last, "dictated")
 
 
 def spans_in(text: Text, verbs: Set[str]) -> list[Span]:

@@ -160,6 +160,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         and slot.sort != "place"
         and preceding not in slot.cues,
         holds_arguments_name=holds_name,
+        sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
         shape_unlike_examples=shapes == {not has_digits},
         before_arguments_name=following in slot.name_stems,
         figure_after_arguments_name=span.kind == "figure" and preceding in slot.name_stems,
