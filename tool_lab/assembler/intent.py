@@ -91,6 +91,21 @@ def has_question(text: Text) -> bool:
     return not lexicon.words("question").isdisjoint(openings)
 
 
+def reverses(text: Text, token: int, profile: Profile) -> bool:
+    """As "unlock" does `lock`, and the other way round."""
+    word, said = text.words[token], text.stems[token]
+    is_new = said not in profile.weights and said not in profile.verbs
+    if not is_new or text.word(token - 1) in BEFORE_NO_COMMAND or PAST.fullmatch(word):
+        return False
+    return not profile.verbs.isdisjoint(opposites(word))
+
+
+@lru_cache(maxsize=2**12)
+def opposites(word: str) -> set[str]:
+    prefixes = lexicon.words("reversal")
+    return {stem(one) for prefix in prefixes for one in (word.removeprefix(prefix), prefix + word)}
+
+
 def undoes(text: Text, clause: range, profile: Profile) -> bool:
     """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
     verb = next((n for n in clause if is_content(text.words[n])), clause.start)
@@ -98,9 +113,6 @@ def undoes(text: Text, clause: range, profile: Profile) -> bool:
     said, act = text.stems[verb], ACTS.get(text.stems[verb])
     is_new = said not in profile.weights and said not in profile.verbs
     is_new = is_new and text.word(verb - 1) not in BEFORE_NO_COMMAND
-    for prefix in lexicon.words("reversal") if is_new else ():  # "unlock" for `lock`, and back
-        if {stem(text.words[verb].removeprefix(prefix)), stem(prefix + said)} & profile.verbs:
-            return True
     if profile.is_look_up:
         is_other_act = is_new and act in (*UNDOING, "update")
     elif profile.has_switch:  # An argument may say "off", but none deletes.
@@ -266,7 +278,8 @@ def barring(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
     """Beside the denials, the clauses that keep their words from this tool."""
     # A tool that destroys must account for every word anyway.
     for span in filter(None, () if profile.destroys else clause_spans(text, 1)):
-        if undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
+        is_reversed = any(reverses(text, n, profile) for n in span)
+        if is_reversed or undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
             yield Scope(DIFFERS, span.start, span.start, span.stop)
     if profile.changes or profile.is_guarded:
         yield from unasked(text, verbatim, profile)

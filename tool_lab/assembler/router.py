@@ -14,6 +14,7 @@ from tool_lab.assembler.candidates import offers
 from tool_lab.assembler.confidence import THRESHOLD, Signs, confidence, signs_of
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.neighbours import doubted_value
+from tool_lab.assembler.objections import objection
 from tool_lab.assembler.types import (
     LEFT_OUT,
     MOST_CALLS,
@@ -98,7 +99,7 @@ def assembled(
         if refused := refusal_of(context, choice, call):
             return refusal(refused, plan.usage)
     account = Account(context, plan.choices)
-    if "refusal" not in without and (refused := doubted_value(account) or account.harm()):
+    if "refusal" not in without and (refused := doubted_value(account) or objection(account)):
         return refusal(refused, plan.usage)
     if plan.relevance is None:
         return Assembled(Decision(calls, usage=plan.usage))

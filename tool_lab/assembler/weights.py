@@ -119,7 +119,7 @@ TEXTS = {
     "loosely_joined": -1.35,
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
-    "sign_of_argument": 1.5,  # as the # of a channel
+    "sign_of_argument": 2.5,  # as the # of a channel
     "hyphened_word": 0.4,
     "capitals_for_code": 1.0,
     "word_for_code": -1.8,

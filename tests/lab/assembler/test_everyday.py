@@ -396,6 +396,16 @@ class EverydayTest(unittest.TestCase):
         self.refuses(show, "is a count", "Order 3 pizzas", "I want to order 3 pizzas")
         self.assertEqual(calls("Pull the order 7", show), [("get_order", {"order_id": 7})])
 
+    def test_the_opposite_verb_counts_wherever_it_stands(self):
+        freeze = [tool("freeze_card", "Freeze a card.", "number", number=of("integer"))]
+        for opening in ("Found it, please", "Good news so", "Time to"):
+            self.refuses(freeze, "something else", f"{opening} unfreeze card 9052")
+        self.assertTrue(calls("Unlock the north gate that Ann locked", HOME))
+
+    def test_to_get_rid_of_is_to_delete(self):
+        self.assertEqual(calls("Get rid of a.txt", [DELETE]), [("delete_file", {"path": "a.txt"})])
+        self.refuses([DELETE], "'Get'", "Get the file a.txt and delete the file b.txt")
+
     def test_no_value_is_asked_for_a_harmful_call_that_nobody_wants(self):
         self.assertEqual(decide("Send money to Ann", [PAY]).missing, ("send_payment", "amount"))
         self.assertIsNone(decide("Has the money reached the recipient Ann?", [PAY]).missing)

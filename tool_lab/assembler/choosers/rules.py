@@ -103,8 +103,7 @@ def is_for_another(value: Candidate, spare: Sequence[Candidate]) -> bool:
     """As "main" is for `base` in "a branch from main", though the required `name` has no other."""
     least = value.score + WEIGHTS["better_for_another"]
     rivals = (one for one in spare if one.tokens & value.tokens and one.score > least)
-    guesses = (one.kind == "phrase" and one.is_unannounced for one in rivals if one.kind != "list")
-    return not all(guesses)
+    return any(one.kind == value.kind and not one.is_unannounced for one in rivals)
 
 
 class Option:

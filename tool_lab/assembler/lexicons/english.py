@@ -292,7 +292,7 @@ INTENT: dict[str, Any] = {
     # These two are all that may stand beside the words of a call that does harm.
     "plain": """a an the this that these those my our his her their me us it him them to from for
         of in on at into with as by via using and also then now just both named called
-        titled saying""",
+        titled saying toward towards""",
     "definite": "the this that these those my our his her their",
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
@@ -354,8 +354,8 @@ SENTENCES: dict[str, Any] = {
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
-        preferably provide retrieve return see show specific specified suggest tell titled try
-        trying use used using want wanted wants wish wondering""",
+        preferably provide retrieve return saying see show specific specified suggest tell titled
+        try trying use used using want wanted wants wish wondering""",
     "link": """of is are was be as the a an to at named called titled being set equal equals about
         around approximately my""",
     "preposition": "in on at for of from to by with about near",
@@ -363,6 +363,7 @@ SENTENCES: dict[str, Any] = {
     "indifference": """{don't,dont,do_not}_{mind,care} {doesn't,does_not}_matter regardless
         not_{,too_}{concerned,bothered,fussed}""",
     "is": "is",
+    "auxiliary": "get",  # as in "get rid of"
     "before_verb": "i we you that who please",
     # Common verbs that are seldom nouns. None works on a number, as "double" and "exceed" do.
     "verb": """accept accommodate achieve allow appear apply arrange arrive attend become begin
@@ -415,7 +416,7 @@ SCHEMAS: dict[str, Any] = {
         "month": "month",
         "host": "host hostname ip",
         "code": """id identifier uuid code token key number sku version password symbol ticker zip
-            zipcode postcode phone""",
+            zipcode postcode phone digits""",
         "formula": "equation formula expression function",
         "place": """location city country state address place destination origin region town county
             area venue jurisdiction district province neighborhood port""",

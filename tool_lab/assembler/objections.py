@@ -1,0 +1,146 @@
+"""Why calls are refused, going by the words that they leave over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from cli import brief
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
+from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
+from tool_lab.assembler.intent import clause_spans, has_question, head_of, mentions
+from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
+from tool_lab.assembler.types import Plan
+from tool_lab.assembler.words import (
+    ASKING,
+    DETERMINERS,
+    bits,
+    folded,
+    is_content,
+    places,
+    stems_of_class,
+)
+from tool_lab.core.wording import listing
+
+HANDLING = stems_of_class("handling") | stems_of_class("change")
+SHOWING = stems_of_class("showing")
+SUBJECTS = lexicon.words("definite", "subject")
+ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
+REASONS = lexicon.words("reason", "asking_word")
+LONGEST_REMARK = 4  # words
+
+
+def conditions(account: Account) -> Iterator[str]:
+    """Those that no value stands for, as in "unless it rains". "Check if" opens none."""
+    text = account.text
+    for n in places(~account.explained, text):
+        if lexicon.starting(text.words, n, "proviso") and text.word(n - 1) not in ASKING:
+            rest = range(n, text.sentence_end(n))
+            end = next((k for k in rest if text.words[k] in ",.?!"), rest.stop)
+            if not bits(n, end) & account.taken and any(n < k < end for k in account.content_left):
+                yield text.between(n, end)
+
+
+def times_left(account: Account) -> Iterator[str]:
+    """Those that say when or how long, as in "in 10 minutes", to calls that take no time."""
+    text, kinds = account.text, {value.kind for value in account.values}
+    if kinds & {DATE, TIME}:  # A time of day alone is today's or tomorrow's.
+        days = (one for one in account.unused if one.kind == DATE and DATE not in kinds)
+        said = (text.between(day.first, day.last) for day in days)
+        yield from (words for words in said if folded(words) not in lexicon.words("near_day"))
+        return
+    for value in account.unused:
+        if value.kind != QUANTITY or value.readings[0].is_duration:
+            yield text.between(value.first, value.last)
+    for n in places(~account.explained, text):
+        if text.words[n] in lexicon.words("later"):
+            yield text.written(n)
+        elif size := lexicon.starting(text.words, n, "deferral"):
+            noun = n + size + (text.word(n + size) in DETERMINERS)
+            if noun in account.content_left:
+                yield text.between(n, noun + 1)
+
+
+def other_business(account: Account, profile: Profile) -> list[int]:
+    """For a tool that changes something. If the request never names its thing, the words left
+    over may name another: "turn on the kitchen fan"."""
+    text = account.text
+    if not profile.things or mentions(text, profile.marks):
+        owners = [n for n in account.content_left if is_owner(account, n)]
+        return [] if profile.is_guarded else owners + last_remark(account)
+    asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
+    return [n for n in account.content_left if text.sentences[n] in asking]
+
+
+def other_verbs(account: Account, profile: Profile) -> list[int]:
+    """The commands, if none may stand for the tool's own: "fix the tests" runs none."""
+    text, verbs = account.text, [n for n, _ in account.commands]
+    if has_question(text) or not all(n in account.content_left for n in verbs):
+        return []
+    is_named = not profile.things or mentions(text, profile.marks)
+    if profile.changes:
+        fitting = HANDLING | (ACTS.keys() if profile.acts else set())
+        is_fit = bool(mentions(text, profile.verbs))
+    else:
+        fitting = LOOK_UPS | (SHOWING if is_named else set())
+        is_fit = bool(is_named) and not profile.is_look_up
+    return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
+
+
+def is_owner(account: Account, token: int) -> bool:
+    """As the car is in "the front door of my car", which is not the tool's door."""
+    joint = token - 1 - (account.text.word(token - 1) in DETERMINERS)
+    is_of = joint > 0 and account.text.words[joint] in lexicon.words("of")
+    return is_of and account.text.stems[joint - 1] in account.things
+
+
+def last_remark(account: Account) -> list[int]:
+    """A few words by themselves at the end, which may take it all back: "only joking"."""
+    text, dates = account.text, account.context.in_dates
+    rest = range((account.taken | account.of_tools | dates).bit_length(), text.asked)
+    pause = next((n for n in rest if text.words[n] in PUNCTUATION), text.asked)
+    words = [n for n in range(pause, text.asked) if text.words[n].isalpha()]
+    said = [text.words[n] for n in words]
+    has_subject = said[1:] and said[0] in DETERMINERS and is_content(said[1])
+    if len(said) > LONGEST_REMARK or has_subject or not REASONS.isdisjoint(said):
+        return []
+    return [n for n in words if text.words[n] not in PLAIN and not account.explained >> n & 1]
+
+
+def only_tells(account: Account) -> bool:
+    """Whether each clause opens with its subject, and none has a word that asks."""
+    words = account.text.words
+    heads = (head_of(account.text, span, account.polite) for span in clause_spans(account.text, 1))
+    is_told = all(head is None or words[head] in SUBJECTS for head in heads)
+    return is_told and ASKS.isdisjoint(words[: account.text.asked])
+
+
+def for_other_tools(account: Account) -> list[int]:
+    """The words left over that are in the name of a tool which is not called."""
+    others = {s for one in account.context.profiles.values() for s in one.things} - account.things
+    return [n for n in account.content_left if account.text.stems[n] in others]
+
+
+def named(account: Account, tokens: Iterable[int]) -> str:
+    return listing(dict.fromkeys(map(account.text.written, tokens)))
+
+
+def objection(account: Account) -> Plan | None:
+    if only_tells(account):
+        return Plan([], "the request only tells of something, and asks for nothing")
+    for name, profile in account.profiles.items():
+        if profile.is_guarded and (left := account.unexplained()):
+            return Plan([], f"{name} may do harm, and nothing accounts for {named(account, left)}")
+        if not profile.is_look_up and (words := next(conditions(account), "")):
+            return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
+        if profile.changes and (words := next(times_left(account), "")):
+            return Plan([], f"{name} would act at once, and takes no {brief(words)}")
+        left = other_business(account, profile) if profile.changes else []
+        if left := left or other_verbs(account, profile):
+            return Plan([], f"{name} may not be meant: nothing accounts for {named(account, left)}")
+    for value in (value for value in account.values if value.kind == "dictated"):
+        if any(n >= value.end for n in account.content_left):
+            return Plan([], f"the text may go on after {brief(value.words)}, so quote it")
+    if left := for_other_tools(account):
+        return Plan([], f"it may also need another tool, for {named(account, left)}")
+    return None
