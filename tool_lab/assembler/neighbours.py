@@ -44,6 +44,10 @@ def may_be_one(text: Text, left: Value, right: Value, gap: list[str]) -> bool:
     """Whether a value that no call takes may be a part of its neighbour, as in "3 over 8"."""
     has_pause = text.word(left.last) in PUNCTUATION
     is_aside = has_pause and JOINTS.isdisjoint(gap)  # ", sorry,"
+    if left.kind == right.kind == QUANTITY and gap and not has_pause:
+        is_share = gap[-1] in lexicon.words("of") and left.readings[0].form == "plain"
+        if is_share or gap[0] in lexicon.words("times"):  # as in "2 bottles of 500 ml"
+            return True
     if left.measures == right.measures != "":  # as in "5 min short of an hour"
         is_joined = not gap or not is_content(gap[-1]) or gap[-1] in OF_AMOUNTS
         return is_joined or is_aside or left.kind == DATE
@@ -64,7 +68,8 @@ def is_no_repeat(account: Account, left: Value, right: Value, gap: list[str]) ->
         return True
     if words & PUNCTUATION:
         return JOINTS.isdisjoint(gap) and bool(words - PUNCTUATION - BETWEEN_REPEATS)
-    return left.kind != QUANTITY and JOINTS.isdisjoint(gap) and STOP.issuperset(gap)
+    is_bound = any(map(is_content, words)) if left.kind == QUANTITY else STOP.issuperset(gap)
+    return is_bound and JOINTS.isdisjoint(gap)
 
 
 def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value]:
@@ -172,7 +177,9 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
         return True
     # The grammar has not read the "last" of "last Christmas".
     is_dated = value.kind == DATE or (value.kind == TIME and is_before)
-    is_unread = is_dated and lexicon.meanings("which").get(word)
+    is_ranked = value.kind == QUANTITY and value.readings[0].form == "ordinal" and not is_before
+    is_unread = (is_dated or is_ranked) and lexicon.meanings("which").get(word)
+    is_unread = is_unread or (is_dated and is_before and word in lexicon.words("ordinal"))
     is_unread = is_unread or (is_amounts_word(text, token) and not is_before)
     if is_unread or names_other_money(text, value, token):
         return False

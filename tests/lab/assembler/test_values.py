@@ -156,6 +156,13 @@ class EnglishTest(ValuesCase):
             decision = decide(f"{verb} calls from tomorrow", calls, today=WEDNESDAY)
             self.assertEqual([call.arguments for call in decision.calls], made)
 
+    def test_an_amount_that_another_multiplies_or_counts_from(self):
+        self.refuses(of("number", "In litres."), "2 bottles of 500 ml|5 l times 2|20% of 5 l")
+        self.refuses(of("number", "In km."), "2 km short of 10 km")
+        self.refuses(of("integer"), "4th last")
+        self.refuses(DAY, "the first Monday")
+        self.means(of("integer"), {"a hundred and 1st": 101, "two hundred 3rd": 203})
+
     def test_signs_and_letters_beside_a_number(self):
         self.means(SECONDS, {"2h30": 9000, "1:02:03": 3723, "1:30": None})
         self.means(of("number"), {"minus-5": -5, "1.5MM": 1.5e6, "$2T": 2e12, "EUR 40": 40})

@@ -76,6 +76,7 @@ NUMBER_RULES = [
     Rule("number", "minus dash? unsigned", lambda n: -n),
     Rule("nth", "ordinal"),
     Rule("nth", "tens dash? ordinal", lambda tens, n: tens + n if n < 10 else None),
+    Rule("nth", "spelt and? nth", lambda a, n: int(a.value) + n if n < 100 <= a.room else None),
     Rule("nth", "nth_digits"),
     Rule("nth_digits", "figures nth_mark", int),
 ]
