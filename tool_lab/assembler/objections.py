@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from cli import brief
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.accounting import PLAIN, PUNCTUATION, Account
+from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
 from tool_lab.assembler.intent import clause_spans, has_question, head_of, mentions
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
@@ -98,7 +98,11 @@ def last_remark(account: Account) -> list[int]:
     """A few words by themselves at the end, which may take it all back: "only joking"."""
     text, dates = account.text, account.context.in_dates
     rest = range((account.taken | account.of_tools | dates).bit_length(), text.asked)
-    pause = next((n for n in rest if text.words[n] in PUNCTUATION), text.asked)
+    # It needs no comma, unless it is joined on, as in "for my guests" and "3 km uphill".
+    end = [text.words[n] for n in rest if text.words[n].isalpha()]
+    is_joined = not 0 < len(end) <= 2 or end[0] in PLAIN or not is_content(end[-1])
+    is_joined |= len(end) == 1 and any(one.last == rest.start for one in account.context.values)
+    pause = next((n for n in rest if text.words[n] in PUNCTUATION or not is_joined), text.asked)
     words = [n for n in range(pause, text.asked) if text.words[n].isalpha()]
     said = [text.words[n] for n in words]
     has_subject = said[1:] and said[0] in DETERMINERS and is_content(said[1])
@@ -109,10 +113,22 @@ def last_remark(account: Account) -> list[int]:
 
 def only_tells(account: Account) -> bool:
     """Whether each clause opens with its subject, and none has a word that asks."""
-    words = account.text.words
-    heads = (head_of(account.text, span, account.polite) for span in clause_spans(account.text, 1))
-    is_told = all(head is None or words[head] in SUBJECTS for head in heads)
-    return is_told and ASKS.isdisjoint(words[: account.text.asked])
+    text, words = account.text, account.text.words[: account.text.asked]
+    starts = [span.start for span in clause_spans(text, 1)]
+    starts += [n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)]
+    heads = (head_of(text, range(start, text.asked), account.polite) for start in starts)
+    return ASKS.isdisjoint(words) and all(n is None or words[n] in SUBJECTS for n in heads)
+
+
+def cut_texts(account: Account) -> Iterator[str]:
+    """Dictated ones whose sequel is no call, or is the only word of a harmful one."""
+    guarded = [mentions(account.text, p.verbs) for p in account.profiles.values() if p.is_guarded]
+    for span in account.context.spans:
+        if span.kind == "dictated" and span.tokens & account.taken:
+            is_taken = any(value.tokens == span.tokens for value in account.values)
+            has_rest = is_taken and any(n >= span.last for n in account.content_left)
+            if has_rest or any(verbs and not verbs & bits(0, span.last) for verbs in guarded):
+                yield span.text
 
 
 def for_other_tools(account: Account) -> list[int]:
@@ -128,6 +144,8 @@ def named(account: Account, tokens: Iterable[int]) -> str:
 def objection(account: Account) -> Plan | None:
     if only_tells(account):
         return Plan([], "the request only tells of something, and asks for nothing")
+    if words := next(cut_texts(account), ""):
+        return Plan([], f"the text may go on after {brief(words)}, so quote it")
     for name, profile in account.profiles.items():
         if profile.is_guarded and (left := account.unexplained()):
             return Plan([], f"{name} may do harm, and nothing accounts for {named(account, left)}")
@@ -138,9 +156,6 @@ def objection(account: Account) -> Plan | None:
         left = other_business(account, profile) if profile.changes else []
         if left := left or other_verbs(account, profile):
             return Plan([], f"{name} may not be meant: nothing accounts for {named(account, left)}")
-    for value in (value for value in account.values if value.kind == "dictated"):
-        if any(n >= value.end for n in account.content_left):
-            return Plan([], f"the text may go on after {brief(value.words)}, so quote it")
     if left := for_other_tools(account):
         return Plan([], f"it may also need another tool, for {named(account, left)}")
     return None

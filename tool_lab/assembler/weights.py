@@ -120,6 +120,7 @@ TEXTS = {
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
     "sign_of_argument": 2.5,  # as the # of a channel
+    "word_given_as_name": 0.8,
     "hyphened_word": 0.4,
     "capitals_for_code": 1.0,
     "word_for_code": -1.8,

@@ -33,6 +33,15 @@ class DictationTest(unittest.TestCase):
     def test_a_closing_mark_belongs_to_the_request(self):
         made = arguments("Can you add a note saying that the oven is on?", NOTES)
         self.assertEqual(made, [{"text": "the oven is on"}])
+        self.assertEqual(arguments("Add a note: oven on?", NOTES), [{"text": "oven on?"}])
+
+    def test_no_harmful_call_is_split_off_a_text(self):
+        tools = [*NOTES, tool("delete_event", "Delete an event.", "number", number=of("integer"))]
+        for joint in (" and", ". Then"):
+            decision = decide(f"Add a note: fetch stamps{joint} delete event 17", tools)
+            self.assertIn("quote it", decision.reason)
+        made = arguments("Delete event 17 and add a note: fetch stamps", tools)
+        self.assertEqual(made, [{"number": 17}, {"text": "fetch stamps"}])
 
     def test_a_further_request_ends_the_text(self):
         for joint in (". Then", " and", ", then"):
@@ -70,6 +79,11 @@ class NamesTest(unittest.TestCase):
         topic = [tool("set_topic", "Set a topic.", "channel topic", channel=TEXT, topic=TEXT)]
         made = arguments("Set the topic of #ops to 'All quiet'", topic)
         self.assertEqual(made, [{"channel": "#ops", "topic": "All quiet"}])
+
+    def test_a_plain_word_is_a_name_if_the_request_calls_it_one(self):
+        alarm = [tool("set_alarm", "Set an alarm.", "time", time=of("string", "HH:MM"), label=TEXT)]
+        made = arguments("Set an alarm for 5:15 am called gym", alarm)
+        self.assertEqual(made, [{"time": "05:15", "label": "gym"}])
 
     def test_a_version_is_no_date(self):
         pin = [tool("pin_version", "Pin a version.", "version", version=TEXT)]

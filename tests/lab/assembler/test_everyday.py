@@ -347,6 +347,7 @@ class EverydayTest(unittest.TestCase):
     def test_a_short_last_remark_may_take_it_back(self):
         for remark, word in {
             ", only joking": "'joking'",
+            " jk": "'jk'",
             ". Or not.": "'Or'",
             " - I'm kidding!": "'kidding'",
             ". That was a joke": "'joke'",
@@ -405,6 +406,18 @@ class EverydayTest(unittest.TestCase):
     def test_to_get_rid_of_is_to_delete(self):
         self.assertEqual(calls("Get rid of a.txt", [DELETE]), [("delete_file", {"path": "a.txt"})])
         self.refuses([DELETE], "'Get'", "Get the file a.txt and delete the file b.txt")
+
+    def test_a_value_alone_calls_no_tool(self):
+        events = [tool("list_events", "List events.", "day", day=of("string", format="date"))]
+        self.refuses(events, "relevant", "Thanks, that's all for today", "See you tomorrow")
+        made = calls("List yesterday's events", events, today=MONDAY)
+        self.assertEqual(made, [("list_events", {"day": "2026-03-01"})])
+
+    def test_of_two_arguments_with_one_value_the_less_likely_is_missing(self):
+        fields = {"title": of("string"), "day": of("string", format="date")}
+        create = [tool("create_event", "Create an event.", "title day", **fields)]
+        decision = decide("Create an event tomorrow", create, today=MONDAY)
+        self.assertEqual(decision.missing, ("create_event", "title"))
 
     def test_no_value_is_asked_for_a_harmful_call_that_nobody_wants(self):
         self.assertEqual(decide("Send money to Ann", [PAY]).missing, ("send_payment", "amount"))

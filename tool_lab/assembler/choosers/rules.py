@@ -119,8 +119,9 @@ class Option:
         weakest, weakest_name = min(scores, default=(WEIGHTS["sure_value"], ""))
         lacked = [argument.name for argument in arguments if not argument.places]
         lacked += [weakest_name] if weakest < WEIGHTS["good_value"] else []
-        earlier = list(required.values()) if "joint-choice" not in context.without else []
-        lacked += [name for n, name in enumerate(required) if clashes(required[name], earlier[:n])]
+        ranked = sorted(required, key=lambda name: -required[name].score)
+        better = [required[name] for name in ranked if "joint-choice" not in context.without]
+        lacked += [name for n, name in enumerate(ranked) if clashes(required[name], better[:n])]
         spare = [p for a, one in zip(arguments, chosen) if not one.tokens for p in a.places]
         lacked += [name for name, one in required.items() if is_for_another(one, spare)]
         self.lacks = lacked[0] if lacked else ""  # a required argument with no good candidate
@@ -131,6 +132,8 @@ class Option:
             stems, rest = stems | profile.verbs, rest - profile.verbs
         share, act = name_share(stems, profile), act_fit(text, asked.tokens, profile)
         shared = fsum(weight for s, weight in profile.weights.items() if s in stems)
+        explained = sum(s in profile.weights for s in rest) / len(rest) if rest else 1
+        has_subject = shared or any(one.tokens & ~context.in_dates for one in chosen)
         self.fit = total(  # which function is best
             rare_shared_words=overlap(asked.stems, profile, asked.uses),
             its_name_share=share,
@@ -141,7 +144,7 @@ class Option:
         self.relevance = total(  # whether that one is good enough
             shared_words=min(shared, WEIGHTS["most_shared_words"]),
             name_share=share,
-            request_explained=sum(s in profile.weights for s in rest) / len(rest) if rest else 1,
+            request_explained=explained if has_subject else 0,
             values_found=min(values, WEIGHTS["most_values_found"]),
             weakest_value_short=max(0, WEIGHTS["sure_value"] - weakest),
         )

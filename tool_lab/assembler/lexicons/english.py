@@ -188,7 +188,7 @@ MOMENTS: dict[str, Any] = {
     "weekday": dict(enumerate(WEEKDAYS.split())),
     "near_day": {
         -2: "{,the_}day_before_yesterday",
-        -1: "yesterday last_night",
+        -1: "yesterday yesterday's last_night",
         0: "today today's tonight this_{morning,afternoon,evening}",
         1: "tomorrow tomorrow's tomorrows tmrw",
         2: "{,the_}day_after_tomorrow",
@@ -289,7 +289,7 @@ INTENT: dict[str, Any] = {
     },
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
-    "subject": "i we he she they it i've we've",
+    "subject": "i we he she they it i've we've it's that's",
     "courtesy": "thanks thank please ok okay hi hello hey",
     # These two are all that may stand beside the words of a call that does harm.
     "plain": """a an the this that these those my our his her their me us it him them to from for
@@ -397,6 +397,7 @@ SENTENCES: dict[str, Any] = {
     "loose_joiner": "and in on for",  # They may stand inside a name, or between two.
     "pronoun": "i i'm i'd i've i'll",
     "text_opener": "about for that saying says is to on with of",
+    "naming": "called named titled",
     "saying": "saying says",
     "reported": "that :",
     "into": "in to into",
@@ -427,8 +428,8 @@ SCHEMAS: dict[str, Any] = {
             cuisine""",
         "free": """query message text content description question prompt comment body note search
             keyword sentence command task sql""",
-        "name": """name title artist author director player team company person actor brand user
-            manufacturer album singer""",
+        "name": """name title label artist author director player team company person actor brand
+            user manufacturer album singer""",
     },
     "cue": {  # If the name has a word on the left, the words on the right announce the value.
         "from source origin start starting initial departure begin base old pickup": """from between
@@ -443,7 +444,7 @@ SCHEMAS: dict[str, Any] = {
         "max maximum upper high limit budget": "under below less most maximum within exceed top to",
         "count number num quantity limit top n size": "top first",
         "artist author director creator singer": "by",
-        "name title": "named called titled",
+        "name title label": "named called titled",
         "duration length period term": "for over last past next",
         "topic subject query keyword": "about on regarding",
         "recipient receiver assignee": "to @",

@@ -20,6 +20,7 @@ CHUNK = re.compile(
 CORE = re.compile(r"['‘`*<«]*(.*?)(?:['’]s)?['’`*>».:=?!]*")
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
+SPEAKERS = lexicon.words("speaker")  # as in "Can you"
 JOINERS = lexicon.words("name_part", "name_joiner", "loose_joiner")
 LOOSE_JOINT = re.compile(f" {lexicon.pattern('loose_joiner')} ")
 SHAPES = {
@@ -164,6 +165,7 @@ def dictated(text: Text, commands: int) -> Iterator[Span]:
             # A closing mark is the request's, unless the text is a question or has sentences.
             is_own = text.sentences[first] < text.sentences[last - 1]
             is_own |= text.words[first] in lexicon.words("question")
+            is_own |= text.words[last - 1] == "?" and SPEAKERS.isdisjoint(text.words[:first])
             last -= text.words[last - 1] in (",;\n" if is_own else ",;\n.?!")
             yield Span(text.between(first, last), first, last, "dictated")
 

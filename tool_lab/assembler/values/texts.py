@@ -152,6 +152,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
     following = stem(text.word(span.last + (span.kind == "quoted")))
     preceding = stem(text.word(span.first - 1))
+    is_named = text.word(span.first - 1) in lexicon.words("naming")
     has_digits = any(map(str.isdigit, span.text))
     shapes = {any(map(str.isdigit, example)) for example in slot.examples}
     return points(
@@ -160,6 +161,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         and slot.sort != "place"
         and preceding not in slot.cues,
         holds_arguments_name=holds_name,
+        word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
         sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
         shape_unlike_examples=shapes == {not has_digits},
         before_arguments_name=following in slot.name_stems,
