@@ -55,6 +55,7 @@ def clauses(text: Text) -> list[int]:
     return [bits(span.start, span.stop) for span in clause_spans(text, SHORTEST_CLAUSE)]
 
 
+@lru_cache(maxsize=2)
 def polite_tokens(text: Text) -> int:
     openings = (n for n in range(text.asked) if text.words[n] in lexicon.openers("politeness"))
     phrases = (bits(n, n + lexicon.starting(text.words, n, "politeness")) for n in openings)
@@ -93,11 +94,10 @@ def has_question(text: Text) -> bool:
 
 def reverses(text: Text, token: int, profile: Profile) -> bool:
     """As "unlock" does `lock`, and the other way round."""
-    word, said = text.words[token], text.stems[token]
-    is_new = said not in profile.weights and said not in profile.verbs
-    if not is_new or text.word(token - 1) in BEFORE_NO_COMMAND or PAST.fullmatch(word):
+    word, said, verbs = text.words[token], text.stems[token], profile.verbs
+    if verbs.isdisjoint(opposites(word)) or said in profile.weights or said in verbs:
         return False
-    return not profile.verbs.isdisjoint(opposites(word))
+    return text.word(token - 1) not in BEFORE_NO_COMMAND and not PAST.fullmatch(word)
 
 
 @lru_cache(maxsize=2**12)

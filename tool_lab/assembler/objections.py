@@ -114,10 +114,12 @@ def last_remark(account: Account) -> list[int]:
 def only_tells(account: Account) -> bool:
     """Whether each clause opens with its subject, and none has a word that asks."""
     text, words = account.text, account.text.words[: account.text.asked]
+    if not ASKS.isdisjoint(words):
+        return False
     starts = [span.start for span in clause_spans(text, 1)]
     starts += [n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)]
     heads = (head_of(text, range(start, text.asked), account.polite) for start in starts)
-    return ASKS.isdisjoint(words) and all(n is None or words[n] in SUBJECTS for n in heads)
+    return all(n is None or words[n] in SUBJECTS for n in heads)
 
 
 def cut_texts(account: Account) -> Iterator[str]:
