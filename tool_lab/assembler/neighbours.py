@@ -72,11 +72,20 @@ def is_no_repeat(account: Account, left: Value, right: Value, gap: list[str]) ->
     return is_bound and JOINTS.isdisjoint(gap)
 
 
+def is_period(account: Account, left: Value, right: Value) -> bool:
+    """As "Monday at 9 am to Friday at 5 pm" is, though the times stand between its ends."""
+    between = (n for n in range(left.last, right.first) if not account.taken >> n & 1)
+    words = {account.text.words[n] for n in between} - lexicon.words("comma", "at", "on")
+    return bool(words) and words <= lexicon.words("range_to")
+
+
 def stray_values(account: Account, value: Value, repeats: int) -> Iterator[Value]:
     """`repeats` has the tokens that the value's argument takes in the other calls."""
     text = account.text
     for other in account.context.values:
         left, right = (value, other) if value.first < other.first else (other, value)
+        if other.tokens & repeats and other.kind == DATE and is_period(account, left, right):
+            yield other
         if not 0 <= right.first - left.last <= 3 * FEW or other.tokens & value.partner:
             continue
         openings = (scope.first for scope in account.context.denials if scope.tokens & other.tokens)

@@ -143,6 +143,12 @@ class EnglishTest(ValuesCase):
             },
         )  # fmt: skip
 
+    def test_a_period_with_times_is_not_two_moments(self):
+        self.refuses(
+            of("string", format="date-time"),
+            "1 May, 9 am to 4 May, 5 pm|9 am on 1 May until 5 pm on 4 May|1 May 9am - 4 May 5pm",
+        )
+
     def test_a_night_has_two_dates(self):
         self.refuses(
             of("string", format="date-time"),
