@@ -11,6 +11,7 @@ from math import fsum
 from typing import Any, Union
 
 from tool_lab.assembler import lexicon
+from tool_lab.assembler.grammar.endings import with_shared_endings
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
 from tool_lab.assembler.intent import barring, denials, further_requests
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
@@ -38,7 +39,7 @@ class Context:
         self.tools_stems = {stem for profile in self.profiles.values() for stem in profile.weights}
         join_compounds(text, self.tools_stems)
         values, stating_today = values_in(text, today)
-        values = [value for value in values if not value.tokens & stating_today]
+        values = with_shared_endings(text, [v for v in values if not v.tokens & stating_today])
         self.values = [value for value in values if not announces(text, value, values)]
         self.quantities = [value for value in self.values if value.kind == QUANTITY]
         self.moments = [value for value in self.values if value.kind != QUANTITY]

@@ -2,6 +2,7 @@
 
 import unittest
 from datetime import date
+from itertools import product
 
 from tests.lab.assembler.test_calls import decide, of, tool
 
@@ -138,16 +139,27 @@ class EnglishTest(ValuesCase):
             of("string", "As YYYY-MM-DD HH:MM."),
             {
                 "tomorrow 5pm": "2026-03-12 17:00", "Friday 09:15": "2026-03-13 09:15",
+                "1 May 9am": "2026-05-01 09:00", "3 June 10 pm": "2026-06-03 22:00",
                 "7 May 11:00": "2026-05-07 11:00", "May, 7th 2027 8 am sharp": "2027-05-07 08:00",
                 "8/May 2 am": "2026-05-08 02:00", "Friday night at 11": "2026-03-13 23:00",
             },
         )  # fmt: skip
 
     def test_a_period_with_times_is_not_two_moments(self):
-        self.refuses(
-            of("string", format="date-time"),
-            "1 May, 9 am to 4 May, 5 pm|9 am on 1 May until 5 pm on 4 May|1 May 9am - 4 May 5pm",
-        )
+        book = [tool("book_call", "Book a call.", "start", start=of("string", format="date-time"))]
+        for joint, count in {"to": 0, "-": 0, "and": 2}.items():
+            text = f"Book a call for 2026-05-01, 09:15 AM {joint} 2026-05-04, 09:15 AM"
+            decision = decide(text, book)
+            self.assertEqual(len(decision.calls or decision.withheld), count, joint)
+
+    def test_a_date_and_a_time_in_any_order(self):
+        days = ("5 May", "May 5", "the 5th of May", "May 5, 2026", "2026-05-05")
+        times = {"9am": "09:00", "10 pm": "22:00", "9:30": "09:30", "ten to 4 pm": "15:50"}
+        orders = ("{0} {1}", "{0} at {1}", "{1} {0}", "{1} on {0}")
+        schema = of("string", "As YYYY-MM-DD HH:MM.")
+        for day, said, order in product(days, times, orders):
+            self.means(schema, {order.format(day, said): f"2026-05-05 {times[said]}"})
+        self.refuses(schema, "May 5 at 9am to 5pm|May 5 at 9am or 10am")
 
     def test_a_night_has_two_dates(self):
         self.refuses(

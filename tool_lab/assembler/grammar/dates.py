@@ -320,7 +320,8 @@ CLOCK_RULES = [
     Rule("reading", "minutes of_hour", lambda n, hour: Reading(hour, 60 * (n - 60))),
     Rule("clock", "reading"),
     Rule("clock", "dial|reading|clock day_part", lambda r, part: in_part(r, part) or r),
-    Rule("clock", "dial|reading date day_part", lambda reading, _, part: in_part(reading, part)),
+    # No day of a month may stand between, or "1 May 9 am" would be one o'clock on May 9.
+    Rule("clock", "dial|reading near_day|weekday day_part", lambda r, _, part: in_part(r, part)),
     Rule("clock", "figures day_part", run_together),
     Rule("clock", "day_part at dial|reading", lambda part, reading: in_part(reading, part)),
     Rule("clock", "day_part at clock", lambda part, reading: in_part(reading, part) or reading),

@@ -181,14 +181,24 @@ def start_of_stay(
             yield start._replace(partner=bits(value.first, joint), is_loose=True)
 
 
+def digits_of_others(kind: str, phrases: Sequence[Phrase], values: Sequence[Value]) -> int:
+    """No date starts at the 30 of "9:30 May 5", and no time at the 1 of "May 1 10 pm"."""
+    if kind == DATE:
+        return sum(bits(p.first + 1, p.last) for p in phrases if p.kind == "time_digits")
+    dates = taken_by(value for value in values if value.kind == DATE and not value.is_loose)
+    return dates & taken_by(value for value in values if value.kind == QUANTITY)
+
+
 def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     """The values, and the tokens that only say what today is."""
     phrases = parse(grammar(), text.words, digit_phrases(text))
     phrases = [p._replace(first=p.first + (p.kind == "loose_clock")) for p in phrases]  # less "at"
     known, stated = known_from(text, phrases, today)
-    measures, values = [phrase for phrase in phrases if phrase.kind == "measure"], []
+    measures = [phrase for phrase in phrases if phrase.kind == "measure"]
+    values: list[Value] = []
     for kind, names in KINDS.items():
-        for readings in longest(phrases, *names.split()):
+        claimed = digits_of_others(kind, phrases, values)
+        for readings in longest([p for p in phrases if not claimed >> p.first & 1], *names.split()):
             is_since = text.word(readings[0].first - 1) in lexicon.words("since")
             value = resolved(kind, readings, known._replace(looks_back=is_since))
             if kind == TIME and is_like_a_range(text, value):

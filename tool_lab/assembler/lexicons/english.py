@@ -98,6 +98,7 @@ NUMBERS: dict[str, Any] = {
     "lasting": "for in within",
     "during": "over",
     "times": "times",
+    "by": "by",
     "particle": "off out up it them and",
     "between": "between",
     "range_to": "to till until through thru",

@@ -58,6 +58,8 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
     clock = time_beside(context, moment) if "H" in form else None
     if clock and clock.fault:
         return "", f"has a time that {clock.fault}"
+    if clock and clock.partner:
+        return "", "has two times"
     if clock and is_overnight(context.text, moment, clock):
         return "", "has a time that may be in the night before or the night after"
     fault = NO_TIME if "H" in form and not clock else ""
