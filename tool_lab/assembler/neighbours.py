@@ -22,6 +22,7 @@ from tool_lab.assembler.words import (
     is_content,
     is_counted,
     is_known_verb,
+    places,
     stems_of_class,
 )
 
@@ -32,6 +33,7 @@ INFLECTED = re.compile("|".join(language.INFLECTED for language in lexicon.LANGU
 OF_AMOUNTS = lexicon.words("comparative", "squared", "cubed", "past_or_to") - STOP
 BINDING = lexicon.words("of", "to", "the", "relation")  # as in "the root of 9"
 CALENDAR = stems_of_class("month") | stems_of_class("weekday") | stems_of_class("unit")
+MONTHS, WEEKDAYS = lexicon.words("month"), lexicon.words("weekday")
 LATE = ("pm", "afternoon", "evening", "night")
 JOINTS = lexicon.words("and", "or")
 BETWEEN_REPEATS = lexicon.words("list_glue", "no_unit")
@@ -247,6 +249,10 @@ def stray_words(account: Account, value: Value) -> Iterator[int]:
     yield from (n for n in touching(text, value) if not is_understood(account, value, n))
     if value.kind == QUANTITY and lexicon.ending(text.words, value.first, "and_speaker"):
         yield value.first - 2
+    if value.kind == DATE and (value.is_loose or text.words[value.last - 1] in WEEKDAYS):
+        free = places(~(account.explained | account.context.in_dates), text)
+        names = (n for n in free if text.words[n] in MONTHS)
+        yield from (n for n in names if text.written(n).istitle() and not text.opens_sentence(n))
     yield from (n for n in left if is_kin(text, value, n))
     # In a story, the words left over are scenery. A few beside a value may be a part of it.
     is_open = value.kind != QUANTITY or not is_closed(text, value)

@@ -27,6 +27,19 @@ class EndingsTest(unittest.TestCase):
         )
         self.gives("length", SECONDS, {"of 5, 10 and 15 minutes": [300, 600, 900]})
 
+    def test_so_do_a_percent_sign_and_a_scale_of_degrees(self):
+        self.gives("min_rate max_rate", of("number", "As a decimal."), {"at 3-5%": [0.03, 0.05]})
+        self.gives(
+            "start end",
+            of("number", "In Celsius."),
+            {
+                "between 50 and 68 degrees Fahrenheit": [10, 20],
+                "between 50° and 68°F": [],
+                "between 5° and 8°C": [5, 8],
+                "between 5 and 10 degrees below zero": [],
+            },
+        )
+
     def test_a_comma_alone_shares_no_unit(self):
         fields = {"parcel": of("integer"), "weight": of("number", "In grams.")}
         weigh = [tool("log_parcel", "Log a parcel.", "parcel weight", **fields)]
@@ -84,6 +97,10 @@ class EndingsTest(unittest.TestCase):
                 "on the 15th and 16th of May": [],
                 "on Thursday and Friday next week": [],
                 "on 1 May and 2 May next year": [],
+                "in May, on the 15th": [],
+                "on Friday in May": [],
+                "on Friday. Today is 2 April 2026": ["2026-04-03"],
+                "on Friday, if we may": ["2026-03-13"],
                 "on the 28th and 3 April": ["2026-03-28", "2026-04-03"],
                 "on the 15th and the 20th": ["2026-03-15", "2026-03-20"],
                 "on Thursday and next Monday": ["2026-03-12", "2026-03-16"],

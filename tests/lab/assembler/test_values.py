@@ -131,6 +131,7 @@ class EnglishTest(ValuesCase):
         self.means(of("string", format="date-time"), moment)
 
     def test_a_small_hour_needs_its_half_of_the_day(self):
+        self.means(CLOCK, {"ten to twelve in the morning": "11:50", "12 in the morning": "00:00"})
         self.refuses(CLOCK, "1:15|3:30|5:45")
         self.means(CLOCK, {"03:30": "03:30", "3:30 pm": "15:30", "6:30": "06:30", "3h30": "03:30"})
 
@@ -185,7 +186,7 @@ class EnglishTest(ValuesCase):
         self.means(SECONDS, {"2h30": 9000, "1:02:03": 3723, "1:30": None})
         self.means(of("number"), {"minus-5": -5, "1.5MM": 1.5e6, "$2T": 2e12, "EUR 40": 40})
         self.means(of("number", "In metres."), {"15MM": 0.015})
-        self.refuses(of("number"), "a baker's dozen")
+        self.refuses(of("number"), "a baker's dozen|50 basis points")
 
     def test_quoted_text_stands_as_it_is(self):
         texts = ["^x+", "x^2 + 1", "Do not go.", "cities", "TX"]

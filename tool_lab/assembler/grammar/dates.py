@@ -249,7 +249,8 @@ def time_of(reading: Reading) -> time:
         hours = [n for n in HOURS[part] if n % 24 == hour or (hour <= 12 and n % 12 == hour % 12)]
         if not hours:
             raise UnclearError("is no time in that part of the day")
-        hour = hours[0]
+        is_before_noon = part == "morning" and hour == 12 and seconds < 0
+        hour = 12 if is_before_noon else hours[0]
     elif not is_sure and 0 < hour <= 12:
         raise UnclearError("may be before or after noon")
     minutes, second = divmod((hour * 3600 + seconds) % 86400, 60)

@@ -8,6 +8,7 @@ from datetime import time
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.grammar.numbers import UNCLEAR, quantity
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, YEAR, Value
+from tool_lab.assembler.grammar.units import DEGREES
 from tool_lab.assembler.words import Text
 
 JOINTS = lexicon.words("range_to", "and", "or", "comma", "by_sign", "by")
@@ -20,12 +21,14 @@ def has(text: Text, value: Value, *kinds: str) -> bool:
 
 
 def shared_amount(text: Text, left: Value, right: Value) -> Value:
-    """The unit is a further reading, for an argument that wants one. A scale is only a doubt."""
+    """The unit is a further reading, for an argument that wants it. A scale is a doubt."""
     own, other = left.readings[0], max(right.readings, key=lambda one: one.amount)
     has_scale = [not SCALES.isdisjoint(text.words[v.first : v.last]) for v in (left, right)]
-    if has_scale == [False, True] and 0 < 100 * own.amount <= other.amount:
+    is_below = has(text, right, "below_zero") and own.amount > 0
+    if is_below or (has_scale == [False, True] and 0 < 100 * own.amount <= other.amount):
         return left._replace(readings=[one._replace(fault=UNCLEAR) for one in left.readings])
-    if left.is_bare and not own.fault and not (left.side and own.amount > other.amount):
+    is_open = left.is_bare or own.unit == DEGREES
+    if is_open and not own.fault and not (left.side and own.amount > other.amount):
         units = [quantity(own.amount, one.unit) for one in right.readings if one.unit]
         return left._replace(readings=[*left.readings, *units])
     return left

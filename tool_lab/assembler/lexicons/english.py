@@ -13,7 +13,7 @@ ENDINGS = (
     r"|ly|y|e|(?<!s)s)$"
 )
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
-INFLECTED = r"\w\w\w(?:[^su']s|ing|ed)$"
+INFLECTED = r"\w\w\w(?:[^sui']s|ing|ed)$"
 PLURAL = r"\w\w+[^sui]s"
 PAST_TENSE = r"\w\w+[^e]ed|sent|bought|sold|paid|made|wrote|written|ran|took|gave|built"
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth

@@ -110,6 +110,10 @@ def readings(slot: Slot, quantities: Sequence[Quantity]) -> list[Reading]:
     if fitting := [reading for one in quantities if (reading := in_slots_unit(slot, one))]:
         is_unclear = len({reading.value for reading in fitting}) > 1
         return [fitting[0]._replace(fault=UNCLEAR) if is_unclear else fitting[0]]
+    last = quantities[-1]
+    shares = percent_readings(slot, last.amount) if last.unit == PERCENT and not last.fault else []
+    if shares and "percent_for_rate" in shares[0].evidence:  # as the 3 of "3 to 5%" is
+        return shares
     if bare := [quantity for quantity in quantities if quantity.unit is None]:
         likeliest = min(bare, key=lambda q: (q.fault != VAGUE, q.form != "plain", q.fault))
         return [bare_reading(slot, likeliest)]
