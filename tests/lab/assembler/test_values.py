@@ -162,6 +162,18 @@ class EnglishTest(ValuesCase):
             self.means(schema, {order.format(day, said): f"2026-05-05 {times[said]}"})
         self.refuses(schema, "May 5 at 9am to 5pm|May 5 at 9am or 10am")
 
+    def test_a_date_is_refused_for_the_fault_of_its_time(self):
+        book = [tool("book_call", "Book a call.", "start", start=of("string", format="date-time"))]
+        for said, reason in {"3:30": "before or after noon", "9am or 10am": "two times"}.items():
+            self.assertIn(reason, decide(f"Book a call on 2026-05-01 at {said}", book).reason)
+
+    def test_today_is_left_to_a_tool_whose_default_it_is(self):
+        day = of("string", "Defaults to today.", format="date")
+        tides = [tool("get_tides", "Get the tides.", "", day=day)]
+        for today, given in {None: {}, WEDNESDAY: {"day": "2026-03-11"}}.items():
+            [call] = decide("Get the tides today", tides, today=today).calls
+            self.assertEqual(call.arguments, given)
+
     def test_a_night_has_two_dates(self):
         self.refuses(
             of("string", format="date-time"),
