@@ -48,24 +48,23 @@ class Account:
             if self.text.between(value.first, value.last) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
-        self.polite = polite = polite_tokens(self.text)
-        self.explained = self.taken | self.of_tools | polite
-        self.commands = list(commands(self.text, polite))
+        self.explained = self.taken | self.of_tools | polite_tokens(self.text)
+        self.commands = list(commands(self.text))
 
     @cached_property
     def content_left(self) -> list[int]:
         return [n for n in places(~self.explained, self.text) if is_content(self.text.words[n])]
 
-    def is_turn(self, token: int) -> bool:
-        timed = (v for v in self.context.values if v.kind != QUANTITY or v.readings[0].is_duration)
-        is_known = self.text.words[token] in PAUSES or taken_by(timed) >> token & 1
-        return bool(is_known or lexicon.starting(self.text.words, token, *TURNS))
+    def turns(self, tokens: int) -> Iterator[int]:
+        words, timed = self.text.words, taken_by(v for v in self.context.values if v.is_timed)
+        for n in places(tokens, self.text):
+            if words[n] in PAUSES or timed >> n & 1 or lexicon.starting(words, n, *TURNS):
+                yield n
 
     def swallowed(self, value: Candidate) -> int:
         """The small words and dates in a run of plain text, as "but" in "all but the first"."""
         if value.kind in ("dictated", "tail", "whole"):  # From a turn on, it may be the request.
-            turns = (n for n in places(value.tokens, self.text) if self.is_turn(n))
-            return bits(next(turns, value.end), value.end)
+            return bits(next(self.turns(value.tokens), value.end), value.end)
         inner = places(value.tokens if value.kind == "phrase" else 0, self.text)
         dates = value.tokens & self.context.in_dates if value.kind in ("phrase", "name") else 0
         return dates | sum(1 << n for n in inner if self.text.words[n] in STOP)

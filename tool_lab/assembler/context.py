@@ -95,9 +95,10 @@ def join_compounds(text: Text, known: Set[str]) -> None:
     for n, (word, following) in enumerate(zip(text.words, text.words[1:])):
         joined = stem(word + following)
         is_new = len(joined) > len(word) + 1 and text.stems[n] not in known
-        is_pair = is_content(word) or word in ASKING
-        is_pair &= is_content(following) or following in lexicon.words("particle")
-        if is_new and joined in known and is_pair:
+        if not (is_new and joined in known):
+            continue
+        can_end = is_content(following) or following in lexicon.words("particle")
+        if (is_content(word) or word in ASKING) and can_end:
             text.stems[n : n + 2] = joined, joined
 
 

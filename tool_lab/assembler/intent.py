@@ -62,16 +62,17 @@ def polite_tokens(text: Text) -> int:
     return reduce(or_, phrases, 0)
 
 
-def head_of(text: Text, clause: range, polite: int, skipped: Set[str] = JOINTS) -> int | None:
+def head_of(text: Text, clause: range, skipped: Set[str] = JOINTS) -> int | None:
     """A clause's first word that is neither polite nor one of the `skipped`."""
+    polite = polite_tokens(text)
     words = (n for n in clause if text.words[n][0].isalnum() and not polite >> n & 1)
     return next((n for n in words if text.words[n] not in skipped), None)
 
 
-def commands(text: Text, polite: int) -> Iterator[tuple[int, int]]:
+def commands(text: Text) -> Iterator[tuple[int, int]]:
     """The verb and the tokens of each clause that opens with a command."""
     for span in clause_spans(text, 1):
-        verb = head_of(text, span, polite, BEFORE_COMMAND)
+        verb = head_of(text, span, BEFORE_COMMAND)
         if verb is not None and text.words[verb] not in STOP:
             is_known = text.stems[verb] in CHANGING or text.stems[verb] in LOOK_UPS
             is_known |= is_known_verb(text, verb)
@@ -82,8 +83,8 @@ def commands(text: Text, polite: int) -> Iterator[tuple[int, int]]:
 
 def further_requests(text: Text, profiles: Iterable[Profile]) -> int:
     """The first token of each clause that opens with a tool's verb, or is only polite."""
-    verbs, polite = {verb for profile in profiles for verb in profile.verbs}, polite_tokens(text)
-    heads = {s.start: head_of(text, s, polite, BEFORE_COMMAND) for s in clause_spans(text, 1)}
+    verbs = {verb for profile in profiles for verb in profile.verbs}
+    heads = {s.start: head_of(text, s, BEFORE_COMMAND) for s in clause_spans(text, 1)}
     return sum(1 << n for n, head in heads.items() if head is None or text.stems[head] in verbs)
 
 

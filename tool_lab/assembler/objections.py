@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
-from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
+from tool_lab.assembler.grammar.phrases import DATE, TIME
 from tool_lab.assembler.intent import clause_spans, has_question, head_of, mentions
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
 from tool_lab.assembler.types import Plan
@@ -49,9 +49,7 @@ def times_left(account: Account) -> Iterator[str]:
         said = (text.between(day.first, day.last) for day in days)
         yield from (words for words in said if folded(words) not in lexicon.words("near_day"))
         return
-    for value in account.unused:
-        if value.kind != QUANTITY or value.readings[0].is_duration:
-            yield text.between(value.first, value.last)
+    yield from (text.between(one.first, one.last) for one in account.unused if one.is_timed)
     for n in places(~account.explained, text):
         if text.words[n] in lexicon.words("later"):
             yield text.written(n)
@@ -61,11 +59,15 @@ def times_left(account: Account) -> Iterator[str]:
                 yield text.between(n, noun + 1)
 
 
+def names_its_thing(account: Account, profile: Profile) -> bool:
+    return not profile.things or bool(mentions(account.text, profile.marks))
+
+
 def other_business(account: Account, profile: Profile) -> list[int]:
     """For a tool that changes something. If the request never names its thing, the words left
     over may name another: "turn on the kitchen fan"."""
     text = account.text
-    if not profile.things or mentions(text, profile.marks):
+    if names_its_thing(account, profile):
         owners = [n for n in account.content_left if is_owner(account, n)]
         return [] if profile.is_guarded else owners + last_remark(account)
     asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
@@ -77,13 +79,13 @@ def other_verbs(account: Account, profile: Profile) -> list[int]:
     text, verbs = account.text, [n for n, _ in account.commands]
     if has_question(text) or not all(n in account.content_left for n in verbs):
         return []
-    is_named = not profile.things or mentions(text, profile.marks)
+    is_named = names_its_thing(account, profile)
     if profile.changes:
         fitting = HANDLING | (ACTS.keys() if profile.acts else set())
         is_fit = bool(mentions(text, profile.verbs))
     else:
         fitting = LOOK_UPS | (SHOWING if is_named else set())
-        is_fit = bool(is_named) and not profile.is_look_up
+        is_fit = is_named and not profile.is_look_up
     return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
 
 
@@ -118,7 +120,7 @@ def only_tells(account: Account) -> bool:
         return False
     starts = [span.start for span in clause_spans(text, 1)]
     starts += [n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)]
-    heads = (head_of(text, range(start, text.asked), account.polite) for start in starts)
+    heads = (head_of(text, range(start, text.asked)) for start in starts)
     return all(n is None or words[n] in SUBJECTS for n in heads)
 
 

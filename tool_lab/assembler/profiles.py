@@ -76,8 +76,9 @@ class Profile:
         }
         # The words that are no values, as its options and examples may be.
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, tool.description[:300]]))}
-        optional = (key for key in schemas if repr(key) not in str(at(tool.parameters, "required")))
-        self.optional = set(content_stems(" ".join(optional)))
+        required = at(tool.parameters, "required")
+        required = required if isinstance(required, list) else []
+        self.optional = set(content_stems(" ".join(key for key in schemas if key not in required)))
         # Whether an argument may itself say "off".
         self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())
 

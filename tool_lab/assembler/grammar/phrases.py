@@ -57,6 +57,11 @@ class Value(NamedTuple):
         return self.unit.measures if self.unit else "" if self.kind == QUANTITY else self.kind
 
     @property
+    def is_timed(self) -> bool:
+        """Whether it says when or how long."""
+        return self.kind != QUANTITY or self.readings[0].is_duration
+
+    @property
     def is_bare(self) -> bool:
         return not self.measures and self.readings[0].form == "plain"
 

@@ -28,9 +28,8 @@ WEEKDAYS = """monday|mon tuesday|tue|tues wednesday|wed thursday|thu|thur|thurs 
     saturday|sat sunday|sun"""
 
 CLIPPED = """address addr, application app{,s}, average avg, configuration config, database db,
-    directory folder{,s}, document doc{,s},
-    environment env, identifier id{,s}, image img, information info, latitude lat,
-    longitude {lon,lng}, maximum max, message msg, picture pic{,s},
+    directory folder{,s}, document doc{,s}, environment env, identifier id{,s}, image img,
+    information info, latitude lat, longitude {lon,lng}, maximum max, message msg, picture pic{,s},
     production prod, quantity qty, repository repo{,s}, statistics stat{,s}, temperature temp"""
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
 
