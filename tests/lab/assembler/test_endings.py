@@ -23,6 +23,8 @@ class EndingsTest(unittest.TestCase):
                 "of 10 by 20 feet": [3.048, 6.096],
                 "from 500 m to 2 km": [500, 2000],
                 "from 500 to 2 km": [500, 2000],
+                "from 5 to 1500 m": [5, 1500],
+                "from 5 to 1500 mm": [0.005, 1.5],
             },
         )
         self.gives("length", SECONDS, {"of 5, 10 and 15 minutes": [300, 600, 900]})
@@ -54,6 +56,9 @@ class EndingsTest(unittest.TestCase):
                 "between 200 and 300 thousand dollars": [],
                 "between two and three hundred": [],
                 "for $200-300k": [],
+                "for $2-3M": [],
+                "from $2 to $3m": [],
+                "from $2m to $3m": [2_000_000, 3_000_000],
                 "between $200k and $300k": [200_000, 300_000],
                 "from 500 to 2k": [500, 2000],
                 "from 0 to 2k": [0, 2000],

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from datetime import time
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.grammar.numbers import UNCLEAR, quantity
+from tool_lab.assembler.grammar.numbers import UNCLEAR, Quantity, quantity
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME, YEAR, Value
-from tool_lab.assembler.grammar.units import DEGREES
+from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
 from tool_lab.assembler.words import Text
 
 JOINTS = lexicon.words("range_to", "and", "or", "comma", "by_sign", "by")
-SCALES = lexicon.words("scale", "scale_letter", "money_letter") - lexicon.words("unit") | {"k"}
+SCALES = {word.lower() for word in lexicon.words("scale", "scale_letter", "money_letter")}
+SYMBOLS = {"m", "mm", "g", "t"}  # of scales, and of units too
 NOON = time(12)
 
 
@@ -20,12 +21,24 @@ def has(text: Text, value: Value, *kinds: str) -> bool:
     return any(lexicon.starting(text.words, n, *kinds) for n in range(value.first, value.last))
 
 
+def largest(value: Value) -> Quantity:
+    readings: Sequence[Quantity] = value.readings
+    return max(readings, key=lambda one: one.amount)
+
+
+def has_scale(text: Text, value: Value) -> bool:
+    """The m is one in "3M" and "$3m", but not in "800 m"."""
+    unit = largest(value).unit
+    scales = SCALES - SYMBOLS if unit and unit.measures not in CURRENCIES else SCALES
+    return not scales.isdisjoint(text.words[value.first : value.last])
+
+
 def shared_amount(text: Text, left: Value, right: Value) -> Value:
     """The unit is a further reading, for an argument that wants it. A scale is a doubt."""
-    own, other = left.readings[0], max(right.readings, key=lambda one: one.amount)
-    has_scale = [not SCALES.isdisjoint(text.words[v.first : v.last]) for v in (left, right)]
+    own, other = left.readings[0], largest(right)
+    lacks_scale = has_scale(text, right) and not has_scale(text, left)
     is_below = has(text, right, "below_zero") and own.amount > 0
-    if is_below or (has_scale == [False, True] and 0 < 100 * own.amount <= other.amount):
+    if is_below or (lacks_scale and 0 < 100 * own.amount <= other.amount):
         return left._replace(readings=[one._replace(fault=UNCLEAR) for one in left.readings])
     is_open = left.is_bare or own.unit == DEGREES
     if is_open and not own.fault and not (left.side and own.amount > other.amount):
