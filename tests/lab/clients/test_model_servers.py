@@ -214,9 +214,10 @@ class ChatTest(ServerCase):
             self.routed(*self.small(), *flags, "--shortlist", "1", "--jobs", "3"),
             ["mail", "Taxi", "weather", "mail"],
         )
-        mine = self.compare(*self.small(), "--predictions", self.tmp / "picks.jsonl")["methods"][
-            "picks"
-        ]
+        # Where the table wraps depends on how wide the measured times print.
+        with mock.patch("tool_lab.comparison.printout.duration", return_value="4.25 ms"):
+            result = self.compare(*self.small(), "--predictions", self.tmp / "picks.jsonl")
+        mine = result["methods"]["picks"]
         self.assertEqual(
             (
                 mine["not_shortlisted"]["count"],
