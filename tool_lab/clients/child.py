@@ -58,9 +58,14 @@ class Child:
             os.set_blocking(self.stdin.fileno(), False)
         self.started.add(self)
         self.drain = threading.Thread(target=self._keep_log, daemon=True)
-        self.drain.start()
         self.watcher = threading.Thread(target=self._watch, daemon=True)
-        self.watcher.start()
+        try:
+            self.drain.start()
+            self.watcher.start()
+        except BaseException:  # As on Ctrl-C. Nobody else has it yet, so nobody else can end it.
+            self.kill()
+            self.process.wait()
+            raise
 
     def _is_ready(self, pipe: IO[bytes], *, wait: bool = True) -> bool:
         """Whether a pipe can be used at once. A helper that left the program's process group may

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import threading
 import time
 from collections.abc import Sequence
 from functools import lru_cache
@@ -84,15 +85,15 @@ class Program:
         self.idle: list[Child] = []
         self.living: dict[Child, Catalog | None] = {}  # each with the tools it was last sent
         self.is_closed, self.has_answered, self.deaths = False, False, 0
-        self.takes_messages = True
+        self.takes_messages, self.starting = True, threading.Lock()
 
     def start(self) -> Child:
         try:
-            child = Child(self.argv)
-            self.living[child] = None
-            if self.is_closed:
-                child.close(0)
-                raise InputError("stopped")
+            with self.starting:
+                if self.is_closed:
+                    raise InputError("stopped")
+                child = Child(self.argv)
+                self.living[child] = None
             self.greet(child)
         except ChildFailed as failure:
             raise self.stopped_by(failure) from None
@@ -151,7 +152,8 @@ class Program:
         return list(map(self.decide, tasks))
 
     def close(self) -> None:
-        self.is_closed = True
+        with self.starting:  # Or a child that is being started would outlive the run.
+            self.is_closed = True
         with contextlib.ExitStack() as each:  # A second Ctrl-C spares none of them.
             for child in list(self.living):
                 each.callback(child.close, GRACE if child in self.idle else 0.2)

@@ -1,14 +1,17 @@
 """A command's lines are taken for replies only where they are in step, and it cannot hang us."""
 
 import os
+import queue
 import shlex
 import signal
 import subprocess
 import sys
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+from cli import InputError
 from tests.lab.servers import ServerCase
 from tests.support import ROOT, snapshot
 from tool_lab.clients.child import Child
@@ -129,6 +132,31 @@ class CommandsTest(ServerCase):
             process.send_signal(signal.SIGHUP)
         self.assertEqual(process.returncode, 130)
         self.assertRaises(ProcessLookupError, os.kill, int(pid.read_text()), 0)
+
+    def test_a_child_that_is_being_started_ends_with_the_run(self):
+        program = Program([sys.executable, "-c", "import time; time.sleep(60)"], 60, "slow")
+        started = queue.Queue()
+
+        def slowly(argv):
+            started.put(child := Child(argv))
+            time.sleep(0.3)
+            return child
+
+        with mock.patch("tool_lab.routers.programs.Child", slowly), ThreadPoolExecutor() as pool:
+            pool.submit(program.start)
+            child = started.get(timeout=30)
+            self.addCleanup(child.close, 0)
+            program.close()
+            self.assertIsNotNone(child.process.returncode)  # The script may exit at once.
+            self.assertRaises(InputError, program.start)
+            self.assertTrue(started.empty())
+
+    def test_a_child_whose_start_is_interrupted_is_ended(self):
+        child = Child.__new__(Child)
+        with mock.patch("threading.Thread.start", side_effect=KeyboardInterrupt):
+            self.assertRaises(KeyboardInterrupt, child.__init__, [sys.executable, "-c", "input()"])
+        with child.process:
+            self.assertIsNotNone(child.process.returncode)
 
     def test_windows_is_asked_to_end_the_whole_tree(self):
         child = Child([sys.executable, "-c", "input()"])
