@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 
 from tool_lab.assembler import lexicon
@@ -26,6 +27,7 @@ BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
+EXAMPLES = re.compile(rf"\b{lexicon.pattern('example')}\W[^.)]*", re.I)
 
 
 def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
@@ -75,7 +77,8 @@ class Profile:
             **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
         }
         # The words that are no values, as its options and examples may be.
-        self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, tool.description[:300]]))}
+        general = EXAMPLES.sub("", tool.description[:300])
+        self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, general]))}
         required = at(tool.parameters, "required")
         required = required if isinstance(required, list) else []
         self.optional = set(content_stems(" ".join(key for key in schemas if key not in required)))

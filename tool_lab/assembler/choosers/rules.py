@@ -119,9 +119,9 @@ class Option:
         weakest, weakest_name = min(scores, default=(WEIGHTS["sure_value"], ""))
         lacked = [argument.name for argument in arguments if not argument.places]
         lacked += [weakest_name] if weakest < WEIGHTS["good_value"] else []
-        ranked = sorted(required, key=lambda name: -required[name].score)
-        better = [required[name] for name in ranked if "joint-choice" not in context.without]
-        lacked += [name for n, name in enumerate(ranked) if clashes(required[name], better[:n])]
+        ranked = sorted(zip(arguments, chosen), key=lambda pair: -pair[1].score)
+        better = [value for _, value in ranked if "joint-choice" not in context.without]
+        lacked += [a.name for n, (a, value) in enumerate(ranked) if clashes(value, better[:n])]
         spare = [p for a, one in zip(arguments, chosen) if not one.tokens for p in a.places]
         lacked += [name for name, one in required.items() if is_for_another(one, spare)]
         self.lacks = lacked[0] if lacked else ""  # a required argument with no good candidate

@@ -299,7 +299,8 @@ INTENT: dict[str, Any] = {
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         if_{possible,you_can} would_you_mind right_{away,now} immediately as_well
-        {don't,do_not}_forget""",
+        {don't,do_not}_forget pls plz thx asap real_quick
+        when_you_{get,have}_a_{sec,second,chance}""",
     # These too may lead up to the verb of any other tool that changes something.
     "lead": """want need needs {,would_}{like,love} wish help assist get {i,we}_have_to be able
         kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
@@ -352,7 +353,7 @@ SENTENCES: dict[str, Any] = {
         was we we'd we're were what what's when where whether which while who who's whom whose why
         will with within without would yes yet you your many additionally finally lastly next
         respectively specifically currently really kindly like never nothing nobody everything
-        suppose supposing imagine hypothetically""",
+        suppose supposing imagine hypothetically pls plz thx asap""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
@@ -391,6 +392,11 @@ SENTENCES: dict[str, Any] = {
     "switched": "on enabled active power state",
     "switching": "turn switch back",
     "flag_word": "include allow allowed enable enabled flag indicates indicating true false option",
+    # These point at a thing, and do not name it.
+    "pointing": """usual regular normal local new old last latest newest current previous recent
+        upcoming earlier favorite favourite particular certain following best nearest closest past
+        right correct proper whole entire first second third one ones thing things stuff someone
+        somebody anyone somewhere""",
     "modifier": "the next this last no most all",  # Small words that can open a value.
     "name_part": "of de v",  # They stand inside a name.
     "name_joiner": "the la del da van von v vs",

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
+from tool_lab.assembler.intent import polite_tokens
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Text, content_stems, is_content
+from tool_lab.assembler.words import Text, is_content
+
+POINTING = lexicon.words("pointing")
 
 
 class ScoredSpan(NamedTuple):
@@ -28,22 +31,33 @@ def is_object(text: Text, span: Span, own: Profile) -> bool:
     return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
 
 
+def names_nothing(text: Text, span: Span, own: Profile) -> bool:
+    """As in "search for the song" and "my usual project", which leave open what is meant."""
+    is_worded = span.kind in ("name", "phrase", "tail", "whole")
+    if not is_worded and (span.kind != "code" or "_" not in span.text or span.text.isupper()):
+        return False
+    polite = polite_tokens(text)
+    said = [n for n in range(span.first, span.last) if is_content(text.words[n])]
+    said = [n for n in said if span.kind != "name" or text.words[n].isalpha()]  # "Invoice 12"
+    others = (n for n in said if text.stems[n] not in own.vocabulary)
+    return bool(said) and all(text.written(n) in POINTING or polite >> n & 1 for n in others)
+
+
 def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
-    evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
+    evidence |= points(
+        inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes),
+        names_nothing=names_nothing(text, span, own),
+    )
     if span.kind in ("tail", "whole", "dictated"):
         return evidence | points(
             tail_as_object=span.kind != "dictated" and is_object(text, span, own),
             ends_as_another_value=text.stems[span.last - 1] in own.optional,
         )
-    is_own = "_" in span.text and known.issuperset(content_stems(span.text))
-    is_own = is_own and len(content_stems(span.text)) > 1 and not span.text.isupper()
-    evidence |= points(
-        share_of_new_words=bin(span.tokens & new).count("1") / max(1, bin(new).count("1")),
-        is_tools_name=is_own,
-    )
+    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
+    evidence |= points(share_of_new_words=share)
     if span.kind in ("quoted", "formula", "amount"):
         return evidence
     inner, head = text.words[span.first : span.last], text.stems[span.first]
@@ -58,7 +72,6 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         overlaps_date=bool(span.tokens & context.in_dates),
         starts_with_amount=any(q.first == span.first and (q.unit or is_phrase) for q in amounts),
         other_tools_word=is_foreign,
-        only_tools_words=0 < known_words == len(words) and span.kind in ("name", "phrase"),
     )
     if span.kind == "name":
         is_numbered = text.word(span.last).isdigit() and len(text.word(span.last)) < 3  # "Apollo 9"
