@@ -38,6 +38,7 @@ class Account:
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
+        stems.update(word for one in self.profiles.values() for word in one.words)  # as "all"
         named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
         self.unused = [
@@ -49,7 +50,7 @@ class Account:
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.explained = self.taken | self.of_tools | polite_tokens(self.text)
-        self.commands = list(commands(self.text))
+        self.commands = list(places(commands(self.text), self.text))
 
     @cached_property
     def content_left(self) -> list[int]:
@@ -113,11 +114,6 @@ class Account:
         following = (self.taken >> token + 1) & 0b11  # A quotation mark may come between.
         is_after_name = token and self.of_tools >> token - 1 & 1
         return bool(self.text.words[token] in lexicon.words("is") and following and is_after_name)
-
-    def ignores_a_command(self) -> bool:
-        things = mentions(self.text, self.things)
-        unanswered = (clause for _, clause in self.commands if not clause & (self.taken | things))
-        return any(sum(clause >> n & 1 for n in self.content_left) > 1 for clause in unanswered)
 
 
 def inner_stems(schema: object) -> Iterator[str]:

@@ -132,7 +132,9 @@ class Proposer:
             # Left out, the argument would let in what is ruled out.
             denied = offered(one.value, points(ruled_out=True), "enums", one.words)
             return denied._replace(fault="is ruled out, which the argument cannot say")
-        if before in slot.foreign_cues and one.kind in ("name", "quoted"):
+        is_sender = "send" in self.profile.acts and before in lexicon.words("former")
+        is_foreign = before in slot.foreign_cues or (is_sender and before not in slot.cues)
+        if is_foreign and one.kind in ("name", "quoted"):
             one = one._replace(fault=f"stands after {before!r}")
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
         if is_id and is_counted(text, one.end):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import argparse
 import math
-from collections.abc import Mapping
-from itertools import combinations
+from collections.abc import Iterator, Mapping
+from itertools import combinations, islice
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
 from tool_lab.assembler.grammar.phrases import QUANTITY
+from tool_lab.assembler.intent import questions
 from tool_lab.assembler.joint import worth
 from tool_lab.assembler.types import (
     LEFT_OUT,
@@ -33,14 +34,13 @@ SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
 
 def rivalry(account: Account, offers: Offers) -> Signs:
     """How near other values came to winning, or to making a further call."""
-    leads, doubt, repeats = [WIDEST], 0.0, [-1.0]
+    doubt, repeats = 0.0, [-1.0]
     for tool, values in account.choices:
         for argument in offers(tool):
             value = values[argument.name]
             # In one of several calls, the values of the others are no rivals.
             used = [c.values[argument.name].value for c in account.choices if c.tool is tool]
             rivals = [one for one in argument.candidates if one.value not in used]
-            leads += [value.score - rival.score for rival in rivals[:1]]
             others = taken_by(one for one in account.values if one is not value)
             scores = [rival.score for rival in rivals if not rival.tokens & others]
             scores += [WEIGHTS["good_value"]] if argument.is_required else []
@@ -48,7 +48,6 @@ def rivalry(account: Account, offers: Offers) -> Signs:
             spare = (one for one in rivals if one.tokens and not one.tokens & account.taken)
             repeats += [worth(account.text, [value], one) for one in spare if value.tokens]
     return {
-        "least_lead_of_value": min(leads),
         "doubt_of_values": math.sqrt(doubt),
         "nearest_further_call": min(WIDEST, max(repeats)),
     }
@@ -69,6 +68,14 @@ def score_at(argument: Argument, tokens: int) -> float:
     return max((one.score for one in argument.places if one.tokens == tokens), default=-math.inf)
 
 
+def subjects(account: Account) -> Iterator[int]:
+    """The first word of what each question or command is about: the mean, in "what is the mean"."""
+    text = account.text
+    for opening in (*questions(text), *account.commands):
+        rest = range(opening + 1, text.sentence_end(opening))
+        yield from islice((n for n in rest if is_content(text.words[n])), 1)
+
+
 def leftovers(account: Account) -> Signs:
     """What the calls leave unexplained."""
     text, left = account.text, account.content_left
@@ -76,10 +83,11 @@ def leftovers(account: Account) -> Signs:
     figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
     names = [n for n in left if text.written(n)[0].isupper() and not text.opens_sentence(n)]
     left_out = sum(value.value is LEFT_OUT for value in account.values)
+    end = (account.taken | account.of_tools).bit_length()
     return {
-        "any_word_left": bool(left),
         "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
-        "command_left": account.ignores_a_command(),
+        "subject_left": any(n in left for n in subjects(account)),
+        "words_left_at_the_end": math.log1p(sum(n >= end for n in left)),
         "words_for_arguments_left_out": math.log1p(min(len(left), left_out)),
         "names_left": math.log1p(len(names)),
         "numbers_and_dates_left": math.log1p(len(figures)),

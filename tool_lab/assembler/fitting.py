@@ -42,6 +42,11 @@ def without_needed_tool(task: Task, question: Question) -> Task | None:
     return task._replace(catalog=Catalog(others)) if needed and others else None
 
 
+def judged(task: Task, question: Question) -> tuple[Assembled, bool]:
+    reply = assembled(task, by_rules)
+    return reply, is_valid(question, reply.decision.calls or ())
+
+
 def weighed(replies: Sequence[tuple[Assembled, bool]], share: float) -> list[Example]:
     """A function that many rows call counts by the root of their number, or the few large ones
     would decide what is said of all the functions that we have never seen."""
@@ -55,16 +60,19 @@ def weighed(replies: Sequence[tuple[Assembled, bool]], share: float) -> list[Exa
 
 def examples_in(folder: Path) -> list[Example]:
     """The rules were written from these rows, so they seldom take a near miss for the right tool
-    here. Each row is therefore also tried without a tool that it needs, which gives new ones."""
+    here, or a wrong word for a name. Each row is therefore also tried without a tool that it needs,
+    and in small letters, which gives new mistakes."""
     categories, _ = read_sample(folder, (), "tuning", None)
     questions = {q.id: q for q in chain(*read_questions(folder)[0].values())}
-    replies, near_misses = [], []
+    replies, lowered, near_misses = [], [], []
     for task in progress(chain(*categories.values()), "assembling"):
-        question, reply = questions[task.id], assembled(task, by_rules)
-        replies.append((reply, is_valid(question, reply.decision.calls or ())))
+        question = questions[task.id]
+        replies.append(judged(task, question))
+        if question.expected:
+            lowered.append(judged(task._replace(request=task.request.lower()), question))
         if lacking := without_needed_tool(task, question):
             near_misses.append((assembled(lacking, by_rules), False))
-    return weighed(replies, 1.0) + weighed(near_misses, MADE_UP)
+    return weighed(replies, 1.0) + weighed(near_misses, MADE_UP) + weighed(lowered, MADE_UP)
 
 
 def solved(matrix: list[list[float]], vector: Sequence[float]) -> list[float]:

@@ -9,11 +9,13 @@ from operator import or_
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.profiles import ACTS, CHANGING, LOOK_UPS, UNDOING, Profile
+from tool_lab.assembler.opposites import differs
+from tool_lab.assembler.profiles import CHANGING, LOOK_UPS, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
+    PAST,
     PLURAL,
     STOP,
     Text,
@@ -21,16 +23,10 @@ from tool_lab.assembler.words import (
     is_content,
     is_known_verb,
     places,
-    stem,
-    stems_of_class,
 )
 
 SHORTEST_CLAUSE = 3  # tokens
-BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
-JOINTS = lexicon.words("again", "and", "but")
-BEFORE_COMMAND = JOINTS | lexicon.words("lead") - lexicon.words("look_up")
 BEFORE_NOUN = lexicon.words("preposition") - lexicon.words("to")
-FARTHEST_OBJECT = 6  # tokens after its verb
 
 
 @lru_cache(maxsize=2)  # Every tool asks for those of the same request.
@@ -62,84 +58,47 @@ def polite_tokens(text: Text) -> int:
     return reduce(or_, phrases, 0)
 
 
-def head_of(text: Text, clause: range, skipped: Set[str] = JOINTS) -> int | None:
-    """A clause's first word that is neither polite nor one of the `skipped`."""
-    polite = polite_tokens(text)
-    words = (n for n in clause if text.words[n][0].isalnum() and not polite >> n & 1)
-    return next((n for n in words if text.words[n] not in skipped), None)
+def head_of(text: Text, clause: range, *skipped: str) -> int | None:
+    """A clause's first word that is not polite, no joint and of none of the `skipped` classes."""
+    n, polite = clause.start, polite_tokens(text)
+    while n < clause.stop:
+        size = lexicon.starting(text.words, n, "again", "and", "but", *skipped)
+        if not size and text.words[n][0].isalnum() and not polite >> n & 1:
+            return n
+        n += size or 1
+    return None
 
 
-def commands(text: Text) -> Iterator[tuple[int, int]]:
-    """The verb and the tokens of each clause that opens with a command."""
-    for span in clause_spans(text, 1):
-        verb = head_of(text, span, BEFORE_COMMAND)
-        if verb is not None and text.words[verb] not in STOP:
-            is_known = text.stems[verb] in CHANGING or text.stems[verb] in LOOK_UPS
-            is_known |= is_known_verb(text, verb)
-            is_inflected = any(f.fullmatch(text.words[verb]) for f in (PAST, PARTICIPLE, PLURAL))
-            if (is_known or text.word(verb + 1) in DETERMINERS) and not is_inflected:
-                yield verb, bits(span.start, span.stop)
+@lru_cache(maxsize=2)
+def heads(text: Text) -> dict[range, int | None]:
+    """Where each clause has its verb if it is a command, after any "I would like to"."""
+    return {span: head_of(text, span, "lead", "to") for span in clause_spans(text, 1)}
+
+
+@lru_cache(maxsize=2)
+def commands(text: Text) -> int:
+    """The verb of each clause that opens with a command."""
+
+    def is_command(verb: int) -> bool:
+        word, is_known = text.words[verb], text.stems[verb] in CHANGING | LOOK_UPS
+        if text.word(verb - 1) not in lexicon.words("to"):  # "I want to visit Rome" is no command.
+            is_known |= is_known_verb(text, verb) or text.word(verb + 1) in DETERMINERS
+        is_inflected = any(form.fullmatch(word) for form in (PAST, PARTICIPLE, PLURAL))
+        return is_known and word not in STOP and not is_inflected
+
+    return sum(1 << n for n in heads(text).values() if n is not None and is_command(n))
 
 
 def further_requests(text: Text, profiles: Iterable[Profile]) -> int:
     """The first token of each clause that opens with a tool's verb, or is only polite."""
     verbs = {verb for profile in profiles for verb in profile.verbs}
-    heads = {s.start: head_of(text, s, BEFORE_COMMAND) for s in clause_spans(text, 1)}
-    return sum(1 << n for n, head in heads.items() if head is None or text.stems[head] in verbs)
+    return sum(1 << s.start for s, n in heads(text).items() if n is None or text.stems[n] in verbs)
 
 
-def has_question(text: Text) -> bool:
-    openings = (text.words[span.start] for span in clause_spans(text, 1) if span)
-    return not lexicon.words("question").isdisjoint(openings)
-
-
-def reverses(text: Text, token: int, profile: Profile) -> bool:
-    """As "unlock" does `lock`, and the other way round."""
-    word, said, verbs = text.words[token], text.stems[token], profile.verbs
-    if verbs.isdisjoint(opposites(word)) or said in profile.weights or said in verbs:
-        return False
-    return text.word(token - 1) not in BEFORE_NO_COMMAND and not PAST.fullmatch(word)
-
-
-@lru_cache(maxsize=2**12)
-def opposites(word: str) -> set[str]:
-    prefixes = lexicon.words("reversal")
-    return {stem(one) for prefix in prefixes for one in (word.removeprefix(prefix), prefix + word)}
-
-
-def undoes(text: Text, clause: range, profile: Profile) -> bool:
-    """As "stop the timer" does for a tool that starts one, or "move the task" for `add_task`."""
-    verb = next((n for n in clause if is_content(text.words[n])), clause.start)
-    near = range(verb, min(clause.stop, verb + FARTHEST_OBJECT + 1))
-    said, act = text.stems[verb], ACTS.get(text.stems[verb])
-    is_new = said not in profile.weights and said not in profile.verbs
-    is_new = is_new and text.word(verb - 1) not in BEFORE_NO_COMMAND
-    if profile.is_look_up:
-        is_other_act = is_new and act in (*UNDOING, "update")
-    elif profile.has_switch:  # An argument may say "off", but none deletes.
-        is_other_act = is_new and act == "delete"
-    else:
-        exists = profile.acts == {"create"} and text.word(verb + 1) in lexicon.words("definite")
-        is_off = any(text.words[n] in lexicon.words("off") for n in (*near[1:2], *near[-1:]))
-        is_other_act = (is_off and act != "start") or (is_new and (act in UNDOING or exists))
-    return is_other_act and any(text.stems[n] in profile.things for n in near)
-
-
-def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
-    """As "lower it by 2" does of a tool that sets it."""
-    if profile.acts not in ({"update"}, {"start"}):
-        return False
-    if any(text.words[n] in lexicon.words("adding") and text.word(n + 1).isdigit() for n in clause):
-        return stems_of_class("adding").isdisjoint(profile.weights)
-    is_relative = any(
-        lexicon.starting(text.words, n, "change")
-        or (text.words[n] in lexicon.words("up_or_down") and text.word(n + 1)[:1].isdigit())
-        for n in clause
-    )
-    knows_it = not stems_of_class("changing").isdisjoint(profile.weights)
-    knows_it = knows_it or not stems_of_class("change").isdisjoint(profile.name)
-    has_target = any(text.words[n] in lexicon.words("to") for n in clause)
-    return is_relative and not knows_it and not has_target
+def questions(text: Text) -> list[int]:
+    """The words that open one."""
+    openings = (head_of(text, span) for span in clause_spans(text, 1))
+    return [n for n in openings if n is not None and text.words[n] in lexicon.words("question")]
 
 
 FORBIDS, EXCLUDES = "forbids it or takes it back", "rules it out"
@@ -147,7 +106,6 @@ DIFFERS = "asks for something else"
 MENTIONS, ENQUIRES = "mentions it, but does not plainly ask for it", "does not ask for a change"
 TRIGGERS = {"prohibition": FORBIDS, "cessation": FORBIDS, "retraction": FORBIDS, "no_denial": ""}
 TRIGGERS |= {"exclusion": EXCLUDES, "lack": EXCLUDES}
-PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
 PARTICIPLE = re.compile(rf"\w{{3,}}{lexicon.pattern('participle_ending')}")
 OPENERS = lexicon.openers(*TRIGGERS)
 PAUSES = (",", "—", "–", ")")
@@ -240,7 +198,7 @@ def is_asked_for(text: Text, opening: int, anchor: int, is_verb: bool, profile: 
             return n > opening or word not in lexicon.words("definite")
         stands_in = not (is_verb or word in STOP or PAST.fullmatch(word))  # for the tool's verb
         is_own = text.stems[n] in profile.weights or not (word.isalpha() or word in STOP)
-        size = lexicon.starting(text.words, n, "plain", "politeness", "lead")
+        size = lexicon.starting(text.words, n, "plain", "politeness", "lead", "auxiliary")
         if not (size or is_own or stands_in):
             return False
         n += size or 1
@@ -277,10 +235,8 @@ def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
 
 def barring(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:
     """Beside the denials, the clauses that keep their words from this tool."""
-    # A tool that destroys must account for every word anyway.
-    for span in filter(None, () if profile.destroys else clause_spans(text, 1)):
-        is_reversed = any(reverses(text, n, profile) for n in span)
-        if is_reversed or undoes(text, span, profile) or asks_for_a_difference(text, span, profile):
+    for span in filter(None, clause_spans(text, 1)):
+        if differs(text, span, profile):
             yield Scope(DIFFERS, span.start, span.start, span.stop)
     if profile.changes or profile.is_guarded:
         yield from unasked(text, verbatim, profile)

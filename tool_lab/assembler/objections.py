@@ -8,8 +8,9 @@ from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, TIME
-from tool_lab.assembler.intent import clause_spans, has_question, head_of, mentions
-from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
+from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
+from tool_lab.assembler.naming import strangers, words_wanted
+from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, UNDOING
 from tool_lab.assembler.types import Plan
 from tool_lab.assembler.words import (
     ASKING,
@@ -18,12 +19,10 @@ from tool_lab.assembler.words import (
     folded,
     is_content,
     places,
-    stems_of_class,
 )
 from tool_lab.core.wording import listing
 
-HANDLING = stems_of_class("handling") | stems_of_class("change")
-SHOWING = stems_of_class("showing")
+PARTICULAR = {v for v in CHANGING - GENERAL if ACTS.get(v) in (None, "send", *UNDOING)}
 SUBJECTS = lexicon.words("definite", "subject")
 ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
 REASONS = lexicon.words("reason", "asking_word")
@@ -59,43 +58,6 @@ def times_left(account: Account) -> Iterator[str]:
                 yield text.between(n, noun + 1)
 
 
-def names_its_thing(account: Account, profile: Profile) -> bool:
-    return not profile.things or bool(mentions(account.text, profile.marks))
-
-
-def other_business(account: Account, profile: Profile) -> list[int]:
-    """For a tool that changes something. If the request never names its thing, the words left
-    over may name another: "turn on the kitchen fan"."""
-    text = account.text
-    if names_its_thing(account, profile):
-        owners = [n for n in account.content_left if is_owner(account, n)]
-        return [] if profile.is_guarded else owners + last_remark(account)
-    asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
-    return [n for n in account.content_left if text.sentences[n] in asking]
-
-
-def other_verbs(account: Account, profile: Profile) -> list[int]:
-    """The commands, if none may stand for the tool's own: "fix the tests" runs none."""
-    text, verbs = account.text, [n for n, _ in account.commands]
-    if has_question(text) or not all(n in account.content_left for n in verbs):
-        return []
-    is_named = names_its_thing(account, profile)
-    if profile.changes:
-        fitting = HANDLING | (ACTS.keys() if profile.acts else set())
-        is_fit = bool(mentions(text, profile.verbs))
-    else:
-        fitting = LOOK_UPS | (SHOWING if is_named else set())
-        is_fit = is_named and not profile.is_look_up
-    return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
-
-
-def is_owner(account: Account, token: int) -> bool:
-    """As the car is in "the front door of my car", which is not the tool's door."""
-    joint = token - 1 - (account.text.word(token - 1) in DETERMINERS)
-    is_of = joint > 0 and account.text.words[joint] in lexicon.words("of")
-    return is_of and account.text.stems[joint - 1] in account.things
-
-
 def last_remark(account: Account) -> list[int]:
     """A few words by themselves at the end, which may take it all back: "only joking"."""
     text, dates = account.text, account.context.in_dates
@@ -120,8 +82,8 @@ def only_tells(account: Account) -> bool:
         return False
     starts = [span.start for span in clause_spans(text, 1)]
     starts += [n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)]
-    heads = (head_of(text, range(start, text.asked)) for start in starts)
-    return all(n is None or words[n] in SUBJECTS for n in heads)
+    firsts = (head_of(text, range(start, text.asked)) for start in starts)
+    return all(n is None or words[n] in SUBJECTS for n in firsts)
 
 
 def cut_texts(account: Account) -> Iterator[str]:
@@ -141,6 +103,13 @@ def for_other_tools(account: Account) -> list[int]:
     return [n for n in account.content_left if account.text.stems[n] in others]
 
 
+def further_commands(account: Account) -> list[int]:
+    """Those that would change something, and that no call carries out: "and cancel it"."""
+    text, left = account.text, {*account.commands} & {*account.content_left}
+    unanswered = (n for s, n in heads(text).items() if not bits(s.start, s.stop) & account.taken)
+    return [n for n in unanswered if n in left and text.stems[n] in PARTICULAR]
+
+
 def named(account: Account, tokens: Iterable[int]) -> str:
     return listing(dict.fromkeys(map(account.text.written, tokens)))
 
@@ -157,9 +126,11 @@ def objection(account: Account) -> Plan | None:
             return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
         if profile.changes and (words := next(times_left(account), "")):
             return Plan([], f"{name} would act at once, and takes no {brief(words)}")
-        left = other_business(account, profile) if profile.changes else []
-        if left := left or other_verbs(account, profile):
+        is_unguarded = profile.changes and not profile.is_guarded
+        if left := strangers(account, profile) or (last_remark(account) if is_unguarded else []):
             return Plan([], f"{name} may not be meant: nothing accounts for {named(account, left)}")
-    if left := for_other_tools(account):
+        if unsaid := words_wanted(account, profile):
+            return Plan([], f"{name} may not be meant: the request does not say {listing(unsaid)}")
+    if left := for_other_tools(account) + further_commands(account):
         return Plan([], f"it may also need another tool, for {named(account, left)}")
     return None

@@ -22,23 +22,39 @@ from tool_lab.formats.values import at
 
 ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
 LOOK_UPS = stems_of_class("look_up")
+SHOWING, GENERAL = stems_of_class("showing"), stems_of_class("general")
 CHANGING = stems_of_class("operating").union(ACTS)
 BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
+OPPOSITES = [set(pair.split()) for pair in lexicon.words("opposite")]
+ADVERB = re.compile(rf"\w{{4,}}{lexicon.pattern('adverb_ending')}")
 EXAMPLES = re.compile(rf"\b{lexicon.pattern('example')}\W[^.)]*", re.I)
+
+
+def has_other_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
+    """Then a look-up's word is only a noun, as in `rename_list` and `tracker_delete_issue`."""
+    told = stem("".join(said[:1]))
+    if told in LOOK_UPS or ACTS.get(told) == "search":
+        return False
+    is_confirmed = told in map(stem, name) and opens_with_verb((), said) and told not in SHOWING
+    is_changing = told in CHANGING and ACTS.get(told) != "create"  # "Make a list" changes nothing.
+    return is_confirmed or is_changing or bool(lexicon.starting(name, 0, "operating"))
 
 
 def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
     """The stems of those in a name and at the start of its description. The first one decides."""
+    if lexicon.starting(name, 0, "no_look_up"):
+        return []
     told = [stem(word) for word in said[:1]]
     nouns = {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
     verbs = (word for word in name if word in lexicon.words("act") and word not in nouns)
     has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
     if LOOK_UPS.intersection(told) and not has_verb:
         return told  # The "payment" of `loan_payment` is no verb.
-    known = [s for s in [*map(stem, name), *told] if s in ACTS or s in LOOK_UPS]
+    stems = [*map(stem, name), *told]
+    known = [s for s in stems if s in ACTS or (s in LOOK_UPS and not has_other_verb(name, said))]
     undoing = [s for s in known if ACTS.get(s) in UNDOING]  # Nor is the "order" of `cancel_order`.
     return known if LOOK_UPS.intersection(known[:1]) else undoing or known
 
@@ -55,8 +71,19 @@ def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
     if said[1] in BEFORE_OBJECT:
         return said[0] not in lexicon.words("question")
     is_name = all(stem(own) == stem(told) for own, told in zip(name[:2], said)) and bool(verbs)
+    is_name |= said[0] in name and bool(PLURAL.fullmatch(said[1]))  # "Push commits" for `git_push`
     is_bare = is_content(said[1]) and lexicon.words("of", "lasting").isdisjoint(said[2:3])
     return is_bare and (is_name or bool(PLURAL.fullmatch(said[0])))
+
+
+def direction(name: tuple[str, ...]) -> tuple[str, str]:
+    """The stems of the source and the target, as in `csv_to_json` and `move_from_trash`."""
+    for before, joint, after in zip(("", *name), name, name[1:]):
+        if joint in lexicon.words("to"):
+            return stem(before), stem(after)
+        if joint in lexicon.words("former"):
+            return stem(after), ""
+    return "", ""
 
 
 class Profile:
@@ -79,6 +106,7 @@ class Profile:
         # The words that are no values, as its options and examples may be.
         general = EXAMPLES.sub("", tool.description[:300])
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, general]))}
+        self.arguments = set(content_stems(" ".join(schemas)))
         required = at(tool.parameters, "required")
         required = required if isinstance(required, list) else []
         self.optional = set(content_stems(" ".join(key for key in schemas if key not in required)))
@@ -90,13 +118,19 @@ class Profile:
         name = own + words_in(" ".join(reversed(group.split("."))))
         said = words_in(opening)
         said = said[lexicon.starting(said, 0, "preamble") :]
+        said = said[bool(ADVERB.fullmatch("".join(said[:1]))) :]  # "Permanently removes a disk"
         known = known_verbs(name, said)
         self.acts = {ACTS[s] for s in known if s in ACTS}
         has_two = lexicon.words("or").intersection(said[1:2])  # "Move or rename a file."
         told_verbs = said[:1] + (said[2:3] if has_two else ())
-        self.verbs = {*(known or map(stem, name[:1])), *map(stem, told_verbs)}
+        confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
+        self.verb = [*confirmed, *said, *name, ""][0]
+        self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
+        self.words, self.own = own, self.verbs | self.things
+        self.opposites = [pair for pair in OPPOSITES if pair.intersection(own[:2] + own[-1:])]
+        self.source, self.target = direction(own[stem("".join(own[:1])) in self.verbs :])
         told = takewhile(lambda word: word not in lexicon.words("preposition"), said[:OBJECT_ENDS])
         # Any of these shows that the tool is meant, as a common verb does not.
         self.marks = {*self.verbs, *content_stems(" ".join(told))} - CHANGING - LOOK_UPS

@@ -83,7 +83,7 @@ def formatted(day: date, clock: time, form: str) -> str:
 
 MOST_ARGUMENTS = 40
 EXAMPLES = re.compile(r"""(?<!\w)['"«]([^'"»]{1,60})['"»](?!\w)""")
-LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ([^.()'\"«]+)", re.I)
+LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
 BETWEEN_EXAMPLES = re.compile(rf"[,/]|\b{lexicon.pattern('or', 'and', 'and_so_on')}\b")
 ASIDE = re.compile(rf"{lexicon.pattern('aside')}|\. ", re.I)
 DEFAULT = re.compile(

@@ -232,11 +232,13 @@ TOOLS = {
     # Which tool is best.
     "rare_shared_words": 1.0,
     "its_name_share": 2.0,
+    "its_name_as_spelt": 0.4,
     "its_act": 0.5,
     "its_values": 0.25,
     "most_of_its_values": 8.0,
     "lacks_value": -1.0,
     # Whether that one is good enough.
+    "least_lead": 0.1,
     "shared_words": 0.4,
     "most_shared_words": 4.0,
     "name_share": 0.8,

@@ -88,6 +88,12 @@ def places(tokens: int, text: Text) -> Iterator[int]:
     return (n for n in range(text.asked) if tokens >> n & 1)
 
 
+def governed(text: Text, within: range, kind: str) -> list[int]:
+    """The words that follow a preposition of this class, and its article."""
+    after = (n + 1 for n in within if text.words[n] in lexicon.words(kind))
+    return [k for n in after if (k := n + (text.word(n) in DETERMINERS)) in within]
+
+
 def folded(word: str) -> str:
     word = "mega" + word[1:] if word in ("MW", "MV", "MHz", "MJ", "MPa") else word  # no milli
     return word.lower().replace("’", "'").replace("ё", "е")
@@ -163,6 +169,7 @@ def is_verb(text: Text, token: int) -> bool:
     return (is_placed or (is_participle and is_content(before))) and is_small
 
 
+PAST = re.compile("|".join(language.PAST_TENSE for language in lexicon.LANGUAGES))
 PLURAL = re.compile(lexicon.LANGUAGES[0].PLURAL)
 MULTIPLES = stems_of_class("denominator") | stems_of_class("implied_count")  # "halved", "pairs"
 MEASURES = MULTIPLES.union(*map(stems_of_class, ("unit", "scale", "small", "tens")))

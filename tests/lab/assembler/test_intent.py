@@ -80,7 +80,7 @@ class IntentTest(unittest.TestCase):
         ]:
             self.assertEqual(calls(text, heater), [], text)
         lamp = [tool("set_lamp", "Switch a lamp.", "lamp", lamp=of("string", enum=["on", "dim"]))]
-        self.assertEqual(len(calls("Stop the glare and dim the lamp", lamp)), 1)
+        self.assertEqual(len(calls("The glare must stop, so dim the lamp", lamp)), 1)
 
     def test_what_is_barred_for_one_tool_may_ask_for_its_neighbour(self):
         tools = [
@@ -181,9 +181,9 @@ class IntentTest(unittest.TestCase):
         self.assertEqual(len(calls("The sets on shelf number 3: show them", [show])), 1)
 
     def test_a_verb_with_un_asks_for_the_opposite(self):
-        follow = [tool("follow_show", "Follow a show.", "title", title=of("string"))]
-        self.assertEqual(len(calls("Follow the show 'Tides'", follow)), 1)
-        self.assertIn("something else", decide("Unfollow the show 'Tides'", follow).reason)
+        follow = [tool("follow_podcast", "Follow a podcast.", "title", title=of("string"))]
+        self.assertEqual(len(calls("Follow the podcast 'Tides'", follow)), 1)
+        self.assertIn("something else", decide("Unfollow the podcast 'Tides'", follow).reason)
 
     def test_the_group_of_a_tool_is_not_its_verb(self):
         track = tool("order.track", "Tracks an order.", "number", number=of("integer"))

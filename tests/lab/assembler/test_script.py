@@ -196,7 +196,7 @@ class ScriptTest(BfclCase, ServerCase):
         expected = {"constant": round(math.log(1 / 3), 3), "x": round(math.log(12), 3)}
         self.assertEqual(fitting.fitted(examples), expected)
 
-    def test_the_fit_also_sees_each_row_without_its_tool(self):
+    def test_the_fit_also_sees_each_row_without_its_tool_and_in_small_letters(self):
         twin = {**FUNCTION, "name": "clock.start_egg_timer"}
         question = [[{"role": "user", "content": ROWS[0][0]}]]
         rows = (
@@ -207,7 +207,13 @@ class ScriptTest(BfclCase, ServerCase):
         self.with_answers()  # Only the first fits. Four rows of one function count a half each.
         self.assertEqual(
             [example[1:] for example in fitting.examples_in(self.data)],
-            [(True, 0.5), *[(False, 0.5)] * 3, *[(False, 0.25)] * 4],
+            [
+                (True, 0.5),
+                *[(False, 0.5)] * 3,
+                *[(False, 0.25)] * 4,
+                (True, 0.25),
+                *[(False, 0.25)] * 3,
+            ],
         )
 
     @support.needs_data

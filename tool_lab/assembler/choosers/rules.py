@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cli import brief
 from tool_lab.assembler.context import Context
-from tool_lab.assembler.intent import ENQUIRES, against, clauses, mentions
+from tool_lab.assembler.intent import DIFFERS, ENQUIRES, against, clauses, commands, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
 from tool_lab.assembler.profiles import ACTS, Profile
 from tool_lab.assembler.types import (
@@ -45,7 +45,7 @@ def allowed_by(task: Task, context: Context) -> Allowed:
     if not barred:
         return Allowed(tools, asking)
     # What is said of a barred tool must not call up its neighbour, which shares its nouns.
-    meant = (name for name in barred if barred[name][0].meaning != ENQUIRES)
+    meant = (name for name in barred if barred[name][0].meaning not in (ENQUIRES, DIFFERS))
     shared = {stem for name in meant for stem in profiles[name].weights}
     own_words = {name: p.verbs | (p.weights.keys() - shared) for name, p in profiles.items()}
     unbarred = (tool for tool in tools if tool.name not in barred)
@@ -134,9 +134,11 @@ class Option:
         shared = fsum(weight for s, weight in profile.weights.items() if s in stems)
         explained = sum(s in profile.weights for s in rest) / len(rest) if rest else 1
         has_subject = shared or any(one.tokens & ~context.in_dates for one in chosen)
+        spelt = {*profile.words}.intersection(text.words)  # with its digits and small words
         self.fit = total(  # which function is best
             rare_shared_words=overlap(asked.stems, profile, asked.uses),
             its_name_share=share,
+            its_name_as_spelt=len(spelt) / max(1, len(profile.words)),
             its_act=act,
             its_values=min(values, WEIGHTS["most_of_its_values"]),
             lacks_value=bool(lacked),
@@ -150,16 +152,19 @@ class Option:
         )
 
 
+def clause_fit(text: Text, asked: Asked, clause: int, profile: Profile) -> float:
+    stems, verbs = stems_of(text, clause & asked.tokens), places(clause & commands(text), text)
+    act = total(its_act=profile.changes and any(text.stems[n] in profile.verbs for n in verbs))
+    return overlap(stems, profile, asked.uses) + name_share(stems, profile) + act
+
+
 def further_functions(
     context: Context, asked: Asked, options: Sequence[Option]
 ) -> list[tuple[Option, int]]:
     """The best function and any other that a clause of its own asks for, each with its tokens."""
     parts = clauses(context.text)
     stems = [stems_of(context.text, tokens & asked.tokens) for tokens in parts]
-    scores = [
-        [overlap(clause, o.profile, asked.uses) + name_share(clause, o.profile) for o in options]
-        for clause in stems
-    ]
+    scores = [[clause_fit(context.text, asked, part, o.profile) for o in options] for part in parts]
     chosen = [0]
     for number, option in enumerate(options[1:], 1):
         others = set().union(*(options[n].profile.name for n in chosen))
@@ -225,7 +230,9 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     chosen = [(best, -1)] if is_single else further_functions(context, asked, options)
     if len(chosen) == MOST_FUNCTIONS < len(tools):
         return Plan([], f"it may need more than {MOST_FUNCTIONS} tools, so split it")
-    others = [option.fit for option in options if all(option is not o for o, _ in chosen)]
-    relevance = Relevance(best.relevance, best.fit - max(others, default=-math.inf))
+    rival = next((one for one in options if all(one is not o for o, _ in chosen)), None)
+    relevance = Relevance(best.relevance, best.fit - rival.fit if rival else math.inf)
+    if rival and may_refuse and abs(relevance.lead) < WEIGHTS["least_lead"]:
+        return Plan([], f"it fits {best.tool.name} no better than {rival.tool.name}")
     choices = [choice for pair in chosen for choice in choices_of(context, *pair)]
     return Plan(choices, relevance=relevance)

@@ -94,7 +94,7 @@ def beside(text: Text, first: int, last: int) -> Iterator[Phrase]:
     if is_alone and letter in (scales if has_currency else lexicon.meanings("scale_letter")):
         kind = "glued_scale" if is_glued or has_currency else "spaced_scale"
         yield Phrase(kind, last, last + 1, scales[letter])
-    if is_glued and letter in lexicon.meanings("half_letter"):
+    if is_glued and is_alone and letter in lexicon.meanings("half_letter"):
         yield Phrase("day_part", last, last + 1, lexicon.meanings("half_letter")[letter])
     ending = last + (letter == "-")
     if is_glued and text.word(ending) in lexicon.words("ordinal_ending"):

@@ -267,12 +267,14 @@ INTENT: dict[str, Any] = {
     "changing": "adjust change delta step offset",  # in a tool that takes a difference
     "but": "but",
     "reversal": "un de dis",
+    "opposite": "in_out up_down on_off before_after next_previous next_last",
     "off": "off",
     "to": "to",
     "former": "from",
     "since": "since",
     "participle_ending": "ing",
     "noun_ending": "ing ings ion",
+    "adverb_ending": "ally ently antly ely fully ibly ably ckly",
     "past_ending": "ed",
     "wanting": "want need needs like get have mind about help assist interested try",
     "past": {
@@ -302,7 +304,7 @@ INTENT: dict[str, Any] = {
         {don't,do_not}_forget pls plz thx asap real_quick
         when_you_{get,have}_a_{sec,second,chance}""",
     # These too may lead up to the verb of any other tool that changes something.
-    "lead": """want need needs {,would_}{like,love} wish help assist get {i,we}_have_to be able
+    "lead": """want need needs {,would_}{like,love} wish help assist {i,we}_have_to be able
         kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
         i_will you u {i,we}_would {can,could,may}{,_i,_we} {is_it,would_it_be}_possible
         {how,what}_about first next finally lastly additionally again {i_was,i'm}_wondering_if
@@ -321,12 +323,14 @@ INTENT: dict[str, Any] = {
         sum""",
     # These change something too, and have no synonyms.
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
-        install enable activate pause resume mute post publish submit upload assign approve reject
+        install pause resume mute post publish submit upload assign approve reject
         invite archive merge deploy subscribe unsubscribe reset save call refund withdraw""",
+    "no_look_up": "check_{in,out} return",  # at the start of a tool's name
     "paying": "refund withdraw donate",
     # These may stand for the verb of a look-up, and of a tool that changes something.
     "showing": "open play listen watch grab pull bring run take produce",
-    "handling": "put set make start turn switch bump give take bring arrange sign open",
+    "general": "put set make turn switch run",
+    "handling": "start bump get give use bring arrange sign open",
     "act": {
         "buy": "buy purchase order",
         "book": "book reserve reservation schedule",
@@ -337,7 +341,7 @@ INTENT: dict[str, Any] = {
         "update": "update change modify edit set",
         "play": "play listen watch",
         "send": "send transfer pay",
-        "start": "start begin launch kick",
+        "start": "start begin launch kick enable activate",
     },
 }
 
@@ -438,8 +442,8 @@ SCHEMAS: dict[str, Any] = {
             user manufacturer album singer""",
     },
     "cue": {  # If the name has a word on the left, the words on the right announce the value.
-        "from source origin start starting initial departure begin base old pickup": """from between
-            since initial start leaving original""",
+        "from source origin start starting initial departure begin base old pickup sender": """from
+            between since initial start leaving original""",
         "to target destination end ending final arrival new dropoff until": """to into until end
             final new""",
         "in checkin": "arriving from",

@@ -17,7 +17,7 @@ QUOTED = re.compile(
 CHUNK = re.compile(
     r"[\u3040-\u9fff]+|[^\W\d]{2,}[:=](?=\w)|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+"
 )
-CORE = re.compile(r"['‘`*<«]*(.*?)(?:['’]s)?['’`*>».:=?!]*")
+CORE = re.compile(r"['‘`*<«]*(.*?(?:[a-z\d][A-Z]\w*=+)?)(?:['’]s)?['’`*>».:=?!]*")
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 SPEAKERS = lexicon.words("speaker")  # as in "Can you"

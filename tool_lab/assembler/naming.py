@@ -1,0 +1,149 @@
+"""Whether a request names the tool that it would call, or only something close to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.accounting import Account
+from tool_lab.assembler.intent import heads, mentions, questions
+from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, LOOK_UPS, SHOWING, Profile
+from tool_lab.assembler.words import (
+    DETERMINERS,
+    PAST,
+    PLURAL,
+    bits,
+    governed,
+    is_content,
+    places,
+    stem,
+    stems_of_class,
+)
+
+HANDLING = GENERAL | stems_of_class("handling")
+MAKING = {verb for verb in ACTS if ACTS[verb] in ("create", "book", "buy", "start", "play")}
+ALL = lexicon.words("quantifier")
+
+
+def names_its_thing(account: Account, profile: Profile) -> bool:
+    return not profile.things or bool(mentions(account.text, profile.marks))
+
+
+def has_its_verb(account: Account, profile: Profile) -> bool:
+    """Not as "the archived page" has it. In `library_renew_loan`, "renew" may be the verb."""
+    text, inner = account.text, {stem(word) for word in profile.words[1:-1]}
+    for n in places(mentions(text, profile.verbs), text):
+        if not PAST.fullmatch(text.words[n]) or text.word(n - 1) not in lexicon.words("definite"):
+            return True
+    return any(n is not None and text.stems[n] in inner for n in heads(text).values())
+
+
+def other_things(account: Account, profile: Profile) -> list[int]:
+    """If the request never names the tool's thing, the words left over may name another: "turn on
+    the kitchen fan". If it does, the thing may be another's: "the front door of my car"."""
+    text = account.text
+    if names_its_thing(account, profile):
+        return [n for n in account.content_left if is_owner(account, n)]
+    asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
+    return [n for n in account.content_left if text.sentences[n] in asking]
+
+
+def is_owner(account: Account, token: int) -> bool:
+    joint = token - 1 - (account.text.word(token - 1) in DETERMINERS)
+    is_of = joint > 0 and account.text.words[joint] in lexicon.words("of")
+    return is_of and account.text.stems[joint - 1] in account.things
+
+
+def other_objects(account: Account, profile: Profile) -> Iterator[int]:
+    """A tool that destroys must do it to its own thing, though its description may well have the
+    comment of "delete comment 5". Nor does "remove Bob from the team" delete a team."""
+    text, is_named = account.text, names_its_thing(account, profile)
+    for verb in places(mentions(text, profile.verbs), text):
+        rest = range(verb + 1, text.sentence_end(verb))
+        head = next((n for n in rest if is_content(text.words[n])), verb)
+        if not account.taken >> head & 1:
+            yield from [] if is_named or text.stems[head] in CHANGING else [head]
+        elif not profile.source:
+            sources = governed(text, rest, "former")
+            yield from (n for n in sources if {text.stems[n]} == profile.things)
+
+
+def plurals(account: Account, profile: Profile) -> list[int]:
+    """ "Delete the files in build" asks for more than one call of `delete_file`."""
+    text, own = account.text, {stem(word) for word in profile.words if not PLURAL.fullmatch(word)}
+    if account.choices[1:] or any(value.kind == "list" for value in account.values):
+        return []
+    said = places(mentions(text, own & profile.things) & ~account.taken, text)
+    return [n for n in said if PLURAL.fullmatch(text.words[n])]
+
+
+def other_kinds(account: Account, profile: Profile) -> Iterator[int]:
+    """The words that stand where the name has another: "maximum speed" for `get_min_speed`."""
+    text, name = account.text, [stem(word) for word in profile.words]
+    kinds = profile.things - profile.arguments
+    kinds = {kind for kind in kinds if not any(said.startswith(kind) for said in text.stems)}
+    pairs = list(zip(name, name[1:]))
+    nouns = {head for kind, head in pairs if kind in kinds and head in profile.things}
+    numbered = {head for head, number in pairs if number.isdigit()}  # `restart_server2`
+    for n in account.content_left:
+        before = text.word(n - 1 - (text.word(n - 1) == "-"))
+        has_number = text.words[n].isdigit() and stem(before) in numbered
+        if has_number or stem(text.word(n + 1)) in nouns:
+            yield n
+
+
+def other_acts(account: Account, profile: Profile) -> Iterator[int]:
+    """For a tool that changes something, in a request that lacks its verb. A clause about it must
+    open with a word that may stand for that verb: "find a flight" books none."""
+    text, fitting = account.text, HANDLING | (MAKING if profile.acts else set())
+    fitting |= stems_of_class("change") if "update" in profile.acts else set()
+    for clause, n in heads(text).items():
+        if n is None or not bits(clause.start, clause.stop) & (account.taken | account.of_tools):
+            continue
+        word, said = text.words[n], text.stems[n]
+        is_verb = is_content(word) or said in LOOK_UPS or word in lexicon.words("question")
+        exists = profile.acts == {"create"} and text.word(n + 1) in lexicon.words("definite")
+        if is_verb and not account.explained >> n & 1 and (exists or said not in fitting):
+            yield n
+
+
+def other_verbs(account: Account, profile: Profile) -> list[int]:
+    """For any other tool, the commands if none may stand for it: "print order 5" fetches none."""
+    text, verbs = account.text, account.commands
+    is_question = any(map(text.opens_sentence, questions(text)))
+    if is_question or not all(n in account.content_left for n in verbs):
+        return []
+    is_named = names_its_thing(account, profile)
+    fitting = LOOK_UPS | (SHOWING if is_named else set())
+    has_opening = all(stem(word) in text.stems for word in profile.words[:1])  # It may be a verb.
+    is_fit = is_named and has_opening and not profile.is_look_up
+    return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
+
+
+def strangers(account: Account, profile: Profile) -> list[int]:
+    """The words that show that some other tool is meant."""
+    found = [*other_kinds(account, profile)]
+    if not profile.changes:
+        found += other_verbs(account, profile)
+        # A call with no value rests on its name alone: "list the volumes" lists no images.
+        is_unsaid = (
+            not account.taken and stem("".join(profile.words[-1:])) not in account.text.stems
+        )
+        found += account.content_left if is_unsaid else []
+    else:
+        found += other_things(account, profile)
+        found += [] if has_its_verb(account, profile) else other_acts(account, profile)
+    if profile.destroys:
+        found += [*other_objects(account, profile), *plurals(account, profile)]
+    return sorted(found)
+
+
+def words_wanted(account: Account, profile: Profile) -> list[str]:
+    """Those of the tool without which a request does not ask for it."""
+    text = account.text
+    if profile.destroys and not account.taken:  # "Delete the user" is no `delete_all_users`.
+        wanted = (word for word in profile.words if stem(word) in profile.things or word in ALL)
+        return [word for word in wanted if word not in text.words]
+    # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
+    is_particular = profile.changes and not profile.acts and GENERAL.isdisjoint(profile.verbs)
+    return [profile.verb] if is_particular and not has_its_verb(account, profile) else []
