@@ -30,12 +30,12 @@ from tool_lab.assembler.values.flags import switch_positions, truth_of
 from tool_lab.assembler.values.lists import joined, list_candidates, list_of
 from tool_lab.assembler.values.moments import NO_TIME, duration_candidates, moment_candidates
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
-from tool_lab.assembler.values.options import option_candidates, unnamed
+from tool_lab.assembler.values.options import is_set_aside, option_candidates, unnamed
 from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import ASKING, is_counted, is_known_verb
+from tool_lab.assembler.words import ASKING, is_counted, is_known_verb, stem
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -103,7 +103,8 @@ class Proposer:
         return scored_spans(self.context, self.profile)
 
     def arguments(self, schema: Json, depth: int) -> list[Argument]:
-        return [self.argument(slot, depth) for slot in slots_of(schema, self.root)]
+        slots = slots_of(schema, self.root, self.tool.description[:100])
+        return [self.argument(slot, depth) for slot in slots]
 
     def argument(self, slot: Slot, depth: int) -> Argument:
         proposed = list(self.proposals(slot, depth))
@@ -122,19 +123,26 @@ class Proposer:
         is_regional = slot.sort == "place" and wants_region(slot)
         return Argument(slot.name, slot.is_required, best, places, is_regional)
 
+    def is_misplaced(self, one: Candidate, slot: Slot) -> bool:
+        """As a payee is after "from", and an origin after "to", but not after "the origin to"."""
+        before, earlier = (self.context.text.word(one.start - n) for n in (1, 2))
+        if before in lexicon.words("to") and stem(earlier) in slot.name_stems:
+            return False
+        is_sender = "send" in self.profile.acts and before in lexicon.words("former")
+        return before in slot.foreign_cues or (is_sender and before not in slot.cues)
+
     def in_place(self, one: Candidate, slot: Slot) -> Candidate | None:
         """The candidate as the words around it leave it, or None if they bar it."""
         text = self.context.text
         before = text.word(one.start - 1)
         is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
-        if is_option and (is_barred or before in lexicon.words("denying_verb")):
+        is_barred |= one.kind == "option" and is_set_aside(text, one.start, slot)
+        if is_option and is_barred:
             # Left out, the argument would let in what is ruled out.
             denied = offered(one.value, points(ruled_out=True), "enums", one.words)
             return denied._replace(fault="is ruled out, which the argument cannot say")
-        is_sender = "send" in self.profile.acts and before in lexicon.words("former")
-        is_foreign = before in slot.foreign_cues or (is_sender and before not in slot.cues)
-        if is_foreign and one.kind in ("name", "quoted"):
+        if one.kind in ("name", "quoted") and self.is_misplaced(one, slot):
             one = one._replace(fault=f"stands after {before!r}")
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
         if is_id and is_counted(text, one.end):

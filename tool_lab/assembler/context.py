@@ -44,7 +44,8 @@ class Context:
         self.quantities = [value for value in self.values if value.kind == QUANTITY]
         self.moments = [value for value in self.values if value.kind != QUANTITY]
         acts = {verb for p in self.profiles.values() if p.changes for verb in p.verbs}
-        self.spans = spans = spans_in(text, acts) + [
+        arguments = {stem for profile in self.profiles.values() for stem in profile.arguments}
+        self.spans = spans = spans_in(text, acts, arguments) + [
             Span(text.between(amount.first, amount.last), amount.first, amount.last, "amount")
             for amount in self.quantities
             if amount.unit and amount.readings[0].form == "plain"

@@ -15,6 +15,7 @@ from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import Text, bits, is_content
 
 WIDTH = 12  # partial fillings that are kept
+VERBATIM = {"quoted", "code", "path", "dictated"}
 TRIED = 8  # places that are tried for each argument
 
 
@@ -32,9 +33,10 @@ def own_gain(candidate: Candidate, region: int) -> float:
 
 def clashes(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     """Whether another takes the same words. An amount and its unit may go to two arguments, and a
-    flag's word may be a part of any value."""
+    flag's word may be a part of a value, unless that is a quotation or a code."""
     rivals = (o for o in others if candidate.tokens & o.tokens and candidate.is_unit == o.is_unit)
-    return any(FLAG not in (candidate.kind, rival.kind) for rival in rivals)
+    both = ({candidate.kind, rival.kind} for rival in rivals)
+    return any(FLAG not in kinds or kinds & VERBATIM for kinds in both)
 
 
 def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH) -> list[Filling]:

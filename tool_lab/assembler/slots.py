@@ -90,6 +90,11 @@ DEFAULT = re.compile(
     rf"""{lexicon.pattern("default")}:?\s+(?:['"«]([^'"»]*)['"»]|(-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+))""",
     re.I,
 )
+JOINT = lexicon.pattern("role")
+GOVERNED = re.compile(rf" ({JOINT}) (?:{lexicon.pattern('article', 'the')} )?(\w+)")
+DANGLING = re.compile(
+    rf" {lexicon.pattern('to')} \w+ ({JOINT})\.?$"
+)  # as in "The branch to merge into"
 CUES: dict[str, list[str]] = {}
 for _cue, _names in lexicon.entries("cue"):
     for _name in _names.split():
@@ -124,8 +129,9 @@ class Slot:
         self.currencies: list[str] = []  # the only ones that another argument allows
 
 
-def slots_of(schema: Json, root: Json) -> list[Slot]:
-    """An object's arguments as slots, the required ones first if there are too many."""
+def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
+    """An object's arguments as slots, the required ones first if there are too many. The `purpose`
+    is the tool's description, in which "Add a user to a team" shows what "to" announces."""
     listed, required = schema.get("properties"), schema.get("required")
     required = required if isinstance(required, list) else []
     listed = listed if isinstance(listed, dict) else {}
@@ -142,8 +148,11 @@ def slots_of(schema: Json, root: Json) -> list[Slot]:
         if units and slot.type == "string" and slot.name_stems & stems_of_class("unit_argument")
         for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
-    calendar_parts = {slot.calendar_part for slot in slots}
+    calendar_parts, governed = {slot.calendar_part for slot in slots}, GOVERNED.findall(purpose)
     for slot in slots:
+        joints = [joint for joint, noun in governed if stem(noun) in slot.name_stems]
+        joints += DANGLING.findall(gist(slot.schema))
+        slot.cues = dict.fromkeys(joints, WEIGHTS["cue_usual"]) | slot.cues
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.units_of_all, slot.currencies = units, currencies
         slot.parts_of_all = calendar_parts

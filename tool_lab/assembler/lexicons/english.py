@@ -245,7 +245,7 @@ INTENT: dict[str, Any] = {
     "retraction": """never_mind nevermind scratch_that forget_{it,that} just_kidding changed_my_mind
         but_i_{said_no,refused,declined} no_wait i_meant make_that""",
     "exclusion": """not except{,_for} instead_of rather_than other_than excluding apart_from neither
-        anything_but""",
+        {all,any,anything,everything,anywhere,everywhere}_but besides""",
     "lack": "without no",
     "no_denial": """{don't,dont,do_not,never,not_to}_{forget,hesitate} why_{don't,not} or_not if_not
         {don't,dont,do_not}_{mind,know,remember,care,have,worry,think,understand} no_{problem,idea}
@@ -260,7 +260,9 @@ INTENT: dict[str, Any] = {
     "supposition": "what{,_happens,_would_happen}_if suppose imagine",
     "reason": "as because since",
     "afresh": "so please",
-    "denying_verb": "can't cannot couldn't didn't haven't hasn't doesn't",
+    "against_option": """can't cannot couldn't didn't haven't hasn't doesn't isn't aren't wasn't
+        weren't non {hid,exclud,ignor}{e,ing} skip{,ping} omit{,ting} avoid{,ing} minus than above
+        below""",
     "adding": "add subtract deduct",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
@@ -365,6 +367,7 @@ SENTENCES: dict[str, Any] = {
         try trying use used using want wanted wants wish wondering""",
     "link": """of is are was be as the a an to at named called titled being set equal equals about
         around approximately my""",
+    "role": "to into from by with in on at",
     "preposition": "in on at for of from to by with about near",
     "plural": {"child": "children", "person": "people ppl", "man": "men", "woman": "women"},
     "indifference": """{don't,dont,do_not}_{mind,care} {doesn't,does_not}_matter regardless
@@ -390,8 +393,9 @@ SENTENCES: dict[str, Any] = {
     "finite": "is was has had will wants needs",
     "with": "with",
     "denial": """no not without don't exclude excluding disable disabled never isn't shouldn't
-        doesn't won't off non skip avoid out_of {leave,leaving}_out""",
-    "false": "false off disabled",
+        doesn't won't off non skip{,ped} avoid{,ed} unless out_of {leave,leaving}_out""",
+    "false": "false off disabled avoided skipped excluded {:,=}_{no,0}",
+    "including": "with include including",
     "switch": {True: "on enable activate", False: "off disable deactivate"},
     "switched": "on enabled active power state",
     "switching": "turn switch back",
@@ -402,8 +406,8 @@ SENTENCES: dict[str, Any] = {
         right correct proper whole entire first second third one ones thing things stuff someone
         somebody anyone somewhere""",
     "modifier": "the next this last no most all",  # Small words that can open a value.
-    "name_part": "of de v",  # They stand inside a name.
-    "name_joiner": "the la del da van von v vs",
+    "name_part": "of de v del da van von",  # They stand inside a name.
+    "name_joiner": "the la v vs",
     "loose_joiner": "and in on for",  # They may stand inside a name, or between two.
     "pronoun": "i i'm i'd i've i'll",
     "text_opener": "about for that saying says is to on with of",
@@ -472,7 +476,11 @@ SCHEMAS: dict[str, Any] = {
             for us adults""",
     },
     # And these announce some other argument than such a one.
-    "foreign_cue": {"to target destination recipient receiver payee": "from", "song track": "by"},
+    "foreign_cue": {
+        "to target destination recipient receiver payee": "from",
+        "from origin source departure sender": "to into",
+        "song track": "by",
+    },
     "money": """price cost amount budget dollars usd money income salary principal investment value
         revenue fee balance""",
     "rate": "rate percent percentage probability ratio yield discount tax return confidence",

@@ -41,17 +41,19 @@ def switch_positions(text: Text) -> Iterator[Candidate]:
                 yield made._replace(tokens=1 << n, kind="option")
 
 
-def is_denied(context: Context, slot: Slot, place: int, around: range) -> bool:
-    text = context.text
-    # A flag that is itself a denial, as `no_cache` is, is true where the request denies.
-    own_words = words_in(f"{slot.name} {gist(slot.schema)}")
-    lacked = (stem(b) for a, b in zip(own_words, own_words[1:]) if a in lexicon.words("lack"))
-    if lexicon.words("denial").intersection(words_in(slot.name)) or text.stems[place] in lacked:
-        return False
-    near = takewhile(lambda n: text.words[n] not in BUT, range(place - 1, around.start - 1, -1))
-    is_after = any(lexicon.ending(text.words, n + 1, "denial") for n in near)
-    is_before = lexicon.words("false").intersection(text.words[place : around.stop])
-    return bool(is_after or is_before or taken_by(context.denials) >> place & 1)
+def truth_at(context: Context, slot: Slot, place: int, around: range) -> bool | None:
+    """A flag that is itself a denial, as `skip_tests` is, is true where the request denies once."""
+    text, own = context.text, words_in(f"{slot.name} {gist(slot.schema)}")
+    lacked = (stem(b) for a, b in zip(own, own[1:]) if a in lexicon.words("lack"))
+    near = [*takewhile(lambda n: text.words[n] not in BUT, range(place, around.start - 1, -1))]
+    denials = sum(bool(lexicon.ending(text.words, n + 1, "denial")) for n in near)
+    denials += any(lexicon.starting(text.words, n, "false") for n in range(place + 1, around.stop))
+    if text.stems[place] in lacked:  # "Free entry", for a flag that is told as "no entry fee".
+        return True
+    if lexicon.words("denial").isdisjoint(words_in(slot.name)):
+        return not (denials or taken_by(context.denials) >> place & 1)
+    is_included = any(text.words[n] in lexicon.words("including") for n in near)
+    return denials == 1 if denials or is_included else None
 
 
 def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]:
@@ -82,8 +84,8 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
             flags_name_mentioned=sum(s in context.places for s in named) / max(1, len(named)),
             flags_description_mentioned=min(2, fsum(cues[s] for s in told)),
         )
-        truth = not is_denied(context, slot, place, range(first, last))
-        made = offered(truth, evidence, "booleans", text.between(first, last))
-        yield made._replace(tokens=1 << place, kind=FLAG)
+        if (truth := truth_at(context, slot, place, range(first, last))) is not None:
+            made = offered(truth, evidence, "booleans", text.between(first, last))
+            yield made._replace(tokens=1 << place, kind=FLAG)
     for value in (True, False):
         yield offered(value, points(flag_not_mentioned=True), "booleans", "(one of the two values)")

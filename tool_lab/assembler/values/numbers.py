@@ -146,6 +146,14 @@ def unknown_unit(context: Context, slot: Slot, value: Value) -> str:
     return "" if stem(word) in context.tools_stems else why
 
 
+def other_unit(context: Context, slot: Slot, value: Value) -> str:
+    """For a bare number, as the 10 of "width 10 and length 12 feet" is where both are in metres."""
+    said = {one.unit for one in context.quantities if one.unit and one.readings[0].form == "plain"}
+    akin = {unit for unit in said for own in slot.units if unit.measures == own.measures}
+    is_unclear = akin and akin.isdisjoint(slot.units) and not value.partner
+    return "has no unit, and may share that of another amount" if is_unclear else ""
+
+
 def is_full_word(word: str) -> bool:
     return word.isalpha() and is_content(word)
 
@@ -201,7 +209,7 @@ def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:
             fault = UNCLEAR  # "10k" is also 10 km.
         if all(reading.unit is None for reading in value.readings):
-            fault = fault or unknown_unit(context, slot, value)
+            fault = fault or unknown_unit(context, slot, value) or other_unit(context, slot, value)
         for amount, fit, own_fault, family in readings(slot, value.readings):
             if abs(amount) < LARGEST:
                 reading = Reading(typed(amount, slot), plain | fit, own_fault or fault, family)

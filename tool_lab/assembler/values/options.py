@@ -16,7 +16,7 @@ from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import STOP, bits, stem, stems_of_class, words_in
+from tool_lab.assembler.words import DETERMINERS, STOP, Text, bits, stem, stems_of_class, words_in
 
 MOST_OPTIONS = 1000
 LONG_STEM, SHORTEST_CUT = 4, 3  # letters
@@ -68,6 +68,13 @@ def places_of(context: Context, word: str) -> list[int]:
     return [n for n in in_capitals if text.words[n] not in lexicon.words("pronoun")]
 
 
+def is_set_aside(text: Text, first: int, slot: Slot) -> bool:
+    """As an option is in "aren't done", "non-urgent", "hide the old ones" and "above low"."""
+    first -= text.word(first - 1) in DETERMINERS or text.word(first - 1) == "-"
+    is_against = lexicon.ending(text.words, first, "against_option")
+    return bool(is_against) and text.stems[first - 1] not in slot.cues  # unless it takes those
+
+
 def is_far(word: str, other: str) -> bool:
     """As "action" is from "actors", although they have one stem."""
     return word[:LONG_STEM] != other[:LONG_STEM] and min(len(word), len(other)) > LONG_STEM
@@ -79,8 +86,8 @@ def named_places(
     """Where an option's words stand. One that many options have, by `uses`, counts less."""
     words = words_in(option)
     places = {word: at for word in words if (at := places_of(context, word))}
-    if len({*words}) > 1 and STOP.issuperset(words):  # as in "at most"
-        places = {word: at for word in words if (at := context.places.get(stem(word), []))}
+    if places or (len({*words}) > 1 and STOP.issuperset(words)):  # as in "very high" and "at most"
+        places = {w: at for w in words if (at := places.get(w) or context.places.get(stem(w)))}
     if not places:
         return
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.words import STOP, Text, bits, folded, is_content, is_verb
+from tool_lab.assembler.words import STOP, Text, bits, folded, is_content, is_verb, stem
 
 LONGEST_PHRASE = 6
 QUOTED = re.compile(
@@ -18,6 +18,7 @@ CHUNK = re.compile(
     r"[\u3040-\u9fff]+|[^\W\d]{2,}[:=](?=\w)|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+"
 )
 CORE = re.compile(r"['‘`*<«]*(.*?(?:[a-z\d][A-Z]\w*=+)?)(?:['’]s)?['’`*>».:=?!]*")
+JOINED = re.compile(r"(?<![\w:])[\w./-]*?([a-z]{2,})(?::[a-z\d][\w.-]*(?<!\.))+")  # nginx:latest
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 SPEAKERS = lexicon.words("speaker")  # as in "Can you"
@@ -170,10 +171,11 @@ def dictated(text: Text, commands: int) -> Iterator[Span]:
             yield Span(text.between(first, last), first, last, "dictated")
 
 
-def spans_in(text: Text, verbs: Set[str]) -> list[Span]:
+def spans_in(text: Text, verbs: Set[str], arguments: Set[str]) -> list[Span]:
     source = text.source
     quotes = [match.span(match.lastindex or 0) for match in QUOTED.finditer(source)]
-    inside = {n for start, end in quotes for n in range(start, end)}
+    codes = [match.span() for match in JOINED.finditer(source) if stem(match[1]) not in arguments]
+    inside = {n for start, end in quotes + codes for n in range(start, end)}
     stretches = list(phrases(text, chunks_of(text, verbs)))
     names = [
         (start, end)
@@ -185,6 +187,8 @@ def spans_in(text: Text, verbs: Set[str]) -> list[Span]:
     formulas = (f for f in FORMULA.finditer(source) if re.search("[a-z]", f[0]))
     stretches += [(*f.span(), "formula", True) for f in formulas if re.search(r"[*^+]|\w\(", f[0])]
     spans = [Span(source[start:end], *text.tokens(start, end), "quoted") for start, end in quotes]
+    codes = [code for code in codes if code not in quotes]
+    spans += [Span(source[start:end], *text.tokens(start, end), "code") for start, end in codes]
     for start, end, kind, is_whole in stretches:
         if (start, end) not in quotes:
             is_whole = is_whole and (start not in inside or kind == "whole")

@@ -87,6 +87,7 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
 
 
 MOST_TEXTS = 30
+NO_PLACES = {word for word in lexicon.words("month", "unit") if len(word) > 2}
 WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, (?-i:[A-Z]{{2}})\b", re.I)
 INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
 
@@ -160,6 +161,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         and preceding in lexicon.words("in")
         and slot.sort != "place"
         and preceding not in slot.cues,
+        month_or_unit_for_place=slot.sort == "place" and span.text.lower() in NO_PLACES,
         holds_arguments_name=holds_name,
         word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
         sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
