@@ -14,7 +14,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
-from tool_lab.assembler.types import FLAG, Candidate, Choice, taken_by
+from tool_lab.assembler.types import FLAG, LEFT_OUT, Candidate, Choice, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import STOP, bits, content_stems, is_content, places, stem
 from tool_lab.formats.values import at
@@ -96,10 +96,19 @@ class Account:
         is_definite = self.text.word(value.start - 1) in lexicon.words("definite")
         return value.tokens if is_definite or self.of_tools >> value.end & 1 else 0
 
+    def of_unused_arguments(self) -> int:
+        """The words that only an argument without a value has. They may be meant as its value."""
+        stems = {s for one in self.profiles.values() for s in one.weights.keys() - one.verbs}
+        for tool, values in self.choices:
+            given = [name for name, value in values.items() if value.value is not LEFT_OUT]
+            told = (f"{name} {at(tool.parameters, 'properties', name)}" for name in given)
+            stems -= {*content_stems(" ".join([tool.name, tool.description[:400], *told]))}
+        return mentions(self.text, stems) & ~self.taken & ~polite_tokens(self.text)
+
     def unexplained(self) -> list[int]:
         """For a tool that does harm: the words left over in the whole request, since any sentence
         may put a condition on it or take it back."""
-        text, known = self.text, self.explained
+        text, known = self.text, self.explained & ~self.of_unused_arguments()
         for value in self.values:
             known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.denials:

@@ -8,14 +8,12 @@ from math import fsum
 from typing import Any
 
 from runfiles import Json
-from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, nearness
-from tool_lab.assembler.grammar.phrases import QUANTITY
 from tool_lab.assembler.joint import fillings, repeated
+from tool_lab.assembler.placement import Placement
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot, slots_of
 from tool_lab.assembler.types import (
-    FLAG,
     LEFT_OUT,
     MOST_CALLS,
     MOST_CANDIDATES,
@@ -28,14 +26,13 @@ from tool_lab.assembler.types import (
 )
 from tool_lab.assembler.values.flags import switch_positions, truth_of
 from tool_lab.assembler.values.lists import joined, list_candidates, list_of
-from tool_lab.assembler.values.moments import NO_TIME, duration_candidates, moment_candidates
-from tool_lab.assembler.values.numbers import ONLY_A_BOUND, number_candidates, stated_numbers
-from tool_lab.assembler.values.options import is_set_aside, option_candidates, unnamed
+from tool_lab.assembler.values.moments import duration_candidates, moment_candidates
+from tool_lab.assembler.values.numbers import number_candidates, stated_numbers
+from tool_lab.assembler.values.options import option_candidates, unnamed
 from tool_lab.assembler.values.span_scores import ScoredSpan, scored_spans
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.values.texts import text_candidates, wants_region
 from tool_lab.assembler.weights import WEIGHTS, points
-from tool_lab.assembler.words import ASKING, is_counted, is_known_verb, stem
 from tool_lab.core.types import Tool
 from tool_lab.formats.schemas import json_schema, simplified
 from tool_lab.formats.validation import checker
@@ -123,55 +120,13 @@ class Proposer:
         is_regional = slot.sort == "place" and wants_region(slot)
         return Argument(slot.name, slot.is_required, best, places, is_regional)
 
-    def is_misplaced(self, one: Candidate, slot: Slot) -> bool:
-        """As a payee is after "from", and an origin after "to", but not after "the origin to"."""
-        before, earlier = (self.context.text.word(one.start - n) for n in (1, 2))
-        if before in lexicon.words("to") and stem(earlier) in slot.name_stems:
-            return False
-        is_sender = "send" in self.profile.acts and before in lexicon.words("former")
-        return before in slot.foreign_cues or (is_sender and before not in slot.cues)
-
-    def in_place(self, one: Candidate, slot: Slot) -> Candidate | None:
-        """The candidate as the words around it leave it, or None if they bar it."""
-        text = self.context.text
-        before = text.word(one.start - 1)
-        is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
-        is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
-        is_barred |= one.kind == "option" and is_set_aside(text, one.start, slot)
-        if is_option and is_barred:
-            # Left out, the argument would let in what is ruled out.
-            denied = offered(one.value, points(ruled_out=True), "enums", one.words)
-            return denied._replace(fault="is ruled out, which the argument cannot say")
-        if one.kind in ("name", "quoted") and self.is_misplaced(one, slot):
-            one = one._replace(fault=f"stands after {before!r}")
-        is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
-        if is_id and is_counted(text, one.end):
-            is_known = text.word(one.end) in ASKING or is_known_verb(text, one.end)
-            is_known |= text.stems[one.end] in self.profile.weights.keys() - self.profile.things
-            one = one if is_known else one._replace(fault="is a count, and names nothing")
-        is_old = before in lexicon.words("former") and text.word(one.end) in lexicon.words("to")
-        if is_option and is_old and "update" in self.profile.acts and before not in slot.cues:
-            return None  # as in "from high to low"
-        # Any word fits a memo, which would thus account for a second payee.
-        is_spare = one.family == "spans" and not slot.is_required and one.is_unannounced
-        if is_spare and self.profile.is_guarded and one.kind in ("name", "phrase"):
-            return None
-        # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
-        is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)
-        is_bound &= "other_bound" not in one.evidence
-        is_start = one.fault == NO_TIME and slot.sides == {1}  # nor by starting at midnight
-        if self.profile.is_look_up and (is_bound or is_start):
-            one = one._replace(fault="")
-        if self.profile.is_look_up and "same_bound" in one.evidence:
-            one = one._replace(needs=0)
-        return None if is_barred else one
-
     def checked(self, proposed: Iterable[Candidate], slot: Slot) -> list[Candidate]:
         """The best first, less those that are switched off, barred or no value for this schema."""
         kept: list[Candidate] = []
         fits, off = checker(slot.schema, self.root), self.context.without
         ranked = sorted((one for one in proposed if one.family not in off), key=lambda c: -c.score)
-        for one in filter(None, (self.in_place(c, slot) if c.tokens else c for c in ranked)):
+        placed = Placement(self.context, self.profile, self.barred, slot).placed
+        for one in filter(None, (placed(c) if c.tokens else c for c in ranked)):
             if len(kept) == MOST_CHECKED:
                 break
             if one.fault or fits(one.value):

@@ -117,7 +117,7 @@ def announces(text: Text, count: Value, values: Sequence[Value]) -> bool:
 
 def series_of(text: Text, spans: Sequence[Span]) -> dict[int, int]:
     """The first token of each name in an enumeration -> that of its last name."""
-    whole = (s for s in spans if s.is_whole and s.kind in ("name", "quoted", "code"))
+    whole = (s for s in spans if s.is_whole and s.kind in ("name", "quoted", "code", "email"))
     names = sorted((span.first, span.last) for span in whole if not span.joints)
     series: dict[int, int] = {}
     for (first, last), (following, _) in reversed(list(zip(names, names[1:]))):

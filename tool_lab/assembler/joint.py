@@ -55,7 +55,7 @@ def fillings(arguments: Sequence[Argument], region: int = -1, width: int = WIDTH
             series = {value.series for value, key in zip(values, twins) if key != own_key} - {-1}
             for gain, offer in tried:
                 if offer.series in series:
-                    gain += WEIGHTS["splits_enumeration"]
+                    gain += WEIGHTS["splits_enumeration"] * (1 if argument.is_required else 3)
                 if offer.tokens & tokens and clashes(offer, values):
                     gain += WEIGHTS["shares_words"]
                 elif offer.tokens > earlier.get(offer.kind, offer.tokens):

@@ -22,6 +22,7 @@ from tool_lab.assembler.words import (
 
 HANDLING = GENERAL | stems_of_class("handling")
 MAKING = {verb for verb in ACTS if ACTS[verb] in ("create", "book", "buy", "start", "play")}
+WISHES = HANDLING | lexicon.words("wanting", "courtesy")
 ALL = lexicon.words("quantifier")
 
 
@@ -146,4 +147,5 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
         return [word for word in wanted if word not in text.words]
     # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
     is_particular = profile.changes and not profile.acts and GENERAL.isdisjoint(profile.verbs)
+    is_particular |= profile.is_guarded and profile.changes and WISHES.isdisjoint(text.words)
     return [profile.verb] if is_particular and not has_its_verb(account, profile) else []

@@ -109,6 +109,7 @@ class Profile:
         self.arguments = set(content_stems(" ".join(schemas)))
         required = at(tool.parameters, "required")
         required = required if isinstance(required, list) else []
+        self.required = len(required)
         self.optional = set(content_stems(" ".join(key for key in schemas if key not in required)))
         # Whether an argument may itself say "off".
         self.has_switch = any(at(s, "type") == "boolean" or at(s, "enum") for s in schemas.values())

@@ -92,9 +92,7 @@ DEFAULT = re.compile(
 )
 JOINT = lexicon.pattern("role")
 GOVERNED = re.compile(rf" ({JOINT}) (?:{lexicon.pattern('article', 'the')} )?(\w+)")
-DANGLING = re.compile(
-    rf" {lexicon.pattern('to')} \w+ ({JOINT})\.?$"
-)  # as in "The branch to merge into"
+DANGLING = re.compile(rf" {lexicon.pattern('to')} \w+ ({JOINT})\.?$")  # "The branch to merge into"
 CUES: dict[str, list[str]] = {}
 for _cue, _names in lexicon.entries("cue"):
     for _name in _names.split():

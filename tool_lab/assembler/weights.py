@@ -198,7 +198,7 @@ TOGETHER = {  # All of a call's values at once.
     "in_schemas_order": 0.25,
     "next_in_order": 0.4,
     "splits_enumeration": -1.0,
-    "shares_words": -3.0,
+    "shares_words": -6.0,
     "outside_own_clause": -2.0,
     "later_in_request": -0.001,
     "better_for_another": 0.6,

@@ -367,6 +367,8 @@ SENTENCES: dict[str, Any] = {
         try trying use used using want wanted wants wish wondering""",
     "link": """of is are was be as the a an to at named called titled being set equal equals about
         around approximately my""",
+    "means": "via using as through",
+    "belonging": "for of",
     "role": "to into from by with in on at",
     "preposition": "in on at for of from to by with about near",
     "plural": {"child": "children", "person": "people ppl", "man": "men", "woman": "women"},

@@ -12,10 +12,18 @@ from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot, gist
 from tool_lab.assembler.types import FLAG, MOST_CALLS, Candidate, offered, taken_by
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import STOP, Text, is_content, stem, stems_of_class, words_in
+from tool_lab.assembler.words import (
+    DETERMINERS,
+    STOP,
+    Text,
+    is_content,
+    stem,
+    stems_of_class,
+    words_in,
+)
 
 BEFORE, AFTER = 5, 3  # the tokens around a flag's words that can deny it
-BUT = lexicon.words("but")
+BUT, DENIALS = lexicon.words("but"), lexicon.words("denial")
 AFTER_PARTICLE = lexicon.words("preposition", "turn", "and")
 
 
@@ -43,17 +51,18 @@ def switch_positions(text: Text) -> Iterator[Candidate]:
 
 def truth_at(context: Context, slot: Slot, place: int, around: range) -> bool | None:
     """A flag that is itself a denial, as `skip_tests` is, is true where the request denies once."""
-    text, own = context.text, words_in(f"{slot.name} {gist(slot.schema)}")
-    lacked = (stem(b) for a, b in zip(own, own[1:]) if a in lexicon.words("lack"))
+    text, told = context.text, words_in(f"{slot.name} {gist(slot.schema)}")
+    own = [word for word in told if word not in DETERMINERS]
+    lacked = {stem(w) for pair in zip(own, own[1:]) if pair[0] in DENIALS for w in pair}
     near = [*takewhile(lambda n: text.words[n] not in BUT, range(place, around.start - 1, -1))]
-    denials = sum(bool(lexicon.ending(text.words, n + 1, "denial")) for n in near)
-    denials += any(lexicon.starting(text.words, n, "false") for n in range(place + 1, around.stop))
-    if text.stems[place] in lacked:  # "Free entry", for a flag that is told as "no entry fee".
+    count = sum(bool(lexicon.ending(text.words, n + 1, "denial")) for n in near)
+    count += any(lexicon.starting(text.words, n, "false") for n in range(place + 1, around.stop))
+    if text.stems[place] not in lacked and DENIALS.isdisjoint(words_in(slot.name)):
+        return not (count or taken_by(context.denials) >> place & 1)
+    if not count and slot.name_stems <= context.places.keys():  # "free entry", told as "no fee"
         return True
-    if lexicon.words("denial").isdisjoint(words_in(slot.name)):
-        return not (denials or taken_by(context.denials) >> place & 1)
     is_included = any(text.words[n] in lexicon.words("including") for n in near)
-    return denials == 1 if denials or is_included else None
+    return count == 1 if count or is_included else None
 
 
 def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]:

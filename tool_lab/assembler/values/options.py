@@ -16,7 +16,7 @@ from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, offered
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
-from tool_lab.assembler.words import DETERMINERS, STOP, Text, bits, stem, stems_of_class, words_in
+from tool_lab.assembler.words import STOP, bits, stem, stems_of_class, words_in
 
 MOST_OPTIONS = 1000
 LONG_STEM, SHORTEST_CUT = 4, 3  # letters
@@ -66,13 +66,6 @@ def places_of(context: Context, word: str) -> list[int]:
         return places
     in_capitals = (n for n in places if text.written(n).isupper())  # "IN" is a state.
     return [n for n in in_capitals if text.words[n] not in lexicon.words("pronoun")]
-
-
-def is_set_aside(text: Text, first: int, slot: Slot) -> bool:
-    """As an option is in "aren't done", "non-urgent", "hide the old ones" and "above low"."""
-    first -= text.word(first - 1) in DETERMINERS or text.word(first - 1) == "-"
-    is_against = lexicon.ending(text.words, first, "against_option")
-    return bool(is_against) and text.stems[first - 1] not in slot.cues  # unless it takes those
 
 
 def is_far(word: str, other: str) -> bool:

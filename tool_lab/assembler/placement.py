@@ -1,0 +1,107 @@
+"""Whether a value stands where one for its argument does: "send $5 via Zelle" names no payee."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.context import Context
+from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
+from tool_lab.assembler.profiles import Profile
+from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.types import FLAG, Candidate, offered
+from tool_lab.assembler.values.moments import NO_TIME
+from tool_lab.assembler.values.numbers import ONLY_A_BOUND
+from tool_lab.assembler.weights import points
+from tool_lab.assembler.words import ASKING, DETERMINERS, is_counted, is_known_verb, stem
+
+JOINTS = lexicon.words("role", "preposition", "means")
+TO, FROM, BELONGING = lexicon.words("to"), lexicon.words("former"), lexicon.words("belonging")
+NAMES = ("name", "quoted", "email", "phrase")
+NO_IDS = {"unit_not_asked_for", "money_not_asked_for", "percent_for_other", "inside_code"}
+UNPLACED = "is not said to be the one who gets it"
+
+
+class Placement(NamedTuple):
+    context: Context
+    profile: Profile
+    barred: int  # tokens
+    slot: Slot
+
+    def word_before(self, one: Candidate) -> int:
+        """Past its quotation mark and its article."""
+        text, n = self.context.text, one.start - 1
+        n -= one.kind == "quoted"
+        return n - (text.word(n) in DETERMINERS or text.word(n) == "-")
+
+    def is_set_aside(self, one: Candidate) -> bool:
+        """As an option is in "aren't done", "non-urgent", "hide the old ones" and "above low"."""
+        text, n = self.context.text, self.word_before(one)
+        is_against = lexicon.ending(text.words, n + 1, "against_option")
+        return bool(is_against) and text.stems[n] not in self.slot.cues  # It may be what to avoid.
+
+    def is_misplaced(self, one: Candidate) -> bool:
+        """Whom a tool pays, and what it destroys, may follow only a word that announces it."""
+        text, slot, n = self.context.text, self.slot, self.word_before(one)
+        before = text.word(n)
+        is_payee = "send" in self.profile.acts and slot.sort != "free" and bool(TO & {*slot.cues})
+        if is_payee and one.kind in NAMES and text.words[one.end - 1].endswith("'s"):
+            return True
+        if before in slot.cues or (before in TO and stem(text.word(n - 1)) in slot.name_stems):
+            return False
+        if self.profile.destroys and slot.is_required and self.profile.required == 1:
+            is_owner = one.kind not in (QUANTITY, "figure") and before in BELONGING
+            return before in JOINTS and not is_owner and one.kind not in (DATE, TIME, "option")
+        is_placed = before in BELONGING or stem(before) in self.profile.verbs
+        is_placed |= before not in JOINTS and (one.series >= 0 or not one.is_unannounced)
+        is_foreign = before in slot.foreign_cues or (before in FROM and "send" in self.profile.acts)
+        return one.kind in NAMES and (is_foreign or (is_payee and not is_placed))
+
+    def is_count(self, one: Candidate) -> bool:
+        """As in "2 orders" and "one order", but not in "the 1234 order"."""
+        text, own, noun = self.context.text, self.profile, stem(self.context.text.word(one.end))
+        is_known = text.word(one.end) in ASKING or is_known_verb(text, one.end)
+        is_plural = is_counted(text, one.end) and not is_known and noun not in own.weights
+        return is_plural or (noun in own.things and text.word(one.start - 1) not in DETERMINERS)
+
+    def is_no_plain_number(self, one: Candidate) -> bool:
+        """As in "the $5 order", "order A5" and "order 5k". A look-up may take "the 5th floor"."""
+        text = self.context.text
+        has_letters = any(map(str.isalpha, one.words)) and any(map(str.isdigit, one.words))
+        has_letters |= text.is_glued(one.end) and text.words[one.end].isalpha()
+        is_rank = "ordinal" in one.evidence and not self.profile.is_guarded
+        return (has_letters and not is_rank) or not NO_IDS.isdisjoint(one.evidence)
+
+    def placed(self, one: Candidate) -> Candidate | None:
+        """The candidate as the words around it leave it, or None if they bar it."""
+        text, slot, profile = self.context.text, self.slot, self.profile
+        before = text.word(one.start - 1)
+        is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
+        is_barred |= one.kind == "option" and self.is_set_aside(one)
+        is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
+        if is_option and is_barred:
+            # Left out, the argument would let in what is ruled out.
+            denied = offered(one.value, points(ruled_out=True), "enums", one.words)
+            return denied._replace(fault="is ruled out, which the argument cannot say")
+        if self.is_misplaced(one):
+            joint = text.word(self.word_before(one))
+            one = one._replace(fault=f"stands after {joint!r}" if joint in JOINTS else UNPLACED)
+        is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
+        if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
+            one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
+        is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
+        if is_old and "update" in profile.acts:
+            return None  # as in "from high to low"
+        # Any word fits a memo, which would thus account for a second payee.
+        is_spare = one.family == "spans" and not slot.is_required and one.is_unannounced
+        if is_spare and profile.is_guarded and one.kind in ("name", "phrase"):
+            return None
+        # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
+        is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)
+        is_bound &= "other_bound" not in one.evidence
+        is_start = one.fault == NO_TIME and slot.sides == {1}  # nor by starting at midnight
+        if profile.is_look_up and (is_bound or is_start):
+            one = one._replace(fault="")
+        if profile.is_look_up and "same_bound" in one.evidence:
+            one = one._replace(needs=0)
+        return None if is_barred else one
