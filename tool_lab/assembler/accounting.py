@@ -97,13 +97,14 @@ class Account:
         return value.tokens if is_definite or self.of_tools >> value.end & 1 else 0
 
     def of_unused_arguments(self) -> int:
-        """The words that only an argument without a value has. They may be meant as its value."""
-        stems = {s for one in self.profiles.values() for s in one.weights.keys() - one.verbs}
+        """The words of an argument that has no value. They may be meant as one: "partially"."""
+        unused: set[str] = set()
+        used = {s for one in self.profiles.values() for s in one.marks | one.verbs}
         for tool, values in self.choices:
-            given = [name for name, value in values.items() if value.value is not LEFT_OUT]
-            told = (f"{name} {at(tool.parameters, 'properties', name)}" for name in given)
-            stems -= {*content_stems(" ".join([tool.name, tool.description[:400], *told]))}
-        return mentions(self.text, stems) & ~self.taken & ~polite_tokens(self.text)
+            for name, value in values.items():
+                told = content_stems(f"{name} {at(tool.parameters, 'properties', name)}"[:600])
+                (unused if value.value is LEFT_OUT else used).update(told)
+        return mentions(self.text, unused - used) & ~self.taken & ~polite_tokens(self.text)
 
     def unexplained(self) -> list[int]:
         """For a tool that does harm: the words left over in the whole request, since any sentence

@@ -9,7 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.opposites import differs
+from tool_lab.assembler.opposites import differs, reversals
 from tool_lab.assembler.profiles import CHANGING, LOOK_UPS, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
@@ -83,6 +83,7 @@ def commands(text: Text) -> int:
         word, is_known = text.words[verb], text.stems[verb] in CHANGING | LOOK_UPS
         if text.word(verb - 1) not in lexicon.words("to"):  # "I want to visit Rome" is no command.
             is_known |= is_known_verb(text, verb) or text.word(verb + 1) in DETERMINERS
+        is_known |= not CHANGING.isdisjoint(reversals(word))  # "unassign"
         is_inflected = any(form.fullmatch(word) for form in (PAST, PARTICIPLE, PLURAL))
         return is_known and word not in STOP and not is_inflected
 
@@ -145,6 +146,8 @@ def phrase_end(text: Text, first: int, limit: int) -> int:
     for n in range(first, limit):
         word = text.words[n]
         is_joint = word in lexicon.words("comma", "and", "or", "nor")
+        if word in lexicon.words("preposition") and PAST.fullmatch(text.words[n - 1]):
+            has_begun = False  # "not assigned to Ann"
         if (has_begun and word in STOP and not is_joint) or (word == "," and not has_begun):
             return n
         is_new_phrase = word in lexicon.words("preposition") and word != text.words[first]

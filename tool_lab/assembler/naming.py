@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
-from tool_lab.assembler.intent import heads, mentions, questions
-from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, LOOK_UPS, SHOWING, Profile
+from tool_lab.assembler.intent import commands, heads, mentions, questions
+from tool_lab.assembler.profiles import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING, Profile
+from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
     DETERMINERS,
     PAST,
@@ -31,12 +32,15 @@ def names_its_thing(account: Account, profile: Profile) -> bool:
 
 
 def has_its_verb(account: Account, profile: Profile) -> bool:
-    """Not as "the archived page" has it. In `library_renew_loan`, "renew" may be the verb."""
+    """Not as "the archived page" has it. In `library_renew_loan`, "renew" may be the verb, and
+    so may an option, as in "accept the invitation"."""
     text, inner = account.text, {stem(word) for word in profile.words[1:-1]}
     for n in places(mentions(text, profile.verbs), text):
         if not PAST.fullmatch(text.words[n]) or text.word(n - 1) not in lexicon.words("definite"):
             return True
-    return any(n is not None and text.stems[n] in inner for n in heads(text).values())
+    options = taken_by(value for value in account.values if value.kind == "option")
+    firsts = (n for n in heads(text).values() if n is not None)
+    return any(text.stems[n] in inner for n in firsts) or bool(commands(text) & options)
 
 
 def other_things(account: Account, profile: Profile) -> list[int]:
@@ -44,15 +48,21 @@ def other_things(account: Account, profile: Profile) -> list[int]:
     the kitchen fan". If it does, the thing may be another's: "the front door of my car"."""
     text = account.text
     if names_its_thing(account, profile):
-        return [n for n in account.content_left if is_owner(account, n)]
+        # With no value, "clean the attic" would clean the whole house.
+        placed = [] if account.taken else governed(text, range(text.asked), "role")
+        return [n for n in account.content_left if n in placed or is_anothers(account, n, profile)]
     asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
     return [n for n in account.content_left if text.sentences[n] in asking]
 
 
-def is_owner(account: Account, token: int) -> bool:
-    joint = token - 1 - (account.text.word(token - 1) in DETERMINERS)
-    is_of = joint > 0 and account.text.words[joint] in lexicon.words("of")
-    return is_of and account.text.stems[joint - 1] in account.things
+def is_anothers(account: Account, token: int, profile: Profile) -> bool:
+    """As in "lock the front door of my car" and "restart nginx on server 5"."""
+    text, before = account.text, range(max(1, token - 2), token + 1)
+    joint = token - 1 - (text.word(token - 1) in DETERMINERS)
+    is_owner = token in governed(text, before, "of") and text.stems[joint - 1] in profile.things
+    holders = governed(text, range(token + 1, min(text.asked, token + 4)), "role")
+    is_held = any(text.stems[n] in profile.things for n in holders)
+    return is_owner or (is_held and stem(text.word(token - 1)) in profile.verbs)
 
 
 def other_objects(account: Account, profile: Profile) -> Iterator[int]:
@@ -63,7 +73,7 @@ def other_objects(account: Account, profile: Profile) -> Iterator[int]:
         rest = range(verb + 1, text.sentence_end(verb))
         head = next((n for n in rest if is_content(text.words[n])), verb)
         if not account.taken >> head & 1:
-            yield from [] if is_named or text.stems[head] in CHANGING else [head]
+            yield from [] if is_named or text.stems[head] in ACTS else [head]
         elif not profile.source:
             sources = governed(text, rest, "former")
             yield from (n for n in sources if {text.stems[n]} == profile.things)
@@ -134,6 +144,9 @@ def strangers(account: Account, profile: Profile) -> list[int]:
     else:
         found += other_things(account, profile)
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
+        # "Cancel the reboot" and "stop playing" have the tool's verb, and undo it.
+        undoing = (n for n in account.commands if ACTS.get(account.text.stems[n]) in UNDOING)
+        found += [n for n in undoing if not account.of_tools >> n & 1]
     if profile.destroys:
         found += [*other_objects(account, profile), *plurals(account, profile)]
     return sorted(found)

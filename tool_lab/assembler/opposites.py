@@ -17,6 +17,7 @@ from tool_lab.assembler.words import (
 )
 
 BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
+ENDS = {"", *".!?;\n", *lexicon.words("and", "courtesy")}
 OFF = lexicon.words("off")
 
 
@@ -40,7 +41,8 @@ def points_away(text: Text, clause: range, profile: Profile) -> bool:
         said = [n for n in clause if text.words[n] in pair]
         verbs = [n for n in clause if text.stems[n] in profile.verbs and said and n < said[-1]]
         firsts = [min(n for n in said if n > verb) for verb in verbs] or said[:1]
-        if any(text.words[n] not in profile.words for n in firsts):
+        lasts = [n for n in said if text.word(n + 1) in ENDS]  # "this lamp on and that one off"
+        if any(text.words[n] not in profile.words for n in firsts + lasts):
             return True
     return False
 
@@ -66,12 +68,13 @@ def switches_off(text: Text, clause: range, profile: Profile) -> bool:
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     """As "lower it by 2" does of a tool that sets it."""
     if profile.acts not in ({"update"}, {"start"}):
-        return False
+        is_moved = any(lexicon.starting(text.words, n, "up_or_down_by") for n in clause)
+        return is_moved and profile.changes and not (profile.has_switch or profile.opposites)
     if any(text.words[n] in lexicon.words("adding") and text.word(n + 1).isdigit() for n in clause):
         return stems_of_class("adding").isdisjoint(profile.weights)
     is_relative = any(
         lexicon.starting(text.words, n, "change")
-        or (text.words[n] in lexicon.words("up_or_down") and text.word(n + 1)[:1].isdigit())
+        or (text.words[n] in lexicon.words("before_step") and text.word(n + 1)[:1].isdigit())
         for n in clause
     )
     knows_it = not stems_of_class("changing").isdisjoint(profile.weights)

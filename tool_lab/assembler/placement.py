@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
+from tool_lab.assembler.intent import commands
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import FLAG, Candidate, offered
@@ -69,6 +70,7 @@ class Placement(NamedTuple):
         text = self.context.text
         has_letters = any(map(str.isalpha, one.words)) and any(map(str.isdigit, one.words))
         has_letters |= text.is_glued(one.end) and text.words[one.end].isalpha()
+        has_letters |= not lexicon.words("currency").isdisjoint(one.words)
         is_rank = "ordinal" in one.evidence and not self.profile.is_guarded
         return (has_letters and not is_rank) or not NO_IDS.isdisjoint(one.evidence)
 
@@ -86,9 +88,12 @@ class Placement(NamedTuple):
         if self.is_misplaced(one):
             joint = text.word(self.word_before(one))
             one = one._replace(fault=f"stands after {joint!r}" if joint in JOINTS else UNPLACED)
-        is_id = slot.is_identifier and one.kind in (QUANTITY, "figure")
+        is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
+        is_verb = commands(text) >> one.start & 1 and text.stems[one.start] in profile.name
+        if is_option and is_verb and not slot.is_required:
+            return None  # The "merge" of "squash and merge" is no second method.
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"

@@ -228,7 +228,7 @@ TOOLS = {
     "word_of_name": 1.0,
     "word_of_description": 0.6,
     "word_of_arguments": 0.3,
-    "other_act": -0.5,
+    "other_act": -2.5,
     "best_value": 2.5,  # No value counts for more.
     # Which tool is best.
     "rare_shared_words": 1.0,

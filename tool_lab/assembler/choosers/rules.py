@@ -13,7 +13,7 @@ from cli import brief
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.intent import DIFFERS, ENQUIRES, against, clauses, commands, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
-from tool_lab.assembler.profiles import ACTS, Profile
+from tool_lab.assembler.profiles import CHANGING, GENERAL, LOOK_UPS, Profile
 from tool_lab.assembler.types import (
     Argument,
     Candidate,
@@ -76,10 +76,9 @@ def name_share(stems: set[str], profile: Profile) -> float:
 
 
 def act_fit(text: Text, tokens: int, profile: Profile) -> float:
-    asked = {ACTS.get(text.stems[n]) for n in places(tokens, text)} - {None}
-    if not asked or not profile.acts:
-        return 0
-    return 1 if asked & profile.acts else WEIGHTS["other_act"]
+    """Whether a command among these tokens has the tool's verb, or another that changes things."""
+    asked = {text.stems[n] for n in places(tokens & commands(text), text)} - LOOK_UPS
+    return 1 if asked & profile.verbs else WEIGHTS["other_act"] * bool(asked & CHANGING - GENERAL)
 
 
 MOST_FUNCTIONS = 6  # Only the most relevant get candidates.
@@ -153,9 +152,8 @@ class Option:
 
 
 def clause_fit(text: Text, asked: Asked, clause: int, profile: Profile) -> float:
-    stems, verbs = stems_of(text, clause & asked.tokens), places(clause & commands(text), text)
-    act = total(its_act=profile.changes and any(text.stems[n] in profile.verbs for n in verbs))
-    return overlap(stems, profile, asked.uses) + name_share(stems, profile) + act
+    stems, act = stems_of(text, clause & asked.tokens), max(0, act_fit(text, clause, profile))
+    return overlap(stems, profile, asked.uses) + name_share(stems, profile) + total(its_act=act)
 
 
 def further_functions(
@@ -215,7 +213,8 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     whole = (o for o in options if o.profile.things and o.profile.things <= asked.stems)
     named = named or [option for option in whole if not option.lacks]
     leader = options[0].profile
-    if named and may_refuse and asked.stems.isdisjoint(leader.things or leader.verbs):
+    is_named = asked.stems & (leader.things or leader.verbs) or asked.stems & leader.verbs - GENERAL
+    if named and may_refuse and not is_named:
         options.sort(key=lambda option: option is not named[0])
     best = options[0]
     is_relevant = best.relevance >= WEIGHTS["relevant"] or not may_refuse

@@ -254,7 +254,7 @@ INTENT: dict[str, Any] = {
     + f" {{no,not}}_{MORE} {{no,not}}_{LESS}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
     "deferral": "after before until till while during as_soon_as every",
-    "later": "later soon someday sometime eventually",
+    "later": "later soon someday sometime eventually sunset sunrise dusk dawn bedtime",
     "question": """what what's how who when where which is are was were does has isn't
         aren't""",
     "supposition": "what{,_happens,_would_happen}_if suppose imagine",
@@ -266,6 +266,8 @@ INTENT: dict[str, Any] = {
     "adding": "add subtract deduct",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
+    "before_step": "up down by",
+    "up_or_down_by": "{up,down}_by",
     "changing": "adjust change delta step offset",  # in a tool that takes a difference
     "but": "but",
     "reversal": "un de dis",
@@ -326,8 +328,11 @@ INTENT: dict[str, Any] = {
     # These change something too, and have no synonyms.
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
         install pause resume mute post publish submit upload assign approve reject
-        invite archive merge deploy subscribe unsubscribe reset save call refund withdraw""",
+        invite archive merge deploy subscribe unsubscribe reset save call refund withdraw
+        respond reply accept decline""",
     "no_look_up": "check_{in,out} return",  # at the start of a tool's name
+    "sending": "send transfer pay",  # They are synonyms only for these.
+    "cash": "money payment funds cash sum",
     "paying": "refund withdraw donate",
     # These may stand for the verb of a look-up, and of a tool that changes something.
     "showing": "open play listen watch grab pull bring run take produce",

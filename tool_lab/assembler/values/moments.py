@@ -105,7 +105,7 @@ def moment_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[
     for moment in context.moments:
         is_date, is_wanted = moment.kind == DATE, moment.kind == slot.sort
         is_unfit = slot.form and not is_wanted and (is_date or "H" not in slot.form)
-        if is_unfit or is_default(context, slot, moment):
+        if is_unfit or (slot.is_identifier and not is_wanted) or is_default(context, slot, moment):
             continue
         evidence = points(
             moment_wanted=is_wanted,

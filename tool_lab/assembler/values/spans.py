@@ -17,7 +17,7 @@ QUOTED = re.compile(
 CHUNK = re.compile(
     r"[\u3040-\u9fff]+|[^\W\d]{2,}[:=](?=\w)|[^\s,;()\[\]{}\"“”，。、？：\u3040-\u9fff]+"
 )
-CORE = re.compile(r"['‘`*<«]*(.*?(?:[a-z\d][A-Z]\w*=+)?)(?:['’]s)?['’`*>».:=?!]*")
+CORE = re.compile(r"(?:['‘`<«]|\*\*)*(.*?(?:[a-z\d][A-Z]\w*=+)?)(?:['’]s)?(?:['’`>».:=?!]|\*\*)*")
 JOINED = re.compile(r"(?<![\w:])[\w./-]*?([a-z]{2,})(?::[a-z\d][\w.-]*(?<!\.))+")  # nginx:latest
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
