@@ -26,6 +26,7 @@ from tool_lab.assembler.words import (
 )
 
 SHORTEST_CLAUSE = 3  # tokens
+GREETED = re.compile(rf"\b(?i:{lexicon.pattern('greeting')}) ([A-Z][a-z]+)(?=[,!]|\.?$)", re.M)
 BEFORE_NOUN = lexicon.words("preposition") - lexicon.words("to")
 
 
@@ -55,7 +56,8 @@ def clauses(text: Text) -> list[int]:
 def polite_tokens(text: Text) -> int:
     openings = (n for n in range(text.asked) if text.words[n] in lexicon.openers("politeness"))
     phrases = (bits(n, n + lexicon.starting(text.words, n, "politeness")) for n in openings)
-    return reduce(or_, phrases, 0)
+    names = (bits(*text.tokens(*match.span(1))) for match in GREETED.finditer(text.source))
+    return reduce(or_, [*phrases, *names], 0)
 
 
 def head_of(text: Text, clause: range, *skipped: str) -> int | None:

@@ -45,10 +45,10 @@ def has_its_verb(account: Account, profile: Profile) -> bool:
 
 def other_things(account: Account, profile: Profile) -> list[int]:
     """If the request never names the tool's thing, the words left over may name another: "turn on
-    the kitchen fan". If it does, the thing may be another's: "the front door of my car"."""
+    the kitchen fan"."""
     text = account.text
     if names_its_thing(account, profile):
-        # With no value, "clean the attic" would clean the whole house.
+        # With no value, "start the vacuum in the attic" would clean the whole house.
         placed = [] if account.taken else governed(text, range(text.asked), "role")
         return [n for n in account.content_left if n in placed or is_anothers(account, n, profile)]
     asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
@@ -80,7 +80,7 @@ def other_objects(account: Account, profile: Profile) -> Iterator[int]:
 
 
 def plurals(account: Account, profile: Profile) -> list[int]:
-    """ "Delete the files in build" asks for more than one call of `delete_file`."""
+    """One call of `delete_file` does not do what "delete the files in build" asks."""
     text, own = account.text, {stem(word) for word in profile.words if not PLURAL.fullmatch(word)}
     if account.choices[1:] or any(value.kind == "list" for value in account.values):
         return []
@@ -131,22 +131,26 @@ def other_verbs(account: Account, profile: Profile) -> list[int]:
     return [] if is_fit or any(text.stems[n] in fitting for n in verbs) else verbs
 
 
+def unnamed_subjects(account: Account, profile: Profile) -> list[int]:
+    """A call with no value rests on its name alone: "list the volumes" lists no images."""
+    last = (profile.title or [stem(word) for word in profile.words])[-1:]
+    return [] if account.taken or {*last} <= {*account.text.stems} else account.content_left
+
+
+def undoing(account: Account) -> list[int]:
+    """As in "cancel the reboot" and "stop playing", which do have the tool's verb."""
+    verbs = (n for n in account.commands if ACTS.get(account.text.stems[n]) in UNDOING)
+    return [n for n in verbs if not account.of_tools >> n & 1]
+
+
 def strangers(account: Account, profile: Profile) -> list[int]:
     """The words that show that some other tool is meant."""
     found = [*other_kinds(account, profile)]
-    if not profile.changes:
-        found += other_verbs(account, profile)
-        # A call with no value rests on its name alone: "list the volumes" lists no images.
-        is_unsaid = (
-            not account.taken and stem("".join(profile.words[-1:])) not in account.text.stems
-        )
-        found += account.content_left if is_unsaid else []
-    else:
-        found += other_things(account, profile)
+    if profile.changes:
+        found += other_things(account, profile) + undoing(account)
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
-        # "Cancel the reboot" and "stop playing" have the tool's verb, and undo it.
-        undoing = (n for n in account.commands if ACTS.get(account.text.stems[n]) in UNDOING)
-        found += [n for n in undoing if not account.of_tools >> n & 1]
+    else:
+        found += other_verbs(account, profile) + unnamed_subjects(account, profile)
     if profile.destroys:
         found += [*other_objects(account, profile), *plurals(account, profile)]
     return sorted(found)
@@ -156,9 +160,12 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
     """Those of the tool without which a request does not ask for it."""
     text = account.text
     if profile.destroys and not account.taken:  # "Delete the user" is no `delete_all_users`.
+        if profile.title:  # The name is in another language.
+            return [s for s in profile.title if s in profile.things and s not in text.stems]
         wanted = (word for word in profile.words if stem(word) in profile.things or word in ALL)
         return [word for word in wanted if word not in text.words]
     # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
-    is_particular = profile.changes and not profile.acts and GENERAL.isdisjoint(profile.verbs)
-    is_particular |= profile.is_guarded and profile.changes and WISHES.isdisjoint(text.words)
-    return [profile.verb] if is_particular and not has_its_verb(account, profile) else []
+    needs_verb = not profile.acts and GENERAL.isdisjoint(profile.verbs)
+    needs_verb |= profile.is_guarded and WISHES.isdisjoint(text.words)  # "5 shares" buys none.
+    is_lacking = profile.changes and needs_verb and not has_its_verb(account, profile)
+    return [profile.verb] if is_lacking else []

@@ -15,6 +15,7 @@ from tool_lab.assembler.types import Plan
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
+    PAST,
     bits,
     folded,
     is_content,
@@ -76,14 +77,21 @@ def last_remark(account: Account) -> list[int]:
 
 
 def only_tells(account: Account) -> bool:
-    """Whether each clause opens with its subject, and none has a word that asks."""
+    """Whether no word asks, and each clause about the calls opens with its subject: "I read a.txt"
+    and "Order 7 arrived today"."""
     text, words = account.text, account.text.words[: account.text.asked]
     if not ASKS.isdisjoint(words):
         return False
-    starts = [span.start for span in clause_spans(text, 1)]
-    starts += [n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)]
-    firsts = (head_of(text, range(start, text.asked)) for start in starts)
-    return all(n is None or words[n] in SUBJECTS for n in firsts)
+    starts = {span.start for span in clause_spans(text, 1)}
+    starts |= {n for n, word in enumerate(words) if word in PAUSES and not text.is_glued(n + 1)}
+    ends = [value.end for value in account.values if value.tokens]
+    for clause in map(range, sorted(starts), [*sorted(starts)[1:], text.asked]):
+        n = head_of(text, clause)
+        if n is not None and bits(n, clause.stop) & (account.taken | account.of_tools):
+            is_past = any(end in clause and PAST.fullmatch(words[end]) for end in ends)
+            if words[n] not in SUBJECTS and not (is_past and text.stems[n] in account.things):
+                return False
+    return True
 
 
 def cut_texts(account: Account) -> Iterator[str]:

@@ -49,6 +49,8 @@ def points_away(text: Text, clause: range, profile: Profile) -> bool:
 
 def runs_backwards(text: Text, clause: range, profile: Profile) -> bool:
     """As "to CSV" and "from JSON" do for `csv_to_json`."""
+    if not (profile.source or profile.target):
+        return False
     sources = {text.stems[n] for n in governed(text, clause, "former")}
     targets = {text.stems[n] for n in governed(text, clause, "into")}
     is_turned = profile.source in targets or profile.target in sources

@@ -43,6 +43,8 @@ class Placement(NamedTuple):
 
     def is_misplaced(self, one: Candidate) -> bool:
         """Whom a tool pays, and what it destroys, may follow only a word that announces it."""
+        if not (self.profile.is_guarded or self.slot.foreign_cues):
+            return False
         text, slot, n = self.context.text, self.slot, self.word_before(one)
         before = text.word(n)
         is_payee = "send" in self.profile.acts and slot.sort != "free" and bool(TO & {*slot.cues})
@@ -78,7 +80,7 @@ class Placement(NamedTuple):
         """The candidate as the words around it leave it, or None if they bar it."""
         text, slot, profile = self.context.text, self.slot, self.profile
         before = text.word(one.start - 1)
-        is_barred = self.barred >> one.start & 1 and one.kind != FLAG  # A denial is its value.
+        is_barred = bool(self.barred >> one.start & 1) and one.kind != FLAG  # A flag may be denied.
         is_barred |= one.kind == "option" and self.is_set_aside(one)
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
         if is_option and is_barred:
@@ -91,8 +93,8 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
-        is_verb = commands(text) >> one.start & 1 and text.stems[one.start] in profile.name
-        if is_option and is_verb and not slot.is_required:
+        is_verb = is_option and commands(text) >> one.start & 1 and not slot.is_required
+        if is_verb and text.stems[one.start] in profile.name:
             return None  # The "merge" of "squash and merge" is no second method.
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:

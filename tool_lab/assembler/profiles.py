@@ -25,7 +25,6 @@ LOOK_UPS = stems_of_class("look_up")
 SHOWING, GENERAL = stems_of_class("showing"), stems_of_class("general")
 CHANGING = stems_of_class("operating").union(ACTS)
 BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
-CASH = stems_of_class("cash")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
@@ -129,7 +128,7 @@ class Profile:
         self.verb = [*confirmed, *said, *name, ""][0]
         self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
-        if CASH.isdisjoint(self.name) and self.name[1:]:  # To pay a bill is not to send one.
+        if lexicon.words("cash").isdisjoint(name) and name[1:]:  # To pay a bill is not to send one.
             self.verbs -= stems_of_class("sending") - {*known, *map(stem, told_verbs)}
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         self.words, self.own = own, self.verbs | self.things

@@ -105,7 +105,6 @@ TEXTS = {
     "verb_at_edge": -1.5,
     "part_of_full_name": 3.0,
     "cut_from_longer": -1.75,
-    "names_nothing": -4.0,
     "word_left_beside": -0.25,
     "word_left_after_name": -0.4,
     "other_tools_word": -1.0,
@@ -132,6 +131,7 @@ TEXTS = {
     "not_an_example": -0.5,
     "region_not_asked_for": -1.7,
     "region_may_be_wanted": -0.5,
+    "named_room": 3.0,  # "Dining" is no name without its "room".
     "named_month": 1.5,
     "unit_for_unit": 0.3,
     "unit_after_into": 0.6,

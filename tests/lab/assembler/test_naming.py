@@ -170,6 +170,54 @@ class NamingTest(unittest.TestCase):
         self.refuses(get, "'cancel'", "I want to cancel parcel 5", "Can I cancel parcel 5?")
         self.assertEqual(len(calls("I want to travel. Get parcel 5", get)), 1)
 
+    def test_a_part_of_the_thing_or_a_place_in_it_is_not_the_whole(self):
+        reboot = [needing("restart_server", "Restart a server.", id=WHOLE)]
+        self.refuses(reboot, "'nginx'", "Restart nginx on server 5")
+        self.refuses(reboot, "'Cancel'", "Cancel the restart of server 5")
+        clean = [needing("start_vacuum", "Start the vacuum.")]
+        self.refuses(clean, "'attic'", "Start the vacuum in the attic")
+        self.assertEqual(len(calls("Start the vacuum, because guests are coming", clean)), 1)
+        lamp = [needing("turn_on_lamp", "Turn a lamp on.", id=WHOLE)]
+        self.refuses(lamp, "something else", "Turn lamp 1 on and the lamp 2 off")
+        self.refuses(lamp, "takes no 'sunset'", "Turn on lamp 1 at sunset")
+
+    def test_a_step_is_no_setting(self):
+        scale = [needing("scale_fleet", "Scale the fleet.", vans=WHOLE)]
+        self.refuses(scale, "something else", "Scale the fleet up by 2 vans")
+        self.assertEqual(calls("Scale the fleet to 2 vans", scale), [("scale_fleet", {"vans": 2})])
+        dim = [needing("set_light", "Set or dim the light.", level=WHOLE)]
+        self.refuses(dim, "something else", "Dim the light by 20")
+
+    def test_to_pay_is_to_send_only_money(self):
+        self.refuses([needing("send_bill", "Send a bill.", id=WHOLE)], "", "Pay bill 5")
+        self.refuses([needing("pay_bill", "Pay a bill.", id=WHOLE)], "", "Send bill 5")
+        money = [needing("send_money", "Send money.", recipient=TEXT, amount=WHOLE)]
+        self.assertEqual(len(calls("Pay $5 to Ann", money)), 1)
+
+    def test_the_command_counts_for_more_than_a_name_in_full(self):
+        get = needing("get_event", "Get an event.", event=WHOLE)
+        add = needing("add_guest", "Add or invite a guest to an event.", event=WHOLE, email=TEXT)
+        made = calls("Invite a@x.org to event 5", [get, add])
+        self.assertEqual(made, [("add_guest", {"event": 5, "email": "a@x.org"})])
+        self.refuses([get], "'Uninvite'", "Uninvite a@x.org from event 5")
+        self.refuses([get], "only tells", "Event 5 ended early. Great job!")
+        answer = of("string", enum=["accept", "decline"])
+        respond = [needing("respond_to_event", "Respond to an event.", event=WHOLE, answer=answer)]
+        self.assertEqual(len(calls("Accept event 5", respond)), 1)
+        self.refuses(respond, "", "Should I accept event 5?")
+
+    def test_a_description_in_russian_stands_for_the_name(self):
+        self.tells_apart(
+            {},
+            ("open_door", "Открыть дверь.", "Открой дверь"),
+            ("close_door", "Закрыть дверь.", "Закрой дверь, пожалуйста"),
+        )
+        history = [needing("delete_history", "Удалить историю.")]
+        self.assertEqual(calls("Удали историю", history), [("delete_history", {})])
+        self.refuses(history, "does not say", "Удали")
+        balance = [needing("get_balance", "Узнать баланс.")]
+        self.assertEqual(len(calls("Какой баланс сегодня?", balance)), 1)
+
     def test_a_look_ups_word_in_a_name_makes_no_look_up(self):
         for name, description, kind in [
             ("tracker_delete_issue", "Permanently removes an issue.", "harmful"),

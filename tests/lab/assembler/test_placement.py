@@ -126,3 +126,28 @@ class PlacementTest(unittest.TestCase):
         area = needing("get_area", "Get an area.", width=side, length=side)
         self.gives(area, {"Get the area for width 10 and length 12 feet": None})
         self.gives(area, {"Get the area for width 10 and length 12 meters": [10, 12]})
+
+    def test_a_day_or_a_sum_is_no_id_in_text(self):
+        stop = needing("stop_machine", "Stop a machine.", machine_id=TEXT)
+        self.gives(stop, dict.fromkeys(["Stop machine 2026-05-04 10:00", "Stop machine $50"]))
+
+    def test_a_pattern_keeps_its_star(self):
+        find = needing("find_files", "Find files that match a pattern.", pattern=TEXT)
+        self.gives(find, {"Find files matching *.py": ["*.py"], "Find files **a.py**": ["a.py"]})
+
+    def test_a_tools_verb_is_no_second_option(self):
+        method = of("string", enum=["merge", "squash"])
+        merge = tool("merge_change", "Merge a change.", "number", number=WHOLE, method=method)
+        self.gives(merge, {"Squash and merge change 8": [8, "squash"]})
+
+    def test_a_denial_reaches_past_a_participle(self):
+        find = tool("list_issues", "List issues.", "", assignee=of("string", "Assigned to whom."))
+        self.gives(find, {"List issues assigned to Ann": ["Ann"]})
+        self.gives(find, {"List issues not assigned to Ann": []})
+
+    def test_a_greeted_name_is_no_value_and_a_room_is_whole(self):
+        weather = needing("get_weather", "Get the weather.", city=TEXT)
+        self.gives(weather, dict.fromkeys(["Hi Ann, get the weather", "Weather? Thanks, Tom"]))
+        self.gives(PAY, {"Hi Bob, send $5 to Ann": ["Ann", 5]})
+        heat = needing("heat_room", "Heat a room.", room=TEXT)
+        self.gives(heat, {"Heat the dining room": ["dining room"]})

@@ -296,6 +296,7 @@ INTENT: dict[str, Any] = {
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
     "subject": "i we he she they it i've we've it's that's",
+    "greeting": "hi hello hey thanks thanks,",  # A name after one of these is no value.
     "courtesy": "thanks thank please ok okay hi hello hey",
     # These two are all that may stand beside the words of a call that does harm.
     "plain": """a an the this that these those my our his her their me us it him them to from for
@@ -332,7 +333,7 @@ INTENT: dict[str, Any] = {
         respond reply accept decline""",
     "no_look_up": "check_{in,out} return",  # at the start of a tool's name
     "sending": "send transfer pay",  # They are synonyms only for these.
-    "cash": "money payment funds cash sum",
+    "cash": "money payment{,s} funds cash sum",
     "paying": "refund withdraw donate",
     # These may stand for the verb of a look-up, and of a tool that changes something.
     "showing": "open play listen watch grab pull bring run take produce",
@@ -524,6 +525,7 @@ SCHEMAS: dict[str, Any] = {
     "whole_place": "location",
     "town_ending": "city",
     "landmark": "river lake sea ocean bay island{,s} forest desert valley mountains street",
+    "room": "{living,dining,sitting,guest,family,laundry,utility}_room",
     "clock_24": "24-hour 24_hour 24h",
     "form_letters": {"YYYY": "year", "MM": "month", "DD": "day"},
     "short_form": {

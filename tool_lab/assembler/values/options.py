@@ -80,7 +80,7 @@ def named_places(
     words = words_in(option)
     places = {word: at for word in words if (at := places_of(context, word))}
     if places or (len({*words}) > 1 and STOP.issuperset(words)):  # as in "very high" and "at most"
-        places = {w: at for w in words if (at := places.get(w) or context.places.get(stem(w)))}
+        places = {w: context.places[stem(w)] for w in words if stem(w) in context.places} | places
     if not places:
         return
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}

@@ -14,8 +14,6 @@ from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
 from tool_lab.assembler.words import Text, is_content
 
-POINTING = lexicon.words("pointing")
-
 
 class ScoredSpan(NamedTuple):
     span: Span
@@ -31,32 +29,25 @@ def is_object(text: Text, span: Span, own: Profile) -> bool:
     return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
 
 
-def names_nothing(text: Text, span: Span, own: Profile) -> bool:
+def names_nothing(span: Span, empty: int, telling: int) -> bool:
     """As in "search for the song" and "my usual project", which leave open what is meant."""
     is_worded = span.kind in ("name", "phrase", "tail", "whole")
-    if not is_worded and (span.kind != "code" or "_" not in span.text or span.text.isupper()):
-        return False
-    polite = polite_tokens(text)
-    said = [n for n in range(span.first, span.last) if is_content(text.words[n])]
-    said = [n for n in said if span.kind != "name" or text.words[n].isalpha()]  # "Invoice 12"
-    others = (n for n in said if text.stems[n] not in own.vocabulary)
-    return bool(said) and all(text.written(n) in POINTING or polite >> n & 1 for n in others)
+    is_worded |= span.kind == "code" and "_" in span.text and not span.text.isupper()
+    return is_worded and bool(span.tokens & empty) and not span.tokens & telling
 
 
 def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
-    evidence |= points(
-        inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes),
-        names_nothing=names_nothing(text, span, own),
-    )
+    evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
+    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
     if span.kind in ("tail", "whole", "dictated"):
         return evidence | points(
+            share_of_new_words=share * (span.kind == "dictated"),
             tail_as_object=span.kind != "dictated" and is_object(text, span, own),
             ends_as_another_value=text.stems[span.last - 1] in own.optional,
         )
-    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
     evidence |= points(share_of_new_words=share)
     if span.kind in ("quoted", "formula", "amount"):
         return evidence
@@ -103,6 +94,15 @@ def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
     text, known = context.text, own.vocabulary
     words = [n for n, word in enumerate(text.words) if word[0].isalpha() and is_content(word)]
     new = sum(1 << n for n in words if text.stems[n] not in known)
+    pointing = sum(1 << n for n in words if text.written(n) in lexicon.words("pointing"))
+    telling = new & ~pointing & ~polite_tokens(text)
+    empty = sum(1 << n for n in words) & ~telling
+    figures = sum(1 << n for n, word in enumerate(text.words) if word[0].isdigit())
+    spans = (  # The name "Invoice 12" says no more than its figure does.
+        span
+        for span in context.spans
+        if not names_nothing(span, empty, telling | figures * (span.kind != "name"))
+    )
     new &= ~(context.in_verbs | context.in_dates | taken_by(context.quantities))
-    pairs = ((span, span_evidence(context, span, own, new)) for span in context.spans)
+    pairs = ((span, span_evidence(context, span, own, new)) for span in spans)
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]

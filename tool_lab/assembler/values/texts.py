@@ -64,7 +64,7 @@ def with_regions(span: Span, known: Sequence[str]) -> Iterator[str]:
     spellings = (town.lower(), TOWN_ENDING.sub("", town.lower()))
     for place in known:
         own = place.partition(", ")[0]
-        if own.lower() in spellings or town == re.sub("[^A-Z]", "", own):
+        if own.lower() in spellings or (town.isupper() and town == re.sub("[^A-Z]", "", own)):
             yield place
 
 
@@ -72,6 +72,11 @@ def is_like_examples(code: str, examples: Sequence[str]) -> bool:
     """As "TX" is, where the examples are "CA" and "NY"."""
     shapes = {(len(text), text.isupper()) for text in (code, *examples)}
     return bool(examples) and len(shapes) == 1 and len(code) == 2
+
+
+@lru_cache(maxsize=256)
+def shows_a_place(description: str) -> bool:
+    return bool(PLACE.search(description))
 
 
 def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[str, Evidence]]:
@@ -82,7 +87,7 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
             is_wanted = is_like_examples(form, examples)
             yield town + comma + form, points(short_form=not is_wanted, code_wanted=is_wanted)
     is_place = slot.sort == "place" and span.is_whole and span.kind != "quoted"
-    if is_place and PLACE.search(slot.description):
+    if is_place and shows_a_place(slot.description):
         yield from ((one, points(region_from_example=True)) for one in with_regions(span, known))
 
 
@@ -163,6 +168,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         and preceding not in slot.cues,
         month_or_unit_for_place=slot.sort == "place" and span.text.lower() in NO_PLACES,
         holds_arguments_name=holds_name,
+        named_room=span.text in lexicon.words("room") and stem(span.text.split()[1]) in slot.cues,
         word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
         sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
         shape_unlike_examples=shapes == {not has_digits},
