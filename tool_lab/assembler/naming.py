@@ -108,9 +108,11 @@ def other_acts(account: Account, profile: Profile) -> Iterator[int]:
     open with a word that may stand for that verb: "find a flight" books none."""
     text, fitting = account.text, HANDLING | (MAKING if profile.acts else set())
     fitting |= stems_of_class("change") if "update" in profile.acts else set()
-    for clause, n in heads(text).items():
-        if n is None or not bits(clause.start, clause.stop) & (account.taken | account.of_tools):
-            continue
+    about = account.taken | account.of_tools
+    firsts = [n for s, n in heads(text).items() if n is not None and bits(s.start, s.stop) & about]
+    if any(text.stems[n] in fitting for n in firsts):  # The other clauses may only give a reason.
+        firsts = [n for n in firsts if commands(text) >> n & 1]
+    for n in firsts:
         word, said = text.words[n], text.stems[n]
         is_verb = is_content(word) or said in LOOK_UPS or word in lexicon.words("question")
         exists = profile.acts == {"create"} and text.word(n + 1) in lexicon.words("definite")
@@ -167,5 +169,5 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
     # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
     needs_verb = not profile.acts and GENERAL.isdisjoint(profile.verbs)
     needs_verb |= profile.is_guarded and WISHES.isdisjoint(text.words)  # "5 shares" buys none.
-    is_lacking = profile.changes and needs_verb and not has_its_verb(account, profile)
-    return [profile.verb] if is_lacking else []
+    needs_verb &= profile.changes and bool(profile.verb)
+    return [profile.verb] if needs_verb and not has_its_verb(account, profile) else []

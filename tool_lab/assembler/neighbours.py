@@ -14,7 +14,6 @@ from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES
 from tool_lab.assembler.intent import EXCLUDES
 from tool_lab.assembler.types import Plan, lacking, taken_by
 from tool_lab.assembler.words import (
-    ASKING,
     DETERMINERS,
     MULTIPLES,
     STOP,
@@ -196,7 +195,8 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
         return False
     if word in HARMLESS:  # But at the very end, "in" is an inch.
         return word not in lexicon.words("in") or not is_last(text, token)
-    is_action = word in ASKING or word in lexicon.words("act", "past") or is_known_verb(text, token)
+    is_action = word in lexicon.words("asking_word", "act", "general", "past")
+    is_action |= is_known_verb(text, token)
     is_action |= word.endswith(tuple(lexicon.words("participle_ending")))
     if is_action or text.word(token - 1) in lexicon.words("speaker"):
         return True

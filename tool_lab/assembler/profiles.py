@@ -125,7 +125,6 @@ class Profile:
         has_two = lexicon.words("or").intersection(said[1:2])  # "Move or rename a file."
         told_verbs = said[:1] + (said[2:3] if has_two else ())
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
-        self.verb = [*confirmed, *said, *name, ""][0]
         self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         if lexicon.words("cash").isdisjoint(name) and name[1:]:  # To pay a bill is not to send one.
@@ -147,3 +146,6 @@ class Profile:
         # Whether it is marked as writing, or destroys, pays or sends.
         harms = act in HARMFUL or (self.changes and lexicon.words("paying").intersection(name))
         self.is_guarded = is_marked or not hint(tool, "readonly", default=not harms)
+        # The word that is surely its verb, for a request that must have it.
+        sure = confirmed or [word for word in own[:1] if stem(word) in CHANGING]
+        self.verb = "".join((sure or (said if self.is_guarded else ()))[:1])

@@ -107,6 +107,8 @@ class NamingTest(unittest.TestCase):
         archive = [needing("archive_page", "Archive a page.", id=WHOLE)]
         self.refuses(archive, "may not be meant", "Bring the archived page 4")
         self.assertEqual(len(calls("I want page 4 archived", archive)), 1)
+        clip = [needing("clip.trim", "Shorten a clip.", id=WHOLE)]  # Neither is surely its verb.
+        self.assertEqual(len(calls("I need clip 4", clip)), 1)
         renew = [needing("library_renew_loan", "Extend a loan.", id=WHOLE)]
         self.assertEqual(calls("Renew loan 4", renew), [("library_renew_loan", {"id": 4})])
 
@@ -117,6 +119,7 @@ class NamingTest(unittest.TestCase):
             self.assertEqual(made, [("book_ferry", {"destination": "Oban"})], opening)
         others = "Find a", "Show me a", "Search for a", "Change my", "I want to stop the"
         self.refuses(book, "may not be meant", *(f"{verb} ferry to Oban" for verb in others))
+        self.assertEqual(len(calls("Dad loves a ferry. Get me a ferry to Oban", book)), 1)
         add = [needing("add_chore", "Add a chore.", title=TEXT)]
         self.assertEqual(len(calls("Put in a chore 'Milk'", add)), 1)
         others = "Complete", "Start the", "Get the", "Take a"
@@ -162,6 +165,8 @@ class NamingTest(unittest.TestCase):
     def test_a_harmful_call_must_be_asked_for(self):
         buy = [needing("buy_shares", "Buy shares.", ticker=TEXT, count=WHOLE)]
         self.refuses(buy, "does not say 'buy'", "5 shares of ACME")
+        wire = [needing("wire", "Send money.", recipient=TEXT, amount=WHOLE)]
+        self.refuses(wire, "does not say 'send'", "Money: $5 to Ann")
         self.assertEqual(len(calls("I want 5 shares of ACME", buy)), 1)
 
     def test_a_further_command_is_not_dropped(self):

@@ -15,7 +15,10 @@ ENDINGS = (
 FLEETING = r"(?<=b)i(?=lit)"  # a vowel that other forms lack, as "readable" does "readability"'s
 INFLECTED = r"\w\w\w(?:[^sui']s|ing|ed)$"
 PLURAL = r"\w\w+[^sui]s"
-PAST_TENSE = r"\w\w+[^e]ed|sent|bought|sold|paid|made|wrote|written|ran|took|gave|built"
+IRREGULAR = """send sent, buy bought, sell sold, pay paid, make made, write wrote|written, run ran,
+    take took|taken, give gave|given, build built, spend spent, keep kept, hold held"""
+PASTS = dict(map(str.split, IRREGULAR.split(",")))
+PAST_TENSE = "|".join([r"\w\w+[^e]ed", *PASTS.values()])
 DAYS_OF_MONTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 ORDINALS = {**dict(enumerate(DAYS_OF_MONTH.split(), 1)), 30: "thirtieth"}
@@ -281,18 +284,7 @@ INTENT: dict[str, Any] = {
     "adverb_ending": "ally ently antly ely fully ibly ably ckly",
     "past_ending": "ed",
     "wanting": "want need needs like get have mind about help assist interested try",
-    "past": {
-        "send": "sent",
-        "buy": "bought",
-        "sell": "sold",
-        "pay": "paid",
-        "make": "made",
-        "write": "wrote written",
-        "run": "ran",
-        "take": "took taken",
-        "give": "gave given",
-        "build": "built",
-    },
+    "past": PASTS,
     "turn": "but just only instead however so then please",
     "speaker": "i we i'd i'll i'm let's you it it's",
     "subject": "i we he she they it i've we've it's that's",
@@ -303,11 +295,10 @@ INTENT: dict[str, Any] = {
         of in on at into with as by via using and also then now just both named called
         titled saying toward towards""",
     "definite": "the this that these those my our his her their",
-    "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead help_me let's
+    "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead let's pls plz
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
-        if_{possible,you_can} would_you_mind right_{away,now} immediately as_well
-        {don't,do_not}_forget pls plz thx asap real_quick
-        when_you_{get,have}_a_{sec,second,chance}""",
+        if_{possible,you_can} would_you_mind right_{away,now} immediately as_well {help,assist}_me
+        {don't,do_not}_forget thx asap real_quick when_you_{get,have}_a_{sec,second,chance}""",
     # These too may lead up to the verb of any other tool that changes something.
     "lead": """want need needs {,would_}{like,love} wish help assist {i,we}_have_to be able
         kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
@@ -316,7 +307,8 @@ INTENT: dict[str, Any] = {
         {,is_there_}any_chance up do another""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
-        it's its if between should would will can could number level only there's got saw found""",
+        it's its if between should would will can could number level only there's got saw found
+        among""",
     "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had against through most should would will can among across
         off sharp""",
@@ -337,7 +329,7 @@ INTENT: dict[str, Any] = {
     "paying": "refund withdraw donate",
     # These may stand for the verb of a look-up, and of a tool that changes something.
     "showing": "open play listen watch grab pull bring run take produce",
-    "general": "put set make turn switch run",
+    "general": "put set make turn switch toggle run",
     "handling": "start bump get give use bring arrange sign open",
     "act": {
         "buy": "buy purchase order",
@@ -365,7 +357,7 @@ SENTENCES: dict[str, Any] = {
         was we we'd we're were what what's when where whether which while who who's whom whose why
         will with within without would yes yet you your many additionally finally lastly next
         respectively specifically currently really kindly like never nothing nobody everything
-        suppose supposing imagine hypothetically pls plz thx asap""",
+        suppose supposing imagine hypothetically cant wont pls plz thx asap""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
