@@ -82,7 +82,8 @@ def commands(text: Text) -> int:
     """The verb of each clause that opens with a command."""
 
     def is_command(verb: int) -> bool:
-        word, is_known = text.words[verb], text.stems[verb] in CHANGING | LOOK_UPS
+        word, said = text.words[verb], text.stems[verb]
+        is_known = said in CHANGING or said in LOOK_UPS
         if text.word(verb - 1) not in lexicon.words("to"):  # "I want to visit Rome" is no command.
             is_known |= is_known_verb(text, verb) or text.word(verb + 1) in DETERMINERS
         is_known |= not CHANGING.isdisjoint(reversals(word))  # "unassign"

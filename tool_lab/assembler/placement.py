@@ -79,8 +79,8 @@ class Placement(NamedTuple):
     def placed(self, one: Candidate) -> Candidate | None:
         """The candidate as the words around it leave it, or None if they bar it."""
         text, slot, profile = self.context.text, self.slot, self.profile
-        before = text.word(one.start - 1)
-        is_barred = bool(self.barred >> one.start & 1) and one.kind != FLAG  # A flag may be denied.
+        before = text.word((start := one.start) - 1)
+        is_barred = bool(self.barred >> start & 1) and one.kind != FLAG  # A flag may be denied.
         is_barred |= one.kind == "option" and self.is_set_aside(one)
         is_option = "option_named" in one.evidence and "option_words_missing" not in one.evidence
         if is_option and is_barred:
@@ -93,15 +93,15 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
-        is_verb = is_option and commands(text) >> one.start & 1 and not slot.is_required
-        if is_verb and text.stems[one.start] in profile.name:
+        is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
+        if is_verb and text.stems[start] in profile.name:
             return None  # The "merge" of "squash and merge" is no second method.
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
         # Any word fits a memo, which would thus account for a second payee.
-        is_spare = one.family == "spans" and not slot.is_required and one.is_unannounced
-        if is_spare and profile.is_guarded and one.kind in ("name", "phrase"):
+        is_spare = profile.is_guarded and not slot.is_required and one.kind in ("name", "phrase")
+        if is_spare and one.is_unannounced:
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)

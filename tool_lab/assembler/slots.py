@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from runfiles import Json
@@ -82,6 +83,7 @@ def formatted(day: date, clock: time, form: str) -> str:
 
 
 MOST_ARGUMENTS = 40
+DIGIT = re.compile(r"\d")
 EXAMPLES = re.compile(r"""(?<!\w)['"«]([^'"»]{1,60})['"»](?!\w)""")
 LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
 BETWEEN_EXAMPLES = re.compile(rf"[,/]|\b{lexicon.pattern('or', 'and', 'and_so_on')}\b")
@@ -114,6 +116,7 @@ class Slot:
         timed = "date" if re.search("[YD]", self.form) else "time"
         self.sort = timed if self.form else sort_of(name, told, schema_format)
         self.examples = examples_in(schema, self.description)
+        self.with_digits: set[bool] = set()  # whether each example has any
         self.default = default_of(schema, self.description)
         # 1 if it is a lower bound, and -1 if it is an upper one
         self.sides = sides_of(name, told, self.sort in ("date", "time", "year"))
@@ -152,6 +155,7 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
         joints += DANGLING.findall(gist(slot.schema))
         slot.cues = dict.fromkeys(joints, WEIGHTS["cue_usual"]) | slot.cues
         slot.examples = [example for example in slot.examples if example not in parts]
+        slot.with_digits = {bool(DIGIT.search(example)) for example in slot.examples}
         slot.units_of_all, slot.currencies = units, currencies
         slot.parts_of_all = calendar_parts
         # `distance_km` is in km, whatever the other says.
@@ -162,7 +166,12 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
 
 def gist(schema: Json) -> str:
     """The description up to its examples and defaults."""
-    return ASIDE.split(str(schema.get("description") or "")[:200], maxsplit=1)[0]
+    return before_aside(str(schema.get("description") or "")[:200])
+
+
+@lru_cache(maxsize=2**10)
+def before_aside(text: str) -> str:
+    return ASIDE.split(text, maxsplit=1)[0]
 
 
 def name_stems(name: str) -> list[str]:

@@ -94,6 +94,7 @@ def governed(text: Text, within: range, kind: str) -> list[int]:
     return [k for n in after if (k := n + (text.word(n) in DETERMINERS)) in within]
 
 
+@lru_cache(maxsize=2**15)
 def folded(word: str) -> str:
     word = "mega" + word[1:] if word in ("MW", "MV", "MHz", "MJ", "MPa") else word  # no milli
     return word.lower().replace("’", "'").replace("ё", "е")

@@ -21,12 +21,17 @@ class ScoredSpan(NamedTuple):
     evidence: Evidence
 
 
-def is_object(text: Text, span: Span, own: Profile) -> bool:
-    """Whether it starts at the first new word after the tool's own, as in "Search the web for"."""
-    before = range(text.sentence_start(span.first), span.first)
-    told = [text.stems[n] for n in before if is_content(text.words[n])]
-    is_new = text.stems[span.first] not in own.weights
-    return is_new and bool(told) and all(s in own.weights or s in own.verbs for s in told)
+def objects_in(text: Text, own: Profile) -> int:
+    """Where a first new word may follow the tool's own, as after "Search the web for"."""
+    tokens, has_own, has_other = 0, False, False
+    for n, said in enumerate(text.stems):
+        if text.opens_sentence(n):
+            has_own = has_other = False
+        tokens |= (has_own and not has_other and said not in own.weights) << n
+        if is_content(text.words[n]):
+            is_own = said in own.weights or said in own.verbs
+            has_own, has_other = has_own or is_own, has_other or not is_own
+    return tokens
 
 
 def names_nothing(span: Span, empty: int, telling: int) -> bool:
@@ -36,7 +41,7 @@ def names_nothing(span: Span, empty: int, telling: int) -> bool:
     return is_worded and bool(span.tokens & empty) and not span.tokens & telling
 
 
-def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evidence:
+def span_evidence(context: Context, span: Span, own: Profile, new: int, is_object: int) -> Evidence:
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
@@ -45,7 +50,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     if span.kind in ("tail", "whole", "dictated"):
         return evidence | points(
             share_of_new_words=share * (span.kind == "dictated"),
-            tail_as_object=span.kind != "dictated" and is_object(text, span, own),
+            tail_as_object=span.kind != "dictated" and is_object,
             ends_as_another_value=text.stems[span.last - 1] in own.optional,
         )
     evidence |= points(share_of_new_words=share)
@@ -75,9 +80,9 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
     joints = sum(word in lexicon.words("of") for word in inner)
     before = span.first - 1 - (text.word(span.first - 1) in lexicon.words("the", "article"))
     is_landmark = len(inner) > 1 and inner[-1] in lexicon.words("landmark")
-    is_listed = any(span.first in item for items in context.listed for item in items)
+    is_listed = not beside and any(span.first in one for items in context.listed for one in items)
     return evidence | points(
-        phrase_as_object=is_object(text, span, own),
+        phrase_as_object=is_object,
         after_preposition=text.word(before) in lexicon.words("preposition") and not beside,
         word_left_beside=len(beside),  # A value ends where its run of new words ends.
         verb_at_edge=(context.in_verbs >> span.first | context.in_verbs >> span.last - 1) & 1,
@@ -85,7 +90,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int) -> Evide
         joined_by_of=joints,
         hyphened_word="-" in span.text and " " not in span.text,
         name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
-        listed_phrase=is_listed and not beside,
+        listed_phrase=is_listed,
         tools_words=known_words,
     )
 
@@ -104,5 +109,6 @@ def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
         if not names_nothing(span, empty, telling | figures * (span.kind != "name"))
     )
     new &= ~(context.in_verbs | context.in_dates | taken_by(context.quantities))
-    pairs = ((span, span_evidence(context, span, own, new)) for span in spans)
+    objects = objects_in(text, own)
+    pairs = ((s, span_evidence(context, s, own, new, objects >> s.first & 1)) for s in spans)
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]

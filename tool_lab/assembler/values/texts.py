@@ -11,7 +11,7 @@ from math import fsum
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import PLACE, Context, Nearness
 from tool_lab.assembler.grammar.units import is_unit
-from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.slots import DIGIT, Slot
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.span_scores import ScoredSpan
 from tool_lab.assembler.values.spans import Span
@@ -159,8 +159,6 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     following = stem(text.word(span.last + (span.kind == "quoted")))
     preceding = stem(text.word(span.first - 1))
     is_named = text.word(span.first - 1) in lexicon.words("naming")
-    has_digits = any(map(str.isdigit, span.text))
-    shapes = {any(map(str.isdigit, example)) for example in slot.examples}
     return points(
         after_in_for_no_place=span.kind == "name"
         and preceding in lexicon.words("in")
@@ -171,7 +169,7 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
         named_room=span.text in lexicon.words("room") and stem(span.text.split()[1]) in slot.cues,
         word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
         sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
-        shape_unlike_examples=shapes == {not has_digits},
+        shape_unlike_examples=slot.with_digits == {not DIGIT.search(span.text)},
         before_arguments_name=following in slot.name_stems,
         figure_after_arguments_name=span.kind == "figure" and preceding in slot.name_stems,
     )
