@@ -38,7 +38,8 @@ class Account:
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
-        stems.update(word for one in self.profiles.values() for word in one.words)  # as "all"
+        small = {word for one in self.profiles.values() for word in one.words}  # as "all"
+        stems |= small - lexicon.words("or", "proviso", "exclusion", "lack", "turn")
         named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
         self.unused = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
-from tool_lab.assembler.intent import commands, heads, mentions, questions
+from tool_lab.assembler.intent import commands, heads, is_noun, mentions, questions
 from tool_lab.assembler.profiles import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
@@ -24,6 +24,7 @@ from tool_lab.assembler.words import (
 HANDLING = GENERAL | stems_of_class("handling")
 MAKING = {verb for verb in ACTS if ACTS[verb] in ("create", "book", "buy", "start", "play")}
 WISHES = HANDLING | lexicon.words("wanting", "courtesy")
+FARTHEST_OBJECT = 5  # tokens after its verb
 ALL = lexicon.words("quantifier")
 
 
@@ -139,17 +140,22 @@ def unnamed_subjects(account: Account, profile: Profile) -> list[int]:
     return [] if account.taken or {*last} <= {*account.text.stems} else account.content_left
 
 
-def undoing(account: Account) -> list[int]:
-    """As in "cancel the reboot" and "stop playing", which do have the tool's verb."""
-    verbs = (n for n in account.commands if ACTS.get(account.text.stems[n]) in UNDOING)
-    return [n for n in verbs if not account.of_tools >> n & 1]
+def undoing(account: Account, profile: Profile) -> Iterator[int]:
+    """As in "stop playing" and "how do I cancel the reboot", which do have the tool's words."""
+    text, acts = account.text, (*UNDOING, "update") if profile.is_look_up else UNDOING
+    for n in places(~account.of_tools, text):
+        if ACTS.get(text.stems[n]) in acts and not is_noun(text, n, profile):
+            is_plain = text.words[n] in lexicon.words("act") and n in account.content_left
+            has_thing = not profile.things.isdisjoint(text.stems[n + 1 : n + FARTHEST_OBJECT])
+            if (is_plain and has_thing) or (profile.changes and n in account.commands):
+                yield n
 
 
 def strangers(account: Account, profile: Profile) -> list[int]:
     """The words that show that some other tool is meant."""
-    found = [*other_kinds(account, profile)]
+    found = [*other_kinds(account, profile), *undoing(account, profile)]
     if profile.changes:
-        found += other_things(account, profile) + undoing(account)
+        found += other_things(account, profile)
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
     else:
         found += other_verbs(account, profile) + unnamed_subjects(account, profile)

@@ -175,6 +175,20 @@ class NamingTest(unittest.TestCase):
         self.refuses(get, "'cancel'", "I want to cancel parcel 5", "Can I cancel parcel 5?")
         self.assertEqual(len(calls("I want to travel. Get parcel 5", get)), 1)
 
+    def test_a_verb_that_undoes_counts_wherever_it_stands(self):
+        get = [needing("get_parcel", "Get a parcel.", id=WHOLE)]
+        openings = "How do I cancel", "Is it possible to update", "You should delete", "Now remove"
+        self.refuses(get, "may not be meant", *(f"{opening} parcel 5" for opening in openings))
+        self.assertEqual(len(calls("Get the update on parcel 5", get)), 1)
+        timer = [needing("start_timer", "Start a timer.")]
+        self.refuses(timer, "may not be meant", "Just stop the timer", "Get rid of the timer")
+        add = [needing("add_chore", "Add a chore.", title=TEXT)]
+        self.refuses(add, "may not be meant", "Now finish the chore 'Milk'")
+
+    def test_an_or_in_the_name_accounts_for_no_choice(self):
+        delete = [needing("delete_file_or_folder", "Delete a path.", path=TEXT)]
+        self.refuses(delete, "'or'", "Delete a.txt or b.txt")
+
     def test_a_part_of_the_thing_or_a_place_in_it_is_not_the_whole(self):
         reboot = [needing("restart_server", "Restart a server.", id=WHOLE)]
         self.refuses(reboot, "'nginx'", "Restart nginx on server 5")

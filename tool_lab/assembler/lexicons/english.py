@@ -304,7 +304,7 @@ INTENT: dict[str, Any] = {
         kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
         i_will you u {i,we}_would {can,could,may}{,_i,_we} {is_it,would_it_be}_possible
         {how,what}_about first next finally lastly additionally again {i_was,i'm}_wondering_if
-        {,is_there_}any_chance up do another""",
+        {,is_there_}any_chance up do another just now so""",
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
         it's its if between should would will can could number level only there's got saw found
