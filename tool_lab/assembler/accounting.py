@@ -50,7 +50,8 @@ class Account:
             if self.text.between(value.first, value.last) not in self.written
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
-        self.explained = self.taken | self.of_tools | polite_tokens(self.text)
+        self.of_calls = self.taken | self.of_tools
+        self.explained = self.of_calls | polite_tokens(self.text)
         self.commands = list(places(commands(self.text), self.text))
 
     @cached_property

@@ -83,7 +83,7 @@ def leftovers(account: Account) -> Signs:
     figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
     names = [n for n in left if text.written(n)[0].isupper() and not text.opens_sentence(n)]
     left_out = sum(value.value is LEFT_OUT for value in account.values)
-    end = (account.taken | account.of_tools).bit_length()
+    end = account.of_calls.bit_length()
     return {
         "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
         "subject_left": any(n in left for n in subjects(account)),

@@ -52,15 +52,16 @@ def other_things(account: Account, profile: Profile) -> list[int]:
         # With no value, "start the vacuum in the attic" would clean the whole house.
         placed = [] if account.taken else governed(text, range(text.asked), "role")
         return [n for n in account.content_left if n in placed or is_anothers(account, n, profile)]
-    asking = {text.sentences[n] for n in places(account.taken | account.of_tools, text)}
+    asking = {text.sentences[n] for n in places(account.of_calls, text)}
     return [n for n in account.content_left if text.sentences[n] in asking]
 
 
 def is_anothers(account: Account, token: int, profile: Profile) -> bool:
     """As in "lock the front door of my car" and "restart nginx on server 5"."""
-    text, before = account.text, range(max(1, token - 2), token + 1)
+    text = account.text
     joint = token - 1 - (text.word(token - 1) in DETERMINERS)
-    is_owner = token in governed(text, before, "of") and text.stems[joint - 1] in profile.things
+    is_of = joint > 0 and text.words[joint] in lexicon.words("of")
+    is_owner = is_of and text.stems[joint - 1] in profile.things
     holders = governed(text, range(token + 1, min(text.asked, token + 4)), "role")
     is_held = any(text.stems[n] in profile.things for n in holders)
     return is_owner or (is_held and stem(text.word(token - 1)) in profile.verbs)
@@ -74,7 +75,8 @@ def other_objects(account: Account, profile: Profile) -> Iterator[int]:
         rest = range(verb + 1, text.sentence_end(verb))
         head = next((n for n in rest if is_content(text.words[n])), verb)
         if not account.taken >> head & 1:
-            yield from [] if is_named or text.stems[head] in ACTS else [head]
+            if not is_named and text.stems[head] not in ACTS:
+                yield head
         elif not profile.source:
             sources = governed(text, rest, "former")
             yield from (n for n in sources if {text.stems[n]} == profile.things)
@@ -109,10 +111,10 @@ def other_acts(account: Account, profile: Profile) -> Iterator[int]:
     open with a word that may stand for that verb: "find a flight" books none."""
     text, fitting = account.text, HANDLING | (MAKING if profile.acts else set())
     fitting |= stems_of_class("change") if "update" in profile.acts else set()
-    about = account.taken | account.of_tools
+    about = account.of_calls
     firsts = [n for s, n in heads(text).items() if n is not None and bits(s.start, s.stop) & about]
     if any(text.stems[n] in fitting for n in firsts):  # The other clauses may only give a reason.
-        firsts = [n for n in firsts if commands(text) >> n & 1]
+        firsts = [n for n in firsts if n in account.commands]
     for n in firsts:
         word, said = text.words[n], text.stems[n]
         is_verb = is_content(word) or said in LOOK_UPS or word in lexicon.words("question")

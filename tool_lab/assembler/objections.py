@@ -62,7 +62,7 @@ def times_left(account: Account) -> Iterator[str]:
 def last_remark(account: Account) -> list[int]:
     """A few words by themselves at the end, which may take it all back: "only joking"."""
     text, dates = account.text, account.context.in_dates
-    rest = range((account.taken | account.of_tools | dates).bit_length(), text.asked)
+    rest = range((account.of_calls | dates).bit_length(), text.asked)
     # It needs no comma, unless it is joined on, as in "for my guests" and "3 km uphill".
     end = [text.words[n] for n in rest if text.words[n].isalpha()]
     is_joined = not 0 < len(end) <= 2 or end[0] in PLAIN or not is_content(end[-1])
@@ -87,7 +87,7 @@ def only_tells(account: Account) -> bool:
     ends = [value.end for value in account.values if value.tokens]
     for clause in map(range, sorted(starts), [*sorted(starts)[1:], text.asked]):
         n = head_of(text, clause)
-        if n is not None and bits(n, clause.stop) & (account.taken | account.of_tools):
+        if n is not None and bits(n, clause.stop) & account.of_calls:
             is_past = any(end in clause and PAST.fullmatch(words[end]) for end in ends)
             if words[n] not in SUBJECTS and not (is_past and text.stems[n] in account.things):
                 return False

@@ -59,10 +59,11 @@ def runs_backwards(text: Text, clause: range, profile: Profile) -> bool:
 
 def switches_off(text: Text, clause: range, profile: Profile) -> bool:
     """As "turn the timer off" does, for a tool that has no way to say it."""
-    if profile.has_switch or profile.destroys or profile.is_look_up:
+    has_off = profile.has_switch or not OFF.isdisjoint(profile.words)
+    if has_off or profile.destroys or profile.is_look_up:
         return False
     last = max((n for n in clause if is_content(text.words[n])), default=0)
-    offs = (n for n in clause if text.words[n] in OFF and OFF.isdisjoint(profile.words))
+    offs = (n for n in clause if text.words[n] in OFF)
     offs = (n for n in offs if ACTS.get(text.stems[n - 1]) != "start")  # "kick off"
     return any(n > last or text.word(n - 1) in lexicon.words("switching") for n in offs)
 

@@ -53,8 +53,8 @@ def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
     has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
     if LOOK_UPS.intersection(told) and not has_verb:
         return told  # The "payment" of `loan_payment` is no verb.
-    stems = [*map(stem, name), *told]
-    known = [s for s in stems if s in ACTS or (s in LOOK_UPS and not has_other_verb(name, said))]
+    look_ups = frozenset() if has_other_verb(name, said) else LOOK_UPS
+    known = [s for s in [*map(stem, name), *told] if s in ACTS or s in look_ups]
     undoing = [s for s in known if ACTS.get(s) in UNDOING]  # Nor is the "order" of `cancel_order`.
     return known if LOOK_UPS.intersection(known[:1]) else undoing or known
 
@@ -148,4 +148,5 @@ class Profile:
         self.is_guarded = is_marked or not hint(tool, "readonly", default=not harms)
         # The word that is surely its verb, for a request that must have it.
         sure = confirmed or [word for word in own[:1] if stem(word) in CHANGING]
-        self.verb = "".join((sure or (said if self.is_guarded else ()))[:1])
+        sure += said if self.is_guarded else ()
+        self.verb = sure[0] if sure else ""
