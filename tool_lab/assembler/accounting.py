@@ -19,7 +19,7 @@ from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import STOP, bits, content_stems, is_content, places, stem
 from tool_lab.formats.values import at
 
-PLAIN = lexicon.words("plain")
+PLAIN, TITLES = lexicon.words("plain"), lexicon.words("title")
 PUNCTUATION = frozenset(""".,;:!?'"‘’“”«»()[]{}`\n—–-=$#""")
 TURNS, PAUSES = ("proviso", "deferral", "later", "turn", "or", "exclusion"), ",.;?!(—\n"
 JOINTS = lexicon.words("or", "nor")
@@ -34,11 +34,13 @@ class Account:
         self.taken = reduce(or_, (value.tokens | value.leans_on for value in self.values), 0)
         self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
         self.things = {s for one in self.profiles.values() for s in one.things}
-        stems = {s for one in self.profiles.values() for s in (*one.weights, *one.verbs)}
+        stems = {
+            s for one in self.profiles.values() for s in (*one.weights, *one.verbs, *one.vocabulary)
+        }
         for tool, values in choices:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
-        small = {word for one in self.profiles.values() for word in one.words}  # as "all"
+        small = {w for one in self.profiles.values() for w in (*one.words, *one.particles)}  # "all"
         stems |= small - lexicon.words("or", "proviso", "exclusion", "lack", "turn")
         named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
@@ -51,7 +53,7 @@ class Account:
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.of_calls = self.taken | self.of_tools
-        self.explained = self.of_calls | polite_tokens(self.text)
+        self.explained = self.of_calls | polite_tokens(self.text) | mentions(self.text, TITLES)
         self.commands = list(places(commands(self.text), self.text))
 
     @cached_property
@@ -116,16 +118,19 @@ class Account:
             known &= ~(self.swallowed(value) | self.described(value))
         for scope in self.context.denials:
             known |= self.sets_aside(scope)
-        left = (n for n in places(~known, text) if not self.is_link(n))
-        return [n for n in left if text.words[n] not in PLAIN and text.words[n] not in PUNCTUATION]
+        left = (n for n in places(~known, text) if text.words[n] not in PUNCTUATION)
+        return [n for n in left if not self.is_link(n)]
 
     def is_link(self, token: int) -> bool:
-        """As "is" is in "the id is 7", but not in "is 7 deleted?"."""
-        if self.text.words[token] in lexicon.words("auxiliary"):
+        """As "is" is in "the id is 7", but not in "is 7 deleted?". Nor is the "a" of "a, b.txt"."""
+        word = self.text.words[token]
+        if word in PLAIN:
+            return word not in lexicon.words("article") or self.text.word(token + 1) != ","
+        if word in lexicon.words("auxiliary"):
             return any(stem(self.text.word(token + 1)) in p.verbs for p in self.profiles.values())
         following = (self.taken >> token + 1) & 0b11  # A quotation mark may come between.
         is_after_name = token and self.of_tools >> token - 1 & 1
-        return bool(self.text.words[token] in lexicon.words("is") and following and is_after_name)
+        return bool(word in lexicon.words("is") and following and is_after_name)
 
 
 def inner_stems(schema: object) -> Iterator[str]:

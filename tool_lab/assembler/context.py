@@ -13,7 +13,7 @@ from typing import Any, Union
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.grammar.endings import with_shared_endings
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
-from tool_lab.assembler.intent import barring, denials, further_requests
+from tool_lab.assembler.intent import barring, commands, denials, further_requests
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
 from tool_lab.assembler.slots import Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
@@ -37,6 +37,7 @@ class Context:
         self.text, self.without = text, without
         self.profiles = {tool.name: Profile(tool) for tool in tools}
         self.tools_stems = {stem for profile in self.profiles.values() for stem in profile.weights}
+        text.verbs = {profile.verb for profile in self.profiles.values() if profile.changes} - {""}
         join_compounds(text, self.tools_stems)
         values, stating_today = values_in(text, today)
         values = with_shared_endings(text, [v for v in values if not v.tokens & stating_today])
@@ -61,6 +62,7 @@ class Context:
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
         self.in_verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
+        self.in_verbs |= commands(text) & ~1  # The first word may as well be a name.
         long = (s for s in spans if s.is_whole and s.last - s.first > 1)
         self.in_names = taken_by(s for s in long if s.kind in ("name", *VERBATIM) and not s.joints)
         self.series = series_of(text, spans)

@@ -37,6 +37,7 @@ def clause_spans(text: Text, shortest: int) -> tuple[range, ...]:
         word, following = text.words[n], text.word(n + 1)
         is_new_ask = following in ASKING or following in lexicon.words("clause_opener")
         is_new_ask |= following in lexicon.words("act", "operating", "verb", "look_up")
+        is_new_ask |= following in text.verbs
         is_and = word in lexicon.words("and")
         has_object = is_content(following) and text.word(n + 2) in lexicon.words("article", "the")
         is_new_ask |= is_and and has_object  # as in "and export the model"
@@ -83,7 +84,7 @@ def commands(text: Text) -> int:
 
     def is_command(verb: int) -> bool:
         word, said = text.words[verb], text.stems[verb]
-        is_known = said in CHANGING or said in LOOK_UPS
+        is_known = said in CHANGING or said in LOOK_UPS or word in text.verbs
         if text.word(verb - 1) not in lexicon.words("to"):  # "I want to visit Rome" is no command.
             is_known |= is_known_verb(text, verb) or text.word(verb + 1) in DETERMINERS
         is_known |= not CHANGING.isdisjoint(reversals(word))  # "unassign"

@@ -17,13 +17,14 @@ from tool_lab.assembler.words import (
     governed,
     is_content,
     places,
+    singular,
     stem,
     stems_of_class,
 )
 
 HANDLING = GENERAL | stems_of_class("handling")
 MAKING = {verb for verb in ACTS if ACTS[verb] in ("create", "book", "buy", "start", "play")}
-WISHES = HANDLING | lexicon.words("wanting", "courtesy")
+WISHES = HANDLING | stems_of_class("wanting") | stems_of_class("courtesy")
 FARTHEST_OBJECT = 5  # tokens after its verb
 ALL = lexicon.words("quantifier")
 
@@ -106,6 +107,18 @@ def other_kinds(account: Account, profile: Profile) -> Iterator[int]:
             yield n
 
 
+def look_alikes(account: Account, profile: Profile) -> Iterator[int]:
+    """The "product" of "delete product 5" has only its stem in common with `delete_production`."""
+    text = account.text
+    for n in places(mentions(text, profile.things) & ~account.taken, text):
+        word = text.words[n]
+        is_numbered = account.taken >> n + 1 & 1 and text.word(n + 1)[0].isdigit()
+        is_verb = PAST.fullmatch(word) or word in lexicon.words("look_up", "act")
+        is_other = text.stems[n] == stem(word) and singular(word) not in profile.nouns
+        if (profile.destroys or is_numbered) and is_other and not is_verb:
+            yield n
+
+
 def other_acts(account: Account, profile: Profile) -> Iterator[int]:
     """For a tool that changes something, in a request that lacks its verb. A clause about it must
     open with a word that may stand for that verb: "find a flight" books none."""
@@ -155,7 +168,7 @@ def undoing(account: Account, profile: Profile) -> Iterator[int]:
 
 def strangers(account: Account, profile: Profile) -> list[int]:
     """The words that show that some other tool is meant."""
-    found = [*other_kinds(account, profile), *undoing(account, profile)]
+    found = [n for check in (other_kinds, look_alikes, undoing) for n in check(account, profile)]
     if profile.changes:
         found += other_things(account, profile)
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
@@ -176,6 +189,7 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
         return [word for word in wanted if word not in text.words]
     # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
     needs_verb = not profile.acts and GENERAL.isdisjoint(profile.verbs)
-    needs_verb |= profile.is_guarded and WISHES.isdisjoint(text.words)  # "5 shares" buys none.
+    commits = profile.is_guarded or ("book" in profile.acts and "?" in text.words)
+    needs_verb |= commits and not mentions(text, WISHES)  # "5 shares" buys none.
     needs_verb &= profile.changes and bool(profile.verb)
     return [profile.verb] if needs_verb and not has_its_verb(account, profile) else []

@@ -202,7 +202,7 @@ def is_understood(account: Account, value: Value, token: int) -> bool:
         return True
     if value.kind != QUANTITY:  # A date and its time go together, with or without a T.
         others = taken_by(m for m in account.context.moments if m.kind != value.kind)
-        if others >> token & 1 or (len(word) == 1 and others >> token + 1 & 1):
+        if others >> token & 1 or (len(word) == 1 and (others >> 1 | others << 1) >> token & 1):
             return True
     return (may_precede if is_before else may_follow)(account, value, token)
 

@@ -11,7 +11,8 @@ from tool_lab.assembler.grammar.phrases import DATE, TIME
 from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
 from tool_lab.assembler.naming import strangers, words_wanted
 from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, UNDOING
-from tool_lab.assembler.types import Plan
+from tool_lab.assembler.restrictions import restrictions
+from tool_lab.assembler.types import TWIN_MARKS, Plan
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
@@ -26,7 +27,7 @@ from tool_lab.core.wording import listing
 PARTICULAR = {v for v in CHANGING - GENERAL if ACTS.get(v) in (None, "send", *UNDOING)}
 SUBJECTS = lexicon.words("definite", "subject")
 ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
-REASONS = lexicon.words("reason", "asking_word")
+REASONS, OR = lexicon.words("reason", "asking_word"), lexicon.words("or")
 LONGEST_REMARK = 4  # words
 
 
@@ -118,6 +119,21 @@ def further_commands(account: Account) -> list[int]:
     return [n for n in unanswered if n in left and text.stems[n] in PARTICULAR]
 
 
+def misread_lists(account: Account) -> Iterator[str]:
+    """Names that stand together and go to two arguments, as in "to Rome and Oslo", and those of
+    which only one is meant, as in "add Bob or Ann"."""
+    text, changes = account.text, any(one.changes for one in account.profiles.values())
+    given = (pair for choice in account.choices for pair in choice.values.items())
+    listed = {one.start: (TWIN_MARKS.sub("", name), one) for name, one in given if one.series >= 0}
+    ordered = [listed[start] for start in sorted(listed)]
+    for (name, one), (other_name, other) in zip(ordered, ordered[1:]):
+        is_directed = text.word(one.start - 1) in lexicon.words("to", "former")
+        is_split = name != other_name and (changes or is_directed)
+        is_choice = changes and not OR.isdisjoint(text.words[one.end : other.start])
+        if one.series == other.series and (is_split or is_choice):
+            yield text.between(one.start, other.end)
+
+
 def named(account: Account, tokens: Iterable[int]) -> str:
     return listing(dict.fromkeys(map(account.text.written, tokens)))
 
@@ -127,6 +143,8 @@ def objection(account: Account) -> Plan | None:
         return Plan([], "the request only tells of something, and asks for nothing")
     if words := next(cut_texts(account), ""):
         return Plan([], f"the text may go on after {brief(words)}, so quote it")
+    if words := next(misread_lists(account), ""):
+        return Plan([], f"it is not clear what to do with each of {brief(words)}")
     for name, profile in account.profiles.items():
         if profile.is_guarded and (left := account.unexplained()):
             return Plan([], f"{name} may do harm, and nothing accounts for {named(account, left)}")
@@ -141,4 +159,7 @@ def objection(account: Account) -> Plan | None:
             return Plan([], f"{name} may not be meant: the request does not say {listing(unsaid)}")
     if left := for_other_tools(account) + further_commands(account):
         return Plan([], f"it may also need another tool, for {named(account, left)}")
+    if left := sorted(restrictions(account)):
+        words = account.text.between(left[0], left[-1] + 1)
+        return Plan([], f"the call would leave out {brief(words)}")
     return None

@@ -32,7 +32,8 @@ def reverses(text: Text, token: int, profile: Profile) -> bool:
     word, said = text.words[token], text.stems[token]
     if profile.own.isdisjoint(reversals(word)) or said in profile.weights or said in profile.own:
         return False
-    return text.word(token - 1) not in BEFORE_NO_COMMAND and not PAST.fullmatch(word)
+    is_command = is_content(word) and not PAST.fullmatch(word)  # "All" is no reverse of "deal".
+    return is_command and text.word(token - 1) not in BEFORE_NO_COMMAND
 
 
 def points_away(text: Text, clause: range, profile: Profile) -> bool:

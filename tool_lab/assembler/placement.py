@@ -14,7 +14,7 @@ from tool_lab.assembler.types import FLAG, Candidate, offered
 from tool_lab.assembler.values.moments import NO_TIME
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import ASKING, DETERMINERS, is_counted, is_known_verb, stem
+from tool_lab.assembler.words import ASKING, DETERMINERS, PAST, is_counted, is_known_verb, stem
 
 JOINTS = lexicon.words("role", "preposition", "means")
 TO, FROM, BELONGING = lexicon.words("to"), lexicon.words("former"), lexicon.words("belonging")
@@ -76,6 +76,34 @@ class Placement(NamedTuple):
         is_rank = "ordinal" in one.evidence and not self.profile.is_guarded
         return (has_letters and not is_rank) or not NO_IDS.isdisjoint(one.evidence)
 
+    def is_spare(self, one: Candidate) -> bool:
+        """Any word fits an optional text. So a memo would account for a second payee, and an owner
+        for the last word of "deals in Germany"."""
+        if self.slot.is_required or one.kind not in ("name", "phrase"):
+            return False
+        is_place = "after_in_for_no_place" in one.evidence and self.slot.sort == "name"
+        is_unlikely = self.profile.is_guarded or bool(PAST.fullmatch(one.words))
+        return is_place or (one.is_unannounced and is_unlikely)
+
+    def other_role(self, one: Candidate) -> str:
+        """Why a value that fits its argument says something else, as in "start the server in eu-2",
+        "set the volume for 2 hours" and "list yesterday's sales"."""
+        text, slot, profile = self.context.text, self.slot, self.profile
+        before = text.word(self.word_before(one))
+        if before in slot.cues or one.fault:
+            return ""
+        is_own_id = slot.is_identifier and not profile.things.isdisjoint(slot.name_stems)
+        if profile.changes and is_own_id and before in lexicon.words("in"):
+            return f"stands after {before!r}"
+        if "update" in profile.acts and before in lexicon.words("lasting") and one.kind == QUANTITY:
+            is_foreign = text.stems[one.end - 1] not in profile.weights
+            if (is_foreign and "unit_not_asked_for" in one.evidence) or self.is_count(one):
+                return f"stands after {before!r}"
+        is_end = one.kind == DATE and len(slot.sides) == 1 and "same_bound" not in one.evidence
+        if is_end and profile.is_look_up and one.is_unannounced and not slot.is_required:
+            return "is one day, and the argument is only one end of a period"
+        return ""
+
     def placed(self, one: Candidate) -> Candidate | None:
         """The candidate as the words around it leave it, or None if they bar it."""
         text, slot, profile = self.context.text, self.slot, self.profile
@@ -93,15 +121,15 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
+        if fault := self.other_role(one):
+            one = one._replace(fault=fault)
         is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
-        if is_verb and text.stems[start] in profile.name:
-            return None  # The "merge" of "squash and merge" is no second method.
+        if is_verb and (text.stems[start] in profile.name or profile.is_look_up):
+            return None  # The "merge" of "squash and merge" is no method, nor "run it" a status.
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
-        # Any word fits a memo, which would thus account for a second payee.
-        is_spare = profile.is_guarded and not slot.is_required and one.kind in ("name", "phrase")
-        if is_spare and one.is_unannounced:
+        if self.is_spare(one):
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)

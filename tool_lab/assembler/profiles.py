@@ -12,6 +12,7 @@ from tool_lab.assembler.words import (
     PLURAL,
     content_stems,
     is_content,
+    singular,
     stem,
     stems_of_class,
     words_in,
@@ -27,6 +28,7 @@ CHANGING = stems_of_class("operating").union(ACTS)
 BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
+PARTICLES, JOINTS = lexicon.words("verb_particle"), lexicon.words("or")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
 OPPOSITES = [set(pair.split()) for pair in lexicon.words("opposite")]
 ADVERB = re.compile(rf"\w{{4,}}{lexicon.pattern('adverb_ending')}")
@@ -76,6 +78,19 @@ def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
     return is_bare and (is_name or bool(PLURAL.fullmatch(said[0])))
 
 
+def parted(said: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words with which a description opens, and what follows them and their particle.
+
+    >>> parted(words_in("Stop, halt or shut down a server"))
+    (('stop', 'halt', 'shut'), ('a', 'server'))
+    """
+    joint = next((n for n in (1, 2) if JOINTS.intersection(said[n : n + 1])), -1)
+    is_series = all(is_content(w) and not PLURAL.fullmatch(w) for w in said[1 : max(1, joint)])
+    size = joint + 2 if is_series else 1
+    verbs = tuple(word for word in said[:size] if word not in JOINTS)
+    return verbs, said[size + (not PARTICLES.isdisjoint(said[size : size + 1])) :]
+
+
 def direction(name: tuple[str, ...]) -> tuple[str, str]:
     """The stems of the source and the target, as in `csv_to_json` and `move_from_trash`."""
     for before, joint, after in zip(("", *name), name, name[1:]):
@@ -106,6 +121,8 @@ class Profile:
         # The words that are no values, as its options and examples may be.
         general = EXAMPLES.sub("", tool.description[:300])
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, general]))}
+        self.vocabulary.update(content_stems(general.lower()))  # "GitHub" as one word too
+        self.nouns = set(map(singular, words_in(f"{tool.name} {opening} {' '.join(schemas)}")))
         self.arguments = set(content_stems(" ".join(schemas)))
         required = at(tool.parameters, "required")
         required = required if isinstance(required, list) else []
@@ -122,14 +139,15 @@ class Profile:
         said = said[bool(ADVERB.fullmatch("".join(said[:1]))) :]  # "Permanently removes a disk"
         known = known_verbs(name, said)
         self.acts = {ACTS[s] for s in known if s in ACTS}
-        has_two = lexicon.words("or").intersection(said[1:2])  # "Move or rename a file."
-        told_verbs = said[:1] + (said[2:3] if has_two else ())
+        told_verbs, rest = parted(said)
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
         self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         if lexicon.words("cash").isdisjoint(name) and name[1:]:  # To pay a bill is not to send one.
             self.verbs -= stems_of_class("sending") - {*known, *map(stem, told_verbs)}
+        self.verbs -= stems_of_class("emptying") - {*known, *map(stem, told_verbs)}
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
+        self.particles = PARTICLES.intersection(said[: len(said) - len(rest)])
         self.words, self.own = own, self.verbs | self.things
         self.opposites = [pair for pair in OPPOSITES if pair.intersection(own[:2] + own[-1:])]
         self.source, self.target = direction(own[stem("".join(own[:1])) in self.verbs :])
@@ -141,7 +159,7 @@ class Profile:
         act, is_marked = ACTS.get("".join(known[:1])), hint(tool, "destructive", default=False)
         # A look-up only finds or works out something. Any other verb is taken to change something.
         self.is_look_up = hint(tool, "readonly", default=not LOOK_UPS.isdisjoint(known[:1]))
-        self.changes = not self.is_look_up and opens_with_verb(own, said)
+        self.changes = not self.is_look_up and opens_with_verb(own, said[:1] + rest)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
         harms = act in HARMFUL or (self.changes and lexicon.words("paying").intersection(name))

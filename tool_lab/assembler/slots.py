@@ -115,6 +115,7 @@ class Slot:
         self.form = form_in(schema_format, self.description) if self.type == "string" else ""
         timed = "date" if re.search("[YD]", self.form) else "time"
         self.sort = timed if self.form else sort_of(name, told, schema_format)
+        self.is_proper = not lexicon.words("proper").isdisjoint(own)
         self.examples = examples_in(schema, self.description)
         self.with_digits: set[bool] = set()  # whether each example has any
         self.default = default_of(schema, self.description)
@@ -138,6 +139,7 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
     listed = listed if isinstance(listed, dict) else {}
     kept = set(sorted(listed, key=lambda name: name not in required)[:MOST_ARGUMENTS])
     parts = {name: simplified(part, root) for name, part in listed.items() if name in kept}
+    parts = {name: parts[name] for name in in_spoken_order(list(parts))}
     shared = Counter(s for n in parts for s in {*name_stems(n), *content_stems(gist(parts[n]))})
     slots = [Slot(name, part, name in required, shared) for name, part in parts.items()]
     options = (part["enum"] for part in parts.values() if isinstance(part.get("enum"), list))
@@ -153,6 +155,7 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
     for slot in slots:
         joints = [joint for joint, noun in governed if stem(noun) in slot.name_stems]
         joints += DANGLING.findall(gist(slot.schema))
+        joints = [joint for joint in joints if joint not in slot.foreign_cues]
         slot.cues = dict.fromkeys(joints, WEIGHTS["cue_usual"]) | slot.cues
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.with_digits = {bool(DIGIT.search(example)) for example in slot.examples}
@@ -162,6 +165,19 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
         if chosen_apart and not units_wanted(slot.name, ""):
             slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
     return slots
+
+
+def in_spoken_order(names: list[str]) -> list[str]:
+    """People give the width before the height, though a schema may be sorted by name.
+
+    >>> in_spoken_order(["height", "path", "width"])
+    ['width', 'path', 'height']
+    """
+    for pair in map(str.split, lexicon.meanings("in_turn")):
+        first, second = ([n for n, name in enumerate(names) if w in words_in(name)] for w in pair)
+        if len(first) == len(second) == 1 and (a := first[0]) > (b := second[0]):
+            names[a], names[b] = names[b], names[a]
+    return names
 
 
 def gist(schema: Json) -> str:

@@ -102,6 +102,7 @@ TEXTS = {
     "name_and_its_sort": 1.5,
     "listed_phrase": 0.4,
     "only_described_words": -0.45,
+    "described_for_another": -0.6,
     "verb_at_edge": -1.5,
     "part_of_full_name": 3.0,
     "cut_from_longer": -1.75,
@@ -118,6 +119,8 @@ TEXTS = {
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
     "sign_of_argument": 2.5,  # as the # of a channel
+    "small_letters_for_proper_name": -1.0,
+    "far_from_unnamed_thing": -0.8,
     "word_given_as_name": 0.8,
     "hyphened_word": 0.8,
     "capitals_for_code": 1.0,

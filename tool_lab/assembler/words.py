@@ -38,6 +38,8 @@ class Text:
         self.words = [folded(match[0]) for match in matches]
         self.stems = list(map(stem, self.words))
         self.asked = bisect_left(self.starts, len(request))  # how many tokens are the request's
+        self.has_capitals = not request.islower()
+        self.verbs: set[str] = set()  # those of the catalog, which no list may have
         ends = map(self.ends_sentence, range(len(matches) - 1))
         self.sentences = list(accumulate(ends, initial=0))  # the number of each token's sentence
 
@@ -116,6 +118,19 @@ def stem(word: str) -> str:
         word = lexicon.meanings(kind).get(word, word)
     word = FLEETING.sub("", ENDINGS.sub("", word))
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:STEM_LETTERS]
+
+
+@lru_cache(maxsize=2**15)
+def singular(word: str) -> str:
+    """Stricter than a stem: the same for the forms of one noun, and for no other noun.
+
+    >>> singular("policies") == singular("policy"), singular("product") == singular("production")
+    (True, False)
+    """
+    word = word.removesuffix("'s")
+    for kind in ("clipped", "plural"):
+        word = lexicon.meanings(kind).get(word, word)
+    return re.sub("(?:ies|y|e?s+e?s?|e)$", "", word) if word.isascii() else stem(word)
 
 
 @cache

@@ -99,7 +99,7 @@ class CandidatesTest(unittest.TestCase):
             (
                 "width 3, height 4",
                 of("object", properties={"height": of("integer"), "width": of("integer")}),
-                {"height": 4, "width": 3},
+                {"width": 3, "height": 4},
             ),
             (
                 "use 5",

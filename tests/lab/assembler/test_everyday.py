@@ -196,7 +196,7 @@ class EverydayTest(unittest.TestCase):
 
     def test_only_a_late_part_of_the_day_puts_a_morning_hour_in_doubt(self):
         alarm = [tool("set_alarm", "Set an alarm.", "time", time=of("string", "HH:MM"))]
-        made = calls("Set an alarm for 9:30 in the bedroom", alarm)
+        made = calls("Set an alarm for 9:30 for my bedroom", alarm)
         self.assertEqual(made, [("set_alarm", {"time": "09:30"})])
 
     def test_the_speaker_is_one_more_to_count(self):

@@ -267,7 +267,7 @@ class IntentTest(unittest.TestCase):
             self.assertEqual(list(map(len, made)), counts, told)
 
     def test_a_denial_has_its_limits(self):
-        pump = [tool("start_pump", "Start a pump.", "number", number=of("integer"))]
+        pump = [tool("start_pump", "Start a no-drip pump.", "number", number=of("integer"))]
         for text, count in {
             "Start pump 3. Oh, don't.": 0,
             "Start the no-drip pump number 3": 1,

@@ -37,7 +37,7 @@ class NamingTest(unittest.TestCase):
         self.tells_apart(
             {"worker": of("string", "The name.")},
             ("clock_in", "Clock a worker in.", "Clock Ann in"),
-            ("clock_out", "Clock a worker out.", "Clock Ann out in the depot"),
+            ("clock_out", "Clock a worker out of the depot.", "Clock Ann out in the depot"),
         )
         self.tells_apart(
             {},
@@ -52,7 +52,7 @@ class NamingTest(unittest.TestCase):
 
     def test_each_verb_has_its_own_small_word(self):
         clock = [needing("clock_in", "Clock a worker in.", worker=of("string", "The name."))]
-        self.refuses(clock, "something else", "Clock Ann in and clock Bob out")
+        self.refuses(clock, "leave out 'Bob'", "Clock Ann in and clock Bob out")
         self.assertEqual(calls("In that case clock Ann in", clock), [])
         self.assertEqual(calls("Clock Ann in", clock), [("clock_in", {"worker": "Ann"})])
 

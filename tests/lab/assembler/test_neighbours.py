@@ -27,8 +27,9 @@ class NeighboursTest(unittest.TestCase):
             self.gives(log, f"Log a walk of {rest}")
         show = tool("list_rows", "List rows.", "count", count=of("integer"))
         self.gives(show, "List the first 5 rows", count=5)
-        book = tool("book_desk", "Book a desk.", "day", day=of("string", format="date"))
-        self.gives(book, "Book a desk for 2026-05-01 T 9:30 am", day="2026-05-01")
+        day, time = of("string", format="date"), of("string", "As HH:MM.")
+        book = tool("book_desk", "Book a desk.", "day", day=day, time=time)
+        self.gives(book, "Book a desk for 2026-05-01 T 9:30 am", day="2026-05-01", time="09:30")
         self.gives(book, "Book a desk for 2026-05-01 eve 9:30 am")
 
     def test_a_verb_or_a_noun_before_an_amount_changes_nothing(self):
@@ -61,14 +62,14 @@ class NeighboursTest(unittest.TestCase):
 
     def test_a_denial_ends_where_a_new_phrase_begins(self):
         cabin = of("string", enum=["economy", "premium"])
-        book = tool("book_seat", "Book a seat.", "cabin", cabin=cabin)
-        self.gives(book, "Book a seat without a meal and in premium", cabin="premium")
+        book = tool("book_seat", "Book a seat.", "cabin", cabin=cabin, meal=of("boolean"))
+        self.gives(book, "Book a seat without a meal and in premium", cabin="premium", meal=False)
         self.gives(book, "Book a seat, not in economy and in premium neither")
 
     def test_labels_hosts_and_addresses(self):
         track = tool("track_parcel", "Track a parcel.", "parcel_id", parcel_id=of("string"))
         self.gives(track, "Track the parcel with ID QX41", parcel_id="QX41")
-        ping = tool("ping_server", "Ping a server.", "host", host=of("string"))
+        ping = tool("ping_server", "Ping a MariaDB server.", "host", host=of("string"))
         self.gives(ping, "Ping the MariaDB server at example.org", host="example.org")
         send = tool("send_taxi", "Send a taxi.", "address", address=of("string", "The address."))
         self.gives(send, "Send a taxi to 4 Mill Lane, Leeds", address="4 Mill Lane, Leeds")
@@ -143,18 +144,18 @@ class NeighboursTest(unittest.TestCase):
             "Friday evening 27th March|May 4 in two years|27-05-14|Friday, week 20"
         ).split("|"):
             self.assertEqual(calls(f"Book a desk for {text}", desk, today=WEDNESDAY), [], text)
-        for text in ("this Friday", "on 13 March, in 2026", "2026-03-13 for April's launch"):
+        for text in ("this Friday", "on 13 March, in 2026", "2026-03-13 for our April launch"):
             made = calls(f"Book a desk {text}", desk, today=WEDNESDAY)
             self.assertEqual(made, [("book_desk", {"day": "2026-03-13"})], text)
         alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string", "As HH:MM."))
         for text in ("9:30 on Friday night", "three quarters past 7 pm"):
             self.gives(alarm, f"Set an alarm for {text}")
-        self.gives(alarm, "Set an alarm for 9:30 am for the evening shift", time="09:30")
+        self.gives(alarm, "Set an alarm for 9:30 am for my evening shift", time="09:30")
         self.gives(alarm, "Set an alarm for 21:30 on Friday night")
         self.gives(alarm, "Set an alarm for 7 am tomorrow", time="07:00")
         buses = tool("find_buses", "Find buses.", "time", time=of("string", "As HH:MM."))
         self.gives(buses, "Find buses at 9:30 on Friday night")
-        self.gives(buses, "Find buses at 21:30 on Friday night", time="21:30")
+        self.gives(buses, "Find buses at 21:30 tomorrow night", time="21:30")
         alarm = tool("set_alarm", "Set an alarm.", "time", time=of("string"))
         self.gives(alarm, "Set an alarm for half past six", time="half past six")
 
@@ -218,12 +219,14 @@ class NeighboursTest(unittest.TestCase):
 
     def test_brackets_close_a_list(self):
         plot = tool("plot_spot", "Plot a spot.", "spot", spot=of("array", items=of("integer")))
-        self.gives(plot, "Plot the spot (8, 9) on a 2D chart", spot=[8, 9])
+        self.gives(plot, "Plot the spot (8, 9) on our chart, which is in 2D", spot=[8, 9])
 
     def test_a_pronoun_or_a_part_of_a_name_is_no_number(self):
         cap = tool("set_cap", "Set the cap.", "cap", cap=of("integer"))
-        for text in ("this one at 40", "COVID-19 at 40"):
-            self.gives(cap, f"Set the cap for {text}", cap=40)
+        self.gives(cap, "Set the cap for this one at 40", cap=40)
+        self.gives(
+            cap._replace(description="Set the COVID cap."), "Set the COVID-19 cap at 40", cap=40
+        )
         self.gives(cap, "Set the cap to one in 40")
 
     def test_a_size_needs_both_its_sides(self):

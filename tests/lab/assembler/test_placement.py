@@ -143,7 +143,7 @@ class PlacementTest(unittest.TestCase):
     def test_a_denial_reaches_past_a_participle(self):
         find = tool("list_issues", "List issues.", "", assignee=of("string", "Assigned to whom."))
         self.gives(find, {"List issues assigned to Ann": ["Ann"]})
-        self.gives(find, {"List issues not assigned to Ann": []})
+        self.gives(find, {"List issues not assigned to Ann": None})
 
     def test_a_greeted_name_is_no_value_and_a_room_is_whole(self):
         weather = needing("get_weather", "Get the weather.", city=TEXT)

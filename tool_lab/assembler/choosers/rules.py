@@ -102,7 +102,8 @@ def is_for_another(value: Candidate, spare: Sequence[Candidate]) -> bool:
     """As "main" is for `base` in "a branch from main", though the required `name` has no other."""
     least = value.score + WEIGHTS["better_for_another"]
     rivals = (one for one in spare if one.tokens & value.tokens and one.score > least)
-    return any(one.kind == value.kind and not one.is_unannounced for one in rivals)
+    alike = (one for one in rivals if one.kind in (value.kind, "option"))
+    return any(one.kind == "option" or not one.is_unannounced for one in alike)
 
 
 class Option:

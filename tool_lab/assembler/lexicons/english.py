@@ -34,6 +34,7 @@ CLIPPED = """address addr, application app{,s}, average avg, configuration confi
     directory folder{,s}, document doc{,s}, environment env, identifier id{,s}, image img,
     information info, latitude lat, longitude {lon,lng}, maximum max, message msg, picture pic{,s},
     production prod, quantity qty, repository repo{,s}, statistics stat{,s}, temperature temp"""
+PROPER = "artist author director player company person actor brand manufacturer album singer"
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
 
 NUMBERS: dict[str, Any] = {
@@ -248,7 +249,8 @@ INTENT: dict[str, Any] = {
     "retraction": """never_mind nevermind scratch_that forget_{it,that} just_kidding changed_my_mind
         but_i_{said_no,refused,declined} no_wait i_meant make_that""",
     "exclusion": """not except{,_for} instead_of rather_than other_than excluding apart_from neither
-        {all,any,anything,everything,anywhere,everywhere}_but besides""",
+        {all,any}_but {any,every}{thing,where,one,body}_but besides outside
+        {that,which,who}_{isn't,aren't,wasn't,weren't,haven't,hasn't,doesn't,didn't}""",
     "lack": "without no",
     "no_denial": """{don't,dont,do_not,never,not_to}_{forget,hesitate} why_{don't,not} or_not if_not
         {don't,dont,do_not}_{mind,know,remember,care,have,worry,think,understand} no_{problem,idea}
@@ -262,6 +264,8 @@ INTENT: dict[str, Any] = {
         aren't""",
     "supposition": "what{,_happens,_would_happen}_if suppose imagine",
     "reason": "as because since",
+    "digression": ", ( — so unless because {as,since}_{i,we,it,it's} for_{my,our}",
+    "relative": "that which who",
     "afresh": "so please",
     "against_option": """can't cannot couldn't didn't haven't hasn't doesn't isn't aren't wasn't
         weren't non {hid,exclud,ignor}{e,ing} skip{,ping} omit{,ting} avoid{,ing} minus than above
@@ -269,6 +273,7 @@ INTENT: dict[str, Any] = {
     "adding": "add subtract deduct",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
+    "verb_particle": "up down out off back",
     "before_step": "up down by",
     "up_or_down_by": "{up,down}_by",
     "changing": "adjust change delta step offset",  # in a tool that takes a difference
@@ -281,7 +286,7 @@ INTENT: dict[str, Any] = {
     "since": "since",
     "participle_ending": "ing",
     "noun_ending": "ing ings ion",
-    "adverb_ending": "ally ently antly ely fully ibly ably ckly",
+    "adverb_ending": "ally arily ently antly ely fully ibly ably ckly",
     "past_ending": "ed",
     "wanting": "want need needs like get have mind about help assist interested try",
     "past": PASTS,
@@ -299,6 +304,7 @@ INTENT: dict[str, Any] = {
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         if_{possible,you_can} would_you_mind right_{away,now} immediately as_well {help,assist}_me
         {don't,do_not}_forget thx asap real_quick when_you_{get,have}_a_{sec,second,chance}""",
+    "title": "dr mr mrs prof",
     # These too may lead up to the verb of any other tool that changes something.
     "lead": """want need needs {,would_}{like,love} wish help assist {i,we}_have_to be able
         kind_as try trying looking planning hoping going interested i'm i'd i'll i_am we're we_are
@@ -325,6 +331,7 @@ INTENT: dict[str, Any] = {
         respond reply accept decline""",
     "no_look_up": "check_{in,out} return",  # at the start of a tool's name
     "sending": "send transfer pay",  # They are synonyms only for these.
+    "emptying": "clear wipe",  # They may leave the thing itself in place.
     "cash": "money payment{,s} funds cash sum",
     "paying": "refund withdraw donate",
     # These may stand for the verb of a look-up, and of a tool that changes something.
@@ -404,7 +411,7 @@ SENTENCES: dict[str, Any] = {
     "pointing": """usual regular normal local new old last latest newest current previous recent
         upcoming earlier favorite favourite particular certain following best nearest closest past
         right correct proper whole entire first second third one ones thing things stuff someone
-        somebody anyone somewhere""",
+        somebody anyone somewhere home nearby""",
     "modifier": "the next this last no most all",  # Small words that can open a value.
     "name_part": "of de v del da van von",  # They stand inside a name.
     "name_joiner": "the la v vs",
@@ -442,9 +449,9 @@ SCHEMAS: dict[str, Any] = {
             cuisine""",
         "free": """query message text content description question prompt comment body note search
             keyword sentence command task sql""",
-        "name": """name title label artist author director player team company person actor brand
-            user manufacturer album singer""",
+        "name": f"name title label user team {PROPER}",
     },
+    "proper": f"{PROPER} city country",
     "cue": {  # If the name has a word on the left, the words on the right announce the value.
         "from source origin start starting initial departure begin base old pickup sender": """from
             between since initial start leaving original""",
@@ -479,7 +486,7 @@ SCHEMAS: dict[str, Any] = {
     "foreign_cue": {
         "to target destination recipient receiver payee": "from",
         "from origin source departure sender": "to into",
-        "song track": "by",
+        "song track title": "by",
     },
     "money": """price cost amount budget dollars usd money income salary principal investment value
         revenue fee balance""",
@@ -505,11 +512,12 @@ SCHEMAS: dict[str, Any] = {
     "name_order": {1: "{first,given}_name firstname", -1: "{last,family}_name lastname surname"},
     "counting": "count number num quantity limit top n k results",
     "how_many": "number_of how_many",
+    "in_turn": "width_height source_destination origin_destination start_end min_max old_new",
     "twin": "first second third",
     "example": """{e.g,i.e}{,.} such_as like for_example example{,s} including option{,s}{,_are}
         can_be either""",
     "and_so_on": "etc",
-    "preamble": "{this,a,the}_{function,tool}{,_to,_that,_will,_is_for,_is_used_to}",
+    "preamble": "{this,a,the}_{function,tool}{,_to,_that,_will,_is_for,_is_used_to} re",
     "aside": "e.g such_as for_example default in_the_format",
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
     "with_region": "city,_state city_and_state city,_country city_and_country address",

@@ -8,6 +8,7 @@ from math import fsum
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
+from tool_lab.assembler.intent import commands
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot, gist
 from tool_lab.assembler.types import FLAG, MOST_CALLS, Candidate, offered, taken_by
@@ -74,14 +75,19 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
     elif not slot.name_stems.intersection(cues) <= {*tool.name}:
         # The "tax" of `get_tax` asks for the tool, and says nothing of `tax_exempt`.
         cues = {s: w for s, w in cues.items() if s not in tool.name}
+    named = [s for s in slot.name_stems if s not in STOP and s in cues]
+    others = 0 if context.places.keys() >= {*named} else commands(text)  # "Run it" is no dry run.
+    naming = lexicon.words("naming")  # Nor is a repository "called private-notes" private.
+    single = (span for span in context.spans if " " not in span.text)
+    others |= taken_by(span for span in single if text.word(span.first - 1) in naming)
     hits = {
         n: w
         for s, w in cues.items()
         for n in context.places.get(s, ())
-        if is_content(text.words[n]) and n < text.asked and not is_left_open(text, n)
+        if is_content(text.words[n]) and n < text.asked
+        if not (is_left_open(text, n) or others >> n & 1)
     }
     strengths = {n: hits[n] + fsum(hits[k] for k in hits if abs(k - n) < AFTER) for n in hits}
-    named = [s for s in slot.name_stems if s not in STOP and s in cues]
     best = max(hits, key=strengths.__getitem__, default=0)
     # The same word may come again, for a further call.
     again = (n for n in hits if n == best or text.stems[best] == text.stems[n] in named)

@@ -29,6 +29,7 @@ def joined(parts: Sequence[Candidate], value: Any, evidence: Evidence, family: s
         kind=family.removesuffix("s"),
         fault=faulty[0].fault if faulty else "",
         needs=needs & ~tokens,
+        series=parts[0].series if family == "lists" else -1,
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.words import STOP, Text, bits, folded, is_content, is_verb, stem
+from tool_lab.assembler.words import ASKING, STOP, Text, bits, folded, is_content, is_verb, stem
 
 LONGEST_PHRASE = 6
 QUOTED = re.compile(
@@ -19,6 +19,8 @@ CHUNK = re.compile(
 )
 CORE = re.compile(r"(?:['‘`<«]|\*\*)*(.*?(?:[a-z\d][A-Z]\w*=+)?)(?:['’]s)?(?:['’`>».:=?!]|\*\*)*")
 JOINED = re.compile(r"(?<![\w:])[\w./-]*?([a-z]{2,})(?::[a-z\d][\w.-]*(?<!\.))+")  # nginx:latest
+OWNER = re.compile(r"['’]s(?![ -]\w)")  # with nothing after it that is owned: "in St. John's"
+PLACED = re.compile(rf"\b{lexicon.pattern('role')} (?:[A-Z]\w*\.? )*$")
 HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 SPEAKERS = lexicon.words("speaker")  # as in "Can you"
@@ -80,13 +82,17 @@ def chunks_of(text: Text, verbs: Set[str]) -> list[Chunk]:
         if not core or not (any(map(str.isalnum, word := core[1])) or word == match[0] == "&"):
             continue
         start, end = match.start() + core.start(1), match.start() + core.end(1)
+        if OWNER.match(text.source, end) and PLACED.search(text.source[max(0, start - 20) : start]):
+            word, end = text.source[start : end + 2], end + 2
         opens = text.opens_sentence(text.tokens(start, end)[0])
         gap = text.source[chunks[-1].end : start] if chunks else "\n"
         is_joined = gap in (" ", "'s ", "’s ") or (gap == ". " and not opens)
         content = is_content(folded(word)) if word[0].isalnum() else len(word) > 1
+        is_after_comma = "," in gap and word.istitle() and folded(word) in ASKING  # "Hi, Find it"
+        may_open = opens or is_after_comma or folded(word) in lexicon.words("pronoun")
         is_capital = (
             word[0].isupper()
-            and (content or not (opens or folded(word) in lexicon.words("pronoun")))
+            and (content or not may_open)
             and not (opens and word.istitle())
             and not (is_joined and is_label(word))
         )

@@ -91,7 +91,7 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
         yield from ((one, points(region_from_example=True)) for one in with_regions(span, known))
 
 
-MOST_TEXTS = 30
+MOST_TEXTS, NEAR = 30, 4
 NO_PLACES = {word for word in lexicon.words("month", "unit") if len(word) > 2}
 WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, (?-i:[A-Z]{{2}})\b", re.I)
 INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
@@ -153,6 +153,24 @@ def unit_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     )
 
 
+def stray_evidence(text: Text, slot: Slot, span: Span, own: Evidence) -> Evidence:
+    """Against a plain word that only happens to be there when the request leaves the value out, as
+    in "mute the channel so I can finish this report" and "what is the average rating"."""
+    if span.kind != "phrase":
+        return {}
+    named = [n for n in range(text.asked) if text.stems[n] in slot.name_stems]
+    is_far = not any(span.first - NEAR <= n <= span.last + 1 for n in named)
+    is_definite = any(text.word(n - 1) in lexicon.words("definite") for n in named)
+    is_small = span.text.islower() and text.has_capitals
+    is_announced = stem(text.word(span.first - 1)) in slot.cues
+    is_offered = span.text.lower() in slot.description.lower()
+    return points(
+        far_from_unnamed_thing=is_far and is_definite,
+        small_letters_for_proper_name=slot.is_proper and is_small and not is_announced,
+        described_for_another="only_described_words" in own and not is_offered,
+    )
+
+
 def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
@@ -193,6 +211,7 @@ def text_candidates(
             evidence = unit_evidence(context, slot, span)
         else:
             evidence = own | by_kind[span.kind] | naming_evidence(context.text, slot, span)
+            evidence |= stray_evidence(context.text, slot, span, own)
         evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(

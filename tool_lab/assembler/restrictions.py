@@ -1,0 +1,86 @@
+"""What narrows a request and is in none of its calls, as "overdue" in "list the overdue tasks".
+
+A long sentence has scenery, which only lowers the confidence. A short one has no room for any.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tool_lab.assembler import lexicon
+from tool_lab.assembler.accounting import Account
+from tool_lab.assembler.grammar.phrases import TIME, Value
+from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
+from tool_lab.assembler.types import FLAG, taken_by
+from tool_lab.assembler.words import bits, is_counted, is_verb, places, stem
+
+LONGEST_SHORT = 13  # words
+NEAR = 0b1111  # the tokens after a word that may lead up to a value: "filed against Acme"
+VAGUE = lexicon.words("pointing", "general", "handling", "showing", "verb")
+BY = lexicon.words("by")
+
+
+def short_request(account: Account) -> range:
+    """The sentence with all the values, if it is short and asks, without any aside or reason."""
+    text, own = account.text, {s for one in account.profiles.values() for s in one.own}
+    anchors = list(places(account.taken or mentions(text, own), text))
+    if not anchors or text.sentences[anchors[0]] != text.sentences[anchors[-1]]:
+        return range(0)
+    sentence = range(text.sentence_start(anchors[0]), text.sentence_end(anchors[0]))
+    asks = any(n in sentence for n in (*account.commands, *questions(text)))
+    is_short = sum(not text.is_glued(n) for n in sentence) <= LONGEST_SHORT
+    if not is_short or not (asks or len(sentence) == text.asked):
+        return range(0)
+    pauses = [n for n in sentence if lexicon.starting(text.words, n, "digression", "relative")]
+    first = max((n for n in pauses if n < anchors[0]), default=sentence.start)
+    return range(first, min((n for n in pauses if n > anchors[-1]), default=sentence.stop))
+
+
+def narrows(account: Account, token: int) -> bool:
+    """Of a word that is left over. In "ship order 5", it may be a verb that we do not know."""
+    text, following = account.text, token + 1
+    things = [n for n in (token - 1, following) if stem(text.word(n)) in account.things]
+    if token in heads(text).values():
+        is_further = token in account.commands and bool(account.taken & bits(0, token))
+        return following in things or is_further
+    if text.written(token)[0].isupper() or text.word(token - 1) in BY:
+        return True
+    if text.word(following) in BY:  # Any name would have done for the "Ann" of "made by Ann".
+        return not taken_by(v for v in account.values if not v.is_unannounced) >> following & NEAR
+    is_link = bool(account.taken >> following & NEAR)
+    if any(profile.changes for profile in account.profiles.values()):
+        is_link &= is_verb(text, token)
+        return following in things or (bool(account.of_calls & bits(0, token)) and not is_link)
+    return any(is_counted(text, n) and (n > token or not is_link) for n in things)
+
+
+def is_dropped(account: Account, value: Value) -> bool:
+    """Of a number or a date that no call takes. A tool with no date speaks of today, and one with
+    only a time of day also of tomorrow."""
+    text, kinds = account.text, {one.kind for one in account.values}
+    if value.tokens & account.context.in_dates:
+        day = lexicon.meanings("near_day").get(text.words[value.first])
+        return not (day == 0 or (day == 1 and TIME in kinds) or value.kind in kinds)
+    is_figure = value.side or any(word.isdigit() for word in text.words[value.first : value.last])
+    is_flag = text.word(value.first - 1) == "=" and account.taken >> value.first - 2 & 1
+    return bool(is_figure) and not (is_flag or value.partner & account.taken)
+
+
+def restrictions(account: Account) -> Iterator[int]:
+    text, short = account.text, short_request(account)
+    denials = [one for one in account.context.denials if one.meaning == EXCLUDES]
+    aside = taken_by(scope for scope in denials if account.sets_aside(scope))
+    # The words that touch a number or a date are judged as its neighbours.
+    figures = taken_by(value for value in account.context.values if value.tokens & account.taken)
+    judged = aside | figures >> 1 | figures << 1 | taken_by(account.context.values)
+    words = (n for n in account.content_left if n in short and not judged >> n & 1)
+    yield from (n for n in words if text.words[n] not in VAGUE and narrows(account, n))
+    for value in account.unused:
+        if value.first in short and not value.tokens & aside and is_dropped(account, value):
+            yield from range(value.first, value.last)
+    flags = taken_by(value for value in account.values if value.kind == FLAG)
+    for scope in denials:
+        is_read = scope.tokens & (account.taken | aside) or flags >> max(0, scope.opening - 2) & 1
+        is_relative = text.words[scope.opening] in lexicon.words("relative")  # "that aren't mine"
+        if scope.opening - is_relative in short and not is_read:
+            yield from range(scope.opening, scope.last)
