@@ -14,9 +14,10 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
+from tool_lab.assembler.profiles import PARTICLES
 from tool_lab.assembler.types import FLAG, LEFT_OUT, Candidate, Choice, taken_by
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.words import STOP, bits, content_stems, is_content, places, stem
+from tool_lab.assembler.words import STOP, bits, content_stems, is_content, places, stem, words_in
 from tool_lab.formats.values import at
 
 PLAIN, TITLES = lexicon.words("plain"), lexicon.words("title")
@@ -41,6 +42,8 @@ class Account:
             if any(value.kind in ("list", "object") for value in values.values()):
                 stems.update(inner_stems(tool.parameters))
         small = {w for one in self.profiles.values() for w in (*one.words, *one.particles)}  # "all"
+        given = (n for _, values in choices for n, one in values.items() if one.tokens)
+        small |= PARTICLES & {word for name in given for word in words_in(name)}  # `check_out`
         stems |= small - lexicon.words("or", "proviso", "exclusion", "lack", "turn")
         named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
@@ -54,6 +57,7 @@ class Account:
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.of_calls = self.taken | self.of_tools
         self.explained = self.of_calls | polite_tokens(self.text) | mentions(self.text, TITLES)
+        self.explained |= context.stating_today
         self.commands = list(places(commands(self.text), self.text))
 
     @cached_property

@@ -59,6 +59,7 @@ class Context:
         for number, own in enumerate(text.stems):
             self.places.setdefault(own, []).append(number)
         # Each of these has a bit for each such token.
+        self.stating_today = stating_today
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
         self.in_verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))

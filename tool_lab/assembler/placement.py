@@ -14,12 +14,21 @@ from tool_lab.assembler.types import FLAG, Candidate, offered
 from tool_lab.assembler.values.moments import NO_TIME
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND
 from tool_lab.assembler.weights import points
-from tool_lab.assembler.words import ASKING, DETERMINERS, PAST, is_counted, is_known_verb, stem
+from tool_lab.assembler.words import (
+    ASKING,
+    DETERMINERS,
+    PAST,
+    is_counted,
+    is_known_verb,
+    stem,
+    stems_of_class,
+)
 
 JOINTS = lexicon.words("role", "preposition", "means")
 TO, FROM, BELONGING = lexicon.words("to"), lexicon.words("former"), lexicon.words("belonging")
 NAMES = ("name", "quoted", "email", "phrase")
 NO_IDS = {"unit_not_asked_for", "money_not_asked_for", "percent_for_other", "inside_code"}
+COUNTING = stems_of_class("counting")
 UNPLACED = "is not said to be the one who gets it"
 
 
@@ -79,8 +88,11 @@ class Placement(NamedTuple):
     def is_spare(self, one: Candidate) -> bool:
         """Any word fits an optional text. So a memo would account for a second payee, and an owner
         for the last word of "deals in Germany"."""
-        if self.slot.is_required or one.kind not in ("name", "phrase"):
+        if self.slot.is_required:
             return False
+        if one.kind not in ("name", "phrase"):  # Nor is "under $20" a limit to the results.
+            is_count = self.profile.is_look_up and self.slot.name_stems <= COUNTING
+            return is_count and "money_not_asked_for" in one.evidence
         is_place = "after_in_for_no_place" in one.evidence and self.slot.sort == "name"
         is_unlikely = self.profile.is_guarded or bool(PAST.fullmatch(one.words))
         return is_place or (one.is_unannounced and is_unlikely)

@@ -12,11 +12,11 @@ from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.grammar.phrases import TIME, Value
 from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
 from tool_lab.assembler.types import FLAG, taken_by
-from tool_lab.assembler.words import bits, is_counted, is_verb, places, stem
+from tool_lab.assembler.words import bits, governed, is_counted, is_verb, places, stem
 
 LONGEST_SHORT = 13  # words
-NEAR = 0b1111  # the tokens after a word that may lead up to a value: "filed against Acme"
-VAGUE = lexicon.words("pointing", "general", "handling", "showing", "verb")
+NEAR = 4  # tokens
+VAGUE = lexicon.words("pointing", "general", "handling", "showing", "verb", "look_up")
 BY = lexicon.words("by")
 
 
@@ -31,27 +31,53 @@ def short_request(account: Account) -> range:
     is_short = sum(not text.is_glued(n) for n in sentence) <= LONGEST_SHORT
     if not is_short or not (asks or len(sentence) == text.asked):
         return range(0)
-    pauses = [n for n in sentence if lexicon.starting(text.words, n, "digression", "relative")]
+    clauses = (n for n in sentence if text.word(n + 1) not in lexicon.words("having"))
+    pauses = [n for n in clauses if text.words[n] in lexicon.words("relative")]
+    pauses += [n for n in sentence if lexicon.starting(text.words, n, "digression")]
     first = max((n for n in pauses if n < anchors[0]), default=sentence.start)
     return range(first, min((n for n in pauses if n > anchors[-1]), default=sentence.stop))
 
 
+def leads_to_value(account: Account, token: int) -> bool:
+    """As "filed" does in "suits filed against Acme"."""
+    return bool(account.taken & bits(token, token + NEAR + 1))
+
+
+def is_before_thing(account: Account, token: int) -> bool:
+    return stem(account.text.word(token + 1)) in account.things
+
+
+def narrows_look_up(account: Account, token: int) -> bool:
+    """As in "the invoice for order 5", "overdue open tasks", "tasks due" and "tasks with notes"."""
+    text = account.text
+    things = list(places(mentions(text, account.things), text))
+    owners = governed(text, range(token + 1, min(text.asked, token + NEAR)), "belonging")
+    if any(n in things and account.taken & bits(n, n + 3) for n in owners):
+        return text.words[token] not in lexicon.words("overview")
+    for listed in (n for n in things if is_counted(text, n)):
+        if token < listed and not bits(token + 1, listed) & ~account.taken:
+            return True
+        if token == listed + 1 or token in governed(text, range(listed, text.asked), "having"):
+            return not leads_to_value(account, token)
+    return False
+
+
 def narrows(account: Account, token: int) -> bool:
     """Of a word that is left over. In "ship order 5", it may be a verb that we do not know."""
-    text, following = account.text, token + 1
-    things = [n for n in (token - 1, following) if stem(text.word(n)) in account.things]
+    text = account.text
     if token in heads(text).values():
         is_further = token in account.commands and bool(account.taken & bits(0, token))
-        return following in things or is_further
+        return is_before_thing(account, token) or is_further
     if text.written(token)[0].isupper() or text.word(token - 1) in BY:
         return True
-    if text.word(following) in BY:  # Any name would have done for the "Ann" of "made by Ann".
-        return not taken_by(v for v in account.values if not v.is_unannounced) >> following & NEAR
-    is_link = bool(account.taken >> following & NEAR)
-    if any(profile.changes for profile in account.profiles.values()):
-        is_link &= is_verb(text, token)
-        return following in things or (bool(account.of_calls & bits(0, token)) and not is_link)
-    return any(is_counted(text, n) and (n > token or not is_link) for n in things)
+    if text.word(token + 1) in BY:  # Any name would have done for the "Ann" of "made by Ann".
+        announced = taken_by(value for value in account.values if not value.is_unannounced)
+        return not announced & bits(token, token + NEAR + 1)
+    if not any(profile.changes for profile in account.profiles.values()):
+        return narrows_look_up(account, token)
+    is_link = is_verb(text, token) and leads_to_value(account, token)
+    has_begun = bool(account.of_calls & bits(0, token))
+    return is_before_thing(account, token) or (has_begun and not is_link)
 
 
 def is_dropped(account: Account, value: Value) -> bool:

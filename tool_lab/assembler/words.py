@@ -162,6 +162,7 @@ def is_content(word: str) -> bool:
 
 
 VERB_ENDING = re.compile(rf"(?<=..){lexicon.pattern('verb_ending')}$")
+DOING = lexicon.words("doing")
 VERBS = {VERB_ENDING.sub("", word) for word in lexicon.words("verb", "look_up")}
 
 
@@ -176,6 +177,8 @@ def is_verb(text: Text, token: int) -> bool:
     word, before, after = text.words[token], text.word(token - 1), text.word(token + 1)
     is_placed = before in lexicon.words("before_verb")
     is_placed |= after in DETERMINERS or is_known_verb(text, token)
+    if word in lexicon.words("act", "operating") and before not in DETERMINERS:
+        is_placed |= not DOING.isdisjoint(text.words[:token][-4:])  # "does my team play"
     # "-ing" needs an object, or it may end a noun such as "oil painting".
     has_object = is_content(after) and not after.endswith(tuple(lexicon.words("past_ending")))
     kinds = ["past_ending", *(["participle_ending"] if has_object else [])]

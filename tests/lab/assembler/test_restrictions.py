@@ -43,6 +43,15 @@ class RestrictionsTest(Case):
         self.gives(ISSUES, "List issues currently sitting with assignee Ann", assignee="Ann")
         self.gives(ISSUES, "List issues waiting on assignee Ann", assignee="Ann")
 
+    def test_it_may_stand_before_a_value_or_say_what_they_have(self):
+        self.leaves_out(ISSUES, "List {} open issues", "overdue")
+        self.leaves_out(ISSUES, "List the open issues that have {}", "photos")
+        self.leaves_out(ISSUES, "List the open issues with a {}", "photo")
+
+    def test_a_thing_of_an_order_is_not_the_order(self):
+        self.leaves_out(ORDER, "Get the {} for the order 5", "invoice")
+        self.gives(ORDER, "Get the status of order 5", order_id=5)
+
     def test_a_name_a_figure_or_a_day_narrows_a_look_up(self):
         self.leaves_out(ORDER, "Get order 5 in the copy from {}", "Acme", "yesterday", "2026-02-03")
         self.leaves_out(ISSUES, "List the open issues with more than {} votes", "12")
@@ -121,6 +130,19 @@ class StrayValuesTest(Case):
         deals = tool("list_deals", "List deals.", "", owner=of("string", "Name of the owner."))
         self.refuses(deals, {"List deals in Peru": "'Peru'", "List abandoned deals": "'abandoned'"})
 
+    def test_a_sum_a_month_or_a_verb_fills_no_other_argument(self):
+        sales = tool("list_sales", "List sales.", "", limit=WHOLE)
+        self.refuses(sales, {"List sales under $20": "leave out"})
+        self.gives(sales, "List sales, limit 20", limit=20)
+        marks = needing("get_marks", "Get the marks.", student_id=TEXT)
+        self.assertEqual(calls("Get her marks for February", [marks]), [])
+        games = needing("get_schedule", "Get when a team has games.", team=TEXT)
+        self.assertEqual(calls("When does my team play next?", [games]), [])
+
+    def test_an_old_value_is_not_the_new_one(self):
+        owner = needing("set_owner", "Set the owner.", owner=of("string", "The name."))
+        self.refuses(owner, {"Change the owner from Ann to Bea": "leave out 'Ann'"})
+
     def test_a_value_may_say_where_or_how_long(self):
         lasting = "Set the volume for 2 hours", "Set the volume in 3 rooms"
         self.refuses(VOLUME, dict.fromkeys(lasting, "stands after"))
@@ -188,6 +210,11 @@ class ToolsWordsTest(Case):
             self.refuses(retry, {"I doubt that they retry job 7": "retry job 7"})
         stop = needing("stop_host", "Stop or shut down a host.", host_id=WHOLE)
         self.gives(stop, "Shut down host 7", host_id=7)
+
+    def test_the_small_word_of_an_arguments_name_may_touch_its_date(self):
+        stay = needing("find_hotels", "Find hotels.", check_in=DAY, check_out=DAY)
+        text = "Find hotels, checking in March 18 and checking out March 21"
+        self.gives(stay, text, check_in="2026-03-18", check_out="2026-03-21")
 
     def test_a_catalogs_own_verb_opens_a_clause(self):
         cancel = needing("cancel_job", "Cancel a job.", job_id=WHOLE)

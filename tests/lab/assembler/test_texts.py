@@ -128,7 +128,7 @@ class TextsTest(unittest.TestCase):
         language = of("string", enum=["en-GB", "de-DE"])
         books = tool("list_books", "List books.", "", order=order, language=language)
         self.gives(books, "List German books, descending", {"order": "desc", "language": "de-DE"})
-        self.gives(books, "List books with a description", {})
+        self.gives(books, "List books, with a description", {})
 
     def test_the_tools_own_word_sets_no_flag(self):
         fee = tool("get_fee", "Get a fee.", "city", city=of("string"), fee_waived=of("boolean"))

@@ -265,6 +265,8 @@ INTENT: dict[str, Any] = {
     "supposition": "what{,_happens,_would_happen}_if suppose imagine",
     "reason": "as because since",
     "digression": ", ( — so unless because {as,since}_{i,we,it,it's} for_{my,our}",
+    "having": "with have has having",
+    "overview": "status state details summary info progress update",
     "relative": "that which who",
     "afresh": "so please",
     "against_option": """can't cannot couldn't didn't haven't hasn't doesn't isn't aren't wasn't
@@ -381,6 +383,7 @@ SENTENCES: dict[str, Any] = {
         not_{,too_}{concerned,bothered,fussed}""",
     "is": "is",
     "auxiliary": "get",  # as in "get rid of"
+    "doing": "do does did will",
     "before_verb": "i we you that who please",
     # Common verbs that are seldom nouns. None works on a number, as "double" and "exceed" do.
     "verb": """accept accommodate achieve allow appear apply arrange arrive attend become begin

@@ -177,12 +177,13 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     following = stem(text.word(span.last + (span.kind == "quoted")))
     preceding = stem(text.word(span.first - 1))
     is_named = text.word(span.first - 1) in lexicon.words("naming")
+    is_labelled = slot.sort == "place" or (slot.is_identifier and not span.text.isupper())
     return points(
         after_in_for_no_place=span.kind == "name"
         and preceding in lexicon.words("in")
         and slot.sort != "place"
         and preceding not in slot.cues,
-        month_or_unit_for_place=slot.sort == "place" and span.text.lower() in NO_PLACES,
+        month_or_unit_for_place=is_labelled and span.text.lower() in NO_PLACES,
         holds_arguments_name=holds_name,
         named_room=span.text in lexicon.words("room") and stem(span.text.split()[1]) in slot.cues,
         word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
