@@ -17,7 +17,15 @@ from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polit
 from tool_lab.assembler.profiles import PARTICLES
 from tool_lab.assembler.types import FLAG, LEFT_OUT, Candidate, Choice, taken_by
 from tool_lab.assembler.values.spans import Span
-from tool_lab.assembler.words import STOP, bits, content_stems, is_content, places, stem, words_in
+from tool_lab.assembler.words import (
+    STOP,
+    bits,
+    content_stems,
+    is_content,
+    places,
+    stem,
+    words_in,
+)
 from tool_lab.formats.values import at
 
 PLAIN, TITLES = lexicon.words("plain"), lexicon.words("title")

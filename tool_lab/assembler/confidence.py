@@ -10,7 +10,7 @@ from itertools import combinations, islice
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.confidence_weights import FITTED
-from tool_lab.assembler.grammar.phrases import QUANTITY
+from tool_lab.assembler.grammar.phrases import QUANTITY, days_ahead
 from tool_lab.assembler.intent import questions
 from tool_lab.assembler.joint import worth
 from tool_lab.assembler.types import (
@@ -27,6 +27,7 @@ from tool_lab.assembler.words import is_content
 from tool_lab.core.scripts import share
 
 THRESHOLD = 0.5
+POINTING = lexicon.words("pointing")
 Signs = dict[str, float]
 NARROW, WIDEST = 0.6, 3.0  # points of a lead. Beyond the second, a wider one says no more.
 SHARPNESS = 2.2  # Each point makes a value e to this power times as likely.
@@ -69,27 +70,32 @@ def score_at(argument: Argument, tokens: int) -> float:
 
 
 def subjects(account: Account) -> Iterator[int]:
-    """The first word of what each question or command is about: the mean, in "what is the mean"."""
-    text = account.text
+    """The first word of what each question or command is about: the mean, in "what is the mean".
+    "The two best" does not say."""
+    text, counts = account.text, taken_by(account.context.values)
     for opening in (*questions(text), *account.commands):
-        rest = range(opening + 1, text.sentence_end(opening))
-        yield from islice((n for n in rest if is_content(text.words[n])), 1)
+        rest = (n for n in range(opening + 1, text.sentence_end(opening)) if not counts >> n & 1)
+        telling = (n for n in rest if is_content(text.words[n]) and text.words[n] not in POINTING)
+        yield from islice(telling, 1)
 
 
 def leftovers(account: Account) -> Signs:
     """What the calls leave unexplained."""
     text, left = account.text, account.content_left
-    unused = [value for value in account.unused if not value.partner & account.taken]
+    unused = [
+        v for v in account.unused if not v.partner & account.taken and days_ahead(text, v) != 0
+    ]
     figures = [one for one in unused if one.kind != QUANTITY or text.words[one.first][0].isdigit()]
     names = [n for n in left if text.written(n)[0].isupper() and not text.opens_sentence(n)]
+    quoted = any(account.context.in_quotes >> n & 1 for n in left)
     left_out = sum(value.value is LEFT_OUT for value in account.values)
-    end = account.of_calls.bit_length()
+    end, asked = account.of_calls.bit_length(), [n in left for n in subjects(account)]
     return {
         "share_of_words_left": len(left) / max(1, sum(map(is_content, text.words[: text.asked]))),
-        "subject_left": any(n in left for n in subjects(account)),
+        "share_of_subjects_left": sum(asked) / max(1, len(asked)),
         "words_left_at_the_end": math.log1p(sum(n >= end for n in left)),
         "words_for_arguments_left_out": math.log1p(min(len(left), left_out)),
-        "names_left": math.log1p(len(names)),
+        "names_left": math.log1p(len(names) + quoted),
         "numbers_and_dates_left": math.log1p(len(figures)),
     }
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from cli import brief
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
-from tool_lab.assembler.grammar.phrases import DATE, TIME
+from tool_lab.assembler.grammar.phrases import DATE, TIME, days_ahead
 from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
 from tool_lab.assembler.naming import strangers, words_wanted
 from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, UNDOING
@@ -18,7 +18,6 @@ from tool_lab.assembler.words import (
     DETERMINERS,
     PAST,
     bits,
-    folded,
     is_content,
     places,
 )
@@ -47,8 +46,8 @@ def times_left(account: Account) -> Iterator[str]:
     text, kinds = account.text, {value.kind for value in account.values}
     if kinds & {DATE, TIME}:  # A time of day alone is today's or tomorrow's.
         days = (one for one in account.unused if one.kind == DATE and DATE not in kinds)
-        said = (text.between(day.first, day.last) for day in days)
-        yield from (words for words in said if folded(words) not in lexicon.words("near_day"))
+        far = (day for day in days if days_ahead(text, day) is None)
+        yield from (text.between(day.first, day.last) for day in far)
         return
     yield from (text.between(one.first, one.last) for one in account.unused if one.is_timed)
     for n in places(~account.explained, text):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
-from tool_lab.assembler.grammar.phrases import TIME, Value
+from tool_lab.assembler.grammar.phrases import TIME, Value, days_ahead
 from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
 from tool_lab.assembler.types import FLAG, taken_by
 from tool_lab.assembler.words import bits, governed, is_counted, is_verb, places, stem
@@ -85,7 +85,7 @@ def is_dropped(account: Account, value: Value) -> bool:
     only a time of day also of tomorrow."""
     text, kinds = account.text, {one.kind for one in account.values}
     if value.tokens & account.context.in_dates:
-        day = lexicon.meanings("near_day").get(text.words[value.first])
+        day = days_ahead(text, value)
         return not (day == 0 or (day == 1 and TIME in kinds) or value.kind in kinds)
     is_figure = value.side or any(word.isdigit() for word in text.words[value.first : value.last])
     is_flag = text.word(value.first - 1) == "=" and account.taken >> value.first - 2 & 1

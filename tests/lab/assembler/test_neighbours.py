@@ -219,7 +219,7 @@ class NeighboursTest(unittest.TestCase):
 
     def test_brackets_close_a_list(self):
         plot = tool("plot_spot", "Plot a spot.", "spot", spot=of("array", items=of("integer")))
-        self.gives(plot, "Plot the spot (8, 9) on our chart, which is in 2D", spot=[8, 9])
+        self.gives(plot, "Plot the spot (8, 9), which is in 2D", spot=[8, 9])
 
     def test_a_pronoun_or_a_part_of_a_name_is_no_number(self):
         cap = tool("set_cap", "Set the cap.", "cap", cap=of("integer"))

@@ -219,3 +219,8 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     values = [value for value in values if not is_spelt_out(text, value, values)]
     starts = [start for value in values for start in start_of_stay(text, value, phrases, known)]
     return [*in_context(text, values), *starts], stated
+
+
+def days_ahead(text: Text, value: Value) -> int | None:
+    """0 for "today" and "this evening", and 1 for "tomorrow"."""
+    return lexicon.meanings("near_day").get(" ".join(text.words[value.first : value.last]))

@@ -12,7 +12,7 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context, Nearness
 from tool_lab.assembler.grammar import units
 from tool_lab.assembler.grammar.dates import NO_SUCH_DAY, NO_TODAY, WHOLE_MONTH
-from tool_lab.assembler.grammar.phrases import DATE, TIME, Value
+from tool_lab.assembler.grammar.phrases import DATE, TIME, Value, days_ahead
 from tool_lab.assembler.slots import CLOCK, DAY, Slot, formatted, iso_duration
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.numbers import Reading, value_candidate
@@ -68,8 +68,7 @@ def in_form(context: Context, slot: Slot, moment: Value, form: str) -> tuple[str
 
 def is_default(context: Context, slot: Slot, moment: Value) -> bool:
     """Whether it is "today", which the tool takes by itself and we cannot name."""
-    words = " ".join(context.text.words[moment.first : moment.last])
-    is_today = moment.fault == NO_TODAY and lexicon.meanings("near_day").get(words) == 0
+    is_today = moment.fault == NO_TODAY and days_ahead(context.text, moment) == 0
     return is_today and not slot.is_required and bool(TODAY.search(slot.description))
 
 
