@@ -20,6 +20,7 @@ from tool_lab.assembler.words import (
     singular,
     stem,
     stems_of_class,
+    words_in,
 )
 
 HANDLING = GENERAL | stems_of_class("handling")
@@ -114,8 +115,9 @@ def look_alikes(account: Account, profile: Profile) -> Iterator[int]:
         word = text.words[n]
         is_numbered = account.taken >> n + 1 & 1 and text.word(n + 1)[0].isdigit()
         is_verb = PAST.fullmatch(word) or word in lexicon.words("look_up", "act")
-        is_other = text.stems[n] == stem(word) and singular(word) not in profile.nouns
-        if (profile.destroys or is_numbered) and is_other and not is_verb:
+        is_noun = not is_verb and text.stems[n] == stem(word)  # and no part of a compound
+        is_telling = is_noun and (profile.destroys or is_numbered)
+        if is_telling and singular(word) not in map(singular, words_in(profile.told)):
             yield n
 
 

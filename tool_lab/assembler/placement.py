@@ -88,8 +88,6 @@ class Placement(NamedTuple):
     def is_spare(self, one: Candidate) -> bool:
         """Any word fits an optional text. So a memo would account for a second payee, and an owner
         for the last word of "deals in Germany"."""
-        if self.slot.is_required:
-            return False
         if one.kind not in ("name", "phrase"):  # Nor is "under $20" a limit to the results.
             is_count = self.profile.is_look_up and self.slot.name_stems <= COUNTING
             return is_count and "money_not_asked_for" in one.evidence
@@ -133,7 +131,7 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
-        if fault := self.other_role(one):
+        if (slot.is_identifier or one.kind in (QUANTITY, DATE)) and (fault := self.other_role(one)):
             one = one._replace(fault=fault)
         is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
         if is_verb and (text.stems[start] in profile.name or profile.is_look_up):
@@ -141,7 +139,7 @@ class Placement(NamedTuple):
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
-        if self.is_spare(one):
+        if not slot.is_required and self.is_spare(one):
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)

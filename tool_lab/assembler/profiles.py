@@ -12,7 +12,6 @@ from tool_lab.assembler.words import (
     PLURAL,
     content_stems,
     is_content,
-    singular,
     stem,
     stems_of_class,
     words_in,
@@ -32,6 +31,7 @@ PARTICLES, JOINTS = lexicon.words("verb_particle"), lexicon.words("or")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
 OPPOSITES = [set(pair.split()) for pair in lexicon.words("opposite")]
 ADVERB = re.compile(rf"\w{{4,}}{lexicon.pattern('adverb_ending')}")
+CAMEL = re.compile(r"\b[A-Za-z]*[a-z][A-Z][A-Za-z]*")  # A request has "GitHub" as one word.
 EXAMPLES = re.compile(rf"\b{lexicon.pattern('example')}\W[^.)]*", re.I)
 
 
@@ -121,8 +121,8 @@ class Profile:
         # The words that are no values, as its options and examples may be.
         general = EXAMPLES.sub("", tool.description[:300])
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, general]))}
-        self.vocabulary.update(content_stems(general.lower()))  # "GitHub" as one word too
-        self.nouns = set(map(singular, words_in(f"{tool.name} {opening} {' '.join(schemas)}")))
+        self.vocabulary.update(stem(word.lower()) for word in CAMEL.findall(general))
+        self.told = f"{tool.name} {opening} {' '.join(schemas)}"
         self.arguments = set(content_stems(" ".join(schemas)))
         required = at(tool.parameters, "required")
         required = required if isinstance(required, list) else []

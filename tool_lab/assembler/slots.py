@@ -83,6 +83,7 @@ def formatted(day: date, clock: time, form: str) -> str:
 
 
 MOST_ARGUMENTS = 40
+IN_TURN = [pair.split() for pair in lexicon.meanings("in_turn")]
 DIGIT = re.compile(r"\d")
 EXAMPLES = re.compile(r"""(?<!\w)['"«]([^'"»]{1,60})['"»](?!\w)""")
 LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
@@ -173,7 +174,8 @@ def in_spoken_order(names: list[str]) -> list[str]:
     >>> in_spoken_order(["height", "path", "width"])
     ['width', 'path', 'height']
     """
-    for pair in map(str.split, lexicon.meanings("in_turn")):
+    words = {word for name in names for word in words_in(name)}
+    for pair in filter(words.issuperset, IN_TURN):
         first, second = ([n for n, name in enumerate(names) if w in words_in(name)] for w in pair)
         if len(first) == len(second) == 1 and (a := first[0]) > (b := second[0]):
             names[a], names[b] = names[b], names[a]

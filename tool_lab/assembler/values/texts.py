@@ -153,22 +153,20 @@ def unit_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     )
 
 
-def stray_evidence(text: Text, slot: Slot, span: Span, own: Evidence) -> Evidence:
+def stray_evidence(context: Context, slot: Slot, span: Span, own: Evidence) -> Evidence:
     """Against a plain word that only happens to be there when the request leaves the value out, as
     in "mute the channel so I can finish this report" and "what is the average rating"."""
-    if span.kind != "phrase":
-        return {}
-    named = [n for n in range(text.asked) if text.stems[n] in slot.name_stems]
-    is_far = not any(span.first - NEAR <= n <= span.last + 1 for n in named)
-    is_definite = any(text.word(n - 1) in lexicon.words("definite") for n in named)
-    is_small = span.text.islower() and text.has_capitals
-    is_announced = stem(text.word(span.first - 1)) in slot.cues
-    is_offered = span.text.lower() in slot.description.lower()
-    return points(
-        far_from_unnamed_thing=is_far and is_definite,
-        small_letters_for_proper_name=slot.is_proper and is_small and not is_announced,
-        described_for_another="only_described_words" in own and not is_offered,
-    )
+    text, evidence = context.text, {}
+    named = [n for s in slot.name_stems for n in context.places.get(s, ()) if n < text.asked]
+    if named and not any(span.first - NEAR <= n <= span.last + 1 for n in named):
+        is_definite = any(text.word(n - 1) in lexicon.words("definite") for n in named)
+        evidence |= points(far_from_unnamed_thing=is_definite)
+    if slot.is_proper and span.text.islower() and text.has_capitals:
+        is_announced = stem(text.word(span.first - 1)) in slot.cues
+        evidence |= points(small_letters_for_proper_name=not is_announced)
+    if "only_described_words" in own:
+        evidence |= points(described_for_another=span.text.lower() not in slot.description.lower())
+    return evidence
 
 
 def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
@@ -212,7 +210,7 @@ def text_candidates(
             evidence = unit_evidence(context, slot, span)
         else:
             evidence = own | by_kind[span.kind] | naming_evidence(context.text, slot, span)
-            evidence |= stray_evidence(context.text, slot, span, own)
+            evidence |= stray_evidence(context, slot, span, own) if span.kind == "phrase" else {}
         evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(
