@@ -51,10 +51,12 @@ class RestrictionsTest(Case):
     def test_a_thing_of_an_order_is_not_the_order(self):
         self.leaves_out(ORDER, "Get the {} for the order 5", "invoice")
         self.gives(ORDER, "Get the status of order 5", order_id=5)
+        self.gives(ISSUES, "Get an overview of the issues", "Get a quick look at the issues")
 
     def test_a_name_a_figure_or_a_day_narrows_a_look_up(self):
         self.leaves_out(ORDER, "Get order 5 in the copy from {}", "Acme", "yesterday", "2026-02-03")
-        self.leaves_out(ISSUES, "List the open issues with more than {} votes", "12")
+        self.leaves_out(ISSUES, "List the open issues with more than {} votes", "12", "twelve")
+        self.leaves_out(ISSUES, "List the open issues in the {} sprint", "2025")
         self.leaves_out(ORDER, "Get order 5 in full as {}", "PDF")
         self.gives(ISSUES, "List the open issues today", state="open")
         buses = needing("find_buses", "Find buses.", time=of("string", "As HH:MM."))
@@ -65,7 +67,11 @@ class RestrictionsTest(Case):
         self.leaves_out(ISSUES, "List the open issues {}", "raised by Ann")
         self.leaves_out(ISSUES, "List the open issues by {}", "size")
         art = tool("find_art", "Find art.", "", artist=TEXT)
-        self.gives(art, "Find art drawn by Monet", artist="Monet")
+        self.gives(
+            art, "Find art drawn by Monet", "Find art drawn by the artist Monet", artist="Monet"
+        )
+        builds = tool("list_builds", "List builds.", "", branch=of("string", "The name."))
+        self.leaves_out(builds, "List builds {} by Ann", "triggered")
 
     def test_a_denial_that_no_argument_can_say(self):
         parts = "not assigned to Ann", "that aren't assigned to Ann", "without the label bug"
