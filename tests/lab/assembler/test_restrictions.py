@@ -97,6 +97,17 @@ class RestrictionsTest(Case):
         slots = needing("list_slots", "List free slots.", doctor=of("string", enum=["Patel", "Ng"]))
         self.gives(slots, "List the free slots of Dr. Patel", doctor="Patel")
 
+    def test_the_checks_that_hold_at_any_length_speak_first(self):
+        lights = needing(
+            "switch_lights", "Switch the lights.", state=of("string", enum=["on", "off"])
+        )
+        self.refuses(lights, {"Switch the fan on": "nothing accounts for 'fan'"})
+        lock = needing("lock_door", "Lock a door.", door=of("string", enum=["front", "back"]))
+        self.refuses(lock, {"Lock the front door of my car": "nothing accounts for 'car'"})
+        self.refuses(lock, {"Lock the front door after the party": "takes no 'after the party'"})
+        alarm = needing("set_alarm", "Set an alarm.", time=of("string", "As HH:MM."))
+        self.refuses(alarm, {"Set an alarm for 21:30 on Friday": "takes no 'Friday'"})
+
     def test_only_a_short_sentence_that_asks_is_held_to_this(self):
         thirteen = "Could you please go and get me the Acme order with id 5"
         self.refuses(ORDER, {thirteen: "'Acme'"})
@@ -118,7 +129,7 @@ class StrayValuesTest(Case):
     def test_a_plain_word_does_not_stand_in_for_a_missing_name(self):
         mute = needing("mute_channel", "Mute a channel.", channel=of("string", "The name."))
         self.assertEqual(calls("Mute the channel so I can finish this report", [mute]), [])
-        self.gives(mute, "Mute the random channel", channel="random")
+        self.gives(mute, "Mute the random channel", "Mute the channel random", channel="random")
         rating = needing("get_rating", "Get a chess rating.", player=of("string", "The name."))
         self.assertEqual(calls("What is the average chess rating?", [rating]), [])
         self.gives(rating, "what is the rating of judit polgar", player="judit polgar")
