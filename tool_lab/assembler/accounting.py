@@ -64,8 +64,10 @@ class Account:
         ]
         self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
         self.of_calls = self.taken | self.of_tools
-        self.explained = self.of_calls | polite_tokens(self.text) | mentions(self.text, TITLES)
-        self.explained |= context.stating_today
+        self.explained = self.of_calls | polite_tokens(self.text) | context.stating_today
+        for name in (one for one in self.values if one.tokens and one.kind in ("name", "option")):
+            title = name.start - 1 - (self.text.word(name.start - 1) == ".")  # as in "Dr. Patel"
+            self.explained |= 1 << title if self.text.word(title) in TITLES else 0
         self.commands = list(places(commands(self.text), self.text))
 
     @cached_property

@@ -96,6 +96,9 @@ class RestrictionsTest(Case):
         self.gives(VOLUME, "With Ann asleep, set the volume to 30", level=30)
         slots = needing("list_slots", "List free slots.", doctor=of("string", enum=["Patel", "Ng"]))
         self.gives(slots, "List the free slots of Dr. Patel", doctor="Patel")
+        self.assertEqual(
+            calls("Close MR 5", [needing("close_issue", "Close an issue.", id=WHOLE)]), []
+        )
 
     def test_the_checks_that_hold_at_any_length_speak_first(self):
         lights = needing(
@@ -135,8 +138,11 @@ class StrayValuesTest(Case):
         self.gives(rating, "what is the rating of judit polgar", player="judit polgar")
         self.gives(rating, "Get the rating of player judit", player="judit")
         weather = needing("get_weather", "Get the weather.", city=TEXT)
-        for text in ("Hi, Find the weather", "weather at home"):
+        for text in ("Hi, Find the weather", "weather at home", "GET THE WEATHER IN OSLO"):
             self.assertEqual(calls(text, [weather]), [], text)
+        self.gives(weather, "Get the weather in Oslo ASAP", city="Oslo")
+        self.gives(weather, "What is the weather for paris?", city="paris")
+        self.gives(weather, "What is the weather like outside in Oslo?", city="Oslo")
 
     def test_the_option_of_one_argument_is_no_text_for_another(self):
         screen = of("string", enum=["IMAX", "Standard"])

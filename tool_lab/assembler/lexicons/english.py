@@ -249,7 +249,7 @@ INTENT: dict[str, Any] = {
     "retraction": """never_mind nevermind scratch_that forget_{it,that} just_kidding changed_my_mind
         but_i_{said_no,refused,declined} no_wait i_meant make_that""",
     "exclusion": """not except{,_for} instead_of rather_than other_than excluding apart_from neither
-        {all,any}_but {any,every}{thing,where,one,body}_but besides outside
+        {all,any}_but {any,every}{thing,where,one,body}_but besides
         {that,which,who}_{isn't,aren't,wasn't,weren't,haven't,hasn't,doesn't,didn't}""",
     "lack": "without no",
     "no_denial": """{don't,dont,do_not,never,not_to}_{forget,hesitate} why_{don't,not} or_not if_not
@@ -271,7 +271,7 @@ INTENT: dict[str, Any] = {
     "afresh": "so please",
     "against_option": """can't cannot couldn't didn't haven't hasn't doesn't isn't aren't wasn't
         weren't non {hid,exclud,ignor}{e,ing} skip{,ping} omit{,ting} avoid{,ing} minus than above
-        below""",
+        below outside{,_of}""",
     "adding": "add subtract deduct",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
     "up_or_down": "up down",
@@ -414,7 +414,7 @@ SENTENCES: dict[str, Any] = {
     "pointing": """usual regular normal local new old last latest newest current previous recent
         upcoming earlier favorite favourite particular certain following best nearest closest past
         right correct proper whole entire first second third one ones thing things stuff someone
-        somebody anyone somewhere home nearby""",
+        somebody anyone somewhere home nearby existing quick""",
     "modifier": "the next this last no most all",  # Small words that can open a value.
     "name_part": "of de v del da van von",  # They stand inside a name.
     "name_joiner": "the la v vs",

@@ -162,7 +162,8 @@ def stray_evidence(context: Context, slot: Slot, span: Span, own: Evidence) -> E
         is_definite = any(text.word(n - 1) in lexicon.words("definite") for n in named)
         evidence |= points(far_from_unnamed_thing=is_definite)
     if slot.is_proper and span.text.islower() and text.has_capitals:
-        is_announced = stem(text.word(span.first - 1)) in slot.cues
+        before = text.word(span.first - 1)
+        is_announced = stem(before) in slot.cues or before in lexicon.words("preposition")
         evidence |= points(small_letters_for_proper_name=not is_announced)
     if "only_described_words" in own:
         evidence |= points(described_for_another=span.text.lower() not in slot.description.lower())
