@@ -39,6 +39,7 @@ class Text:
         self.stems = list(map(stem, self.words))
         self.asked = bisect_left(self.starts, len(request))  # how many tokens are the request's
         self.has_capitals = not request.islower()
+        self.is_in_capitals = not any(word[0].islower() for word in request.split())
         self.verbs: set[str] = set()  # those of the catalog, which no list may have
         ends = map(self.ends_sentence, range(len(matches) - 1))
         self.sentences = list(accumulate(ends, initial=0))  # the number of each token's sentence

@@ -191,6 +191,11 @@ class StrayValuesTest(Case):
         self.gives(play, 'Play "Hurt" by Johnny Cash', title="Hurt", artist="Johnny Cash")
         self.assertEqual(calls("Play something by Adele", [play]), [])
 
+    def test_a_title_may_have_the_tools_word_or_a_polite_one(self):
+        game = needing("find_game", "Find a game.", title=TEXT)
+        for title in ("Game Of Kings", "Say Hello"):
+            self.gives(game, f"Find the game called {title}", title=title)
+
     def test_a_place_may_end_as_an_owner_does(self):
         weather = needing("get_weather", "Get the weather.", city=TEXT)
         self.gives(weather, "Get the weather in St. John's", city="St. John's")

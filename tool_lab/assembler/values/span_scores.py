@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from math import fsum
 from typing import NamedTuple
 
@@ -14,9 +13,6 @@ from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
 from tool_lab.assembler.words import Text, is_content
-
-# Only a request that is all in capitals has such a word inside a name: "Weather In Oslo".
-CAPITAL_JOINT = re.compile(rf" (?=[A-Z])(?i:{lexicon.pattern('preposition')}) ")
 
 
 class ScoredSpan(NamedTuple):
@@ -75,12 +71,13 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, is_objec
     )
     if span.kind == "name":
         is_numbered = text.word(span.last).isdigit() and len(text.word(span.last)) < 3  # "Apollo 9"
-        is_polite = bool(polite_tokens(text) >> span.last - 1 & 1)  # as in "Oslo ASAP"
+        last = text.written(span.last - 1)
+        is_polite = last.isupper() and polite_tokens(text) >> span.last - 1 & 1  # "Oslo ASAP"
         return evidence | points(
             word_left_after_name=span.last in beside or is_numbered,
             loosely_joined=span.joints + ("'s " in span.text),
-            tools_words=known_words * bool(CAPITAL_JOINT.search(span.text)),
-            ends_as_another_value=is_polite and len(inner) > 1 and len(inner[-1]) > 2,
+            tools_words=known_words * text.is_in_capitals,  # Then every word looks like a name.
+            ends_as_another_value=is_polite and len(inner) > 1 and len(last) > 2,
         )
     if not is_phrase:
         return evidence

@@ -156,7 +156,7 @@ def unit_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
 def stray_evidence(context: Context, slot: Slot, span: Span, own: Evidence) -> Evidence:
     """Against a plain word that only happens to be there when the request leaves the value out, as
     in "mute the channel so I can finish this report" and "what is the average rating"."""
-    text, evidence = context.text, {}
+    text, evidence = context.text, points()
     named = [n for s in slot.name_stems for n in context.places.get(s, ()) if n < text.asked]
     if named and not any(span.first - NEAR <= n <= span.last + 1 for n in named):
         is_definite = any(text.word(n - 1) in lexicon.words("definite") for n in named)
