@@ -34,6 +34,7 @@ def in_letters(words: re.Match[str]) -> str:
     return re.sub(FIELD, lambda field: lexicon.meanings("form_letters")[field[0]], words[0].lower())
 
 
+@lru_cache(maxsize=2**10)
 def form_in(schema_format: str, description: str) -> str:
     """A pattern such as YYYY-MM-DD, from the schema's `format` or from its words or examples.
 
@@ -209,6 +210,7 @@ def cues_of(name: str, told: str, shared: Mapping[str, int]) -> dict[str, float]
     return cues
 
 
+@lru_cache(maxsize=2**10)
 def sort_of(name: str, told: str, schema_format: str) -> str:
     """By the format, or else the name's last word, its others, or the description's first few."""
     words, sorts = words_in(name), lexicon.meanings("sort")
@@ -230,6 +232,7 @@ def calendar_part(name: str) -> str:
     return "" if is_rate else str(lexicon.meanings("calendar_part").get(words[-1], ""))
 
 
+@lru_cache(maxsize=2**10)
 def sides_of(name: str, told: str, is_timed: bool) -> frozenset[int]:
     sides = lexicon.meanings("bound")
     named = frozenset(sides[word] for word in words_in(name) if word in sides)

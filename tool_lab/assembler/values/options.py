@@ -122,8 +122,10 @@ def synonym_places(context: Context, stems: Sequence[str]) -> Iterator[Place]:
 
 def option_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     options, is_closed = options_of(slot)
+    if not options:
+        return
     uses = Counter(stem(w) for one in options if isinstance(one, str) for w in set(words_in(one)))
-    words = dict.fromkeys(words_in(slot.description) if options else ())
+    words = dict.fromkeys(words_in(slot.description))
     described = [word for word in words if stem(word) in context.places]  # in the request too
     for option in options:
         yield unnamed(option, is_closed=is_closed)

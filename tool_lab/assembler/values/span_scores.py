@@ -45,8 +45,9 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, is_objec
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
-    evidence |= points(inside_quotation=not span.is_whole and bool(span.tokens & context.in_quotes))
-    share = bin(span.tokens & new).count("1") / max(1, bin(new).count("1"))
+    if not span.is_whole and span.tokens & context.in_quotes:
+        evidence |= points(inside_quotation=True)
+    share = span.tokens & new and bin(span.tokens & new).count("1") / bin(new).count("1")
     if span.kind in ("tail", "whole", "dictated"):
         return evidence | points(
             share_of_new_words=share * (span.kind == "dictated"),

@@ -174,8 +174,8 @@ def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
     following = stem(text.word(span.last + (span.kind == "quoted")))
-    preceding = stem(text.word(span.first - 1))
-    is_named = text.word(span.first - 1) in lexicon.words("naming")
+    preceding = stem(before := text.word(span.first - 1))
+    is_named = before in lexicon.words("naming")
     is_labelled = slot.sort == "place" or (slot.is_identifier and not span.text.isupper())
     return points(
         after_in_for_no_place=span.kind == "name"
@@ -199,15 +199,16 @@ def text_candidates(
     if slot.form:  # Dates and times come from their grammar alone.
         return
     by_kind = {kind: kind_evidence(slot, kind) for kind in {span.span.kind for span in spans}}
+    wants_unit, announced = slot.sort == "unit", WEIGHTS["announced_text"]
     sums = {kind: fsum(evidence.values()) for kind, evidence in by_kind.items()}
 
     def roughly(scored: ScoredSpan) -> float:
-        is_wanted = slot.sort == "unit" and is_unit(scored.span.text)
+        is_wanted = wants_unit and is_unit(scored.span.text)
         base = WEIGHTS["unit_for_unit"] if is_wanted else scored.score + sums[scored.span.kind]
-        return base + WEIGHTS["announced_text"] * near(scored.span)
+        return base + announced * near(scored.span)
 
     for span, _, own in heapq.nlargest(MOST_TEXTS, spans, key=roughly):
-        if slot.sort == "unit" and is_unit(span.text):
+        if wants_unit and is_unit(span.text):
             evidence = unit_evidence(context, slot, span)
         else:
             evidence = own | by_kind[span.kind] | naming_evidence(context.text, slot, span)
@@ -216,7 +217,7 @@ def text_candidates(
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(
             kind="name" if span.kind == "place" else span.kind,
-            is_unit=slot.sort == "unit" and context.is_amounts_unit(span),
+            is_unit=wants_unit and context.is_amounts_unit(span),
             series=context.series.get(span.first, -1),
             fault=INFLECTED if may_be_inflected(context, slot, span) else "",
         )
