@@ -43,16 +43,7 @@ class Account:
         self.taken = reduce(or_, (value.tokens | value.leans_on for value in self.values), 0)
         self.profiles = {tool.name: context.profiles[tool.name] for tool, _ in choices}
         self.things = {s for one in self.profiles.values() for s in one.things}
-        stems = {
-            s for one in self.profiles.values() for s in (*one.weights, *one.verbs, *one.vocabulary)
-        }
-        for tool, values in choices:
-            if any(value.kind in ("list", "object") for value in values.values()):
-                stems.update(inner_stems(tool.parameters))
-        small = {w for one in self.profiles.values() for w in (*one.words, *one.particles)}  # "all"
-        given = (n for _, values in choices for n, one in values.items() if one.tokens)
-        small |= PARTICLES & {word for name in given for word in words_in(name)}  # `check_out`
-        stems |= small - lexicon.words("or", "proviso", "exclusion", "lack", "turn")
+        self.changes = any(one.changes for one in self.profiles.values())
         named = {stem for _, values in choices for name in values for stem in content_stems(name)}
         self.written = {value.words for value in self.values}
         self.unused = [
@@ -62,13 +53,30 @@ class Account:
             if is_stated(context, value) and self.text.stems[value.first] not in named
             if self.text.between(value.first, value.last) not in self.written
         ]
-        self.of_tools = mentions(self.text, stems) & ~taken_by(self.unused)
+        self.of_tools = mentions(self.text, self.tools_words()) & ~taken_by(self.unused)
         self.of_calls = self.taken | self.of_tools
-        self.explained = self.of_calls | polite_tokens(self.text) | context.stating_today
-        for name in (one for one in self.values if one.tokens and one.kind in ("name", "option")):
-            title = name.start - 1 - (self.text.word(name.start - 1) == ".")  # as in "Dr. Patel"
-            self.explained |= 1 << title if self.text.word(title) in TITLES else 0
+        harmless = polite_tokens(self.text) | self.titles() | context.stating_today
+        self.explained = self.of_calls | harmless
         self.commands = list(places(commands(self.text), self.text))
+
+    def tools_words(self) -> set[str]:
+        """The stems that the called tools account for, and small words such as "all" and "down"."""
+        stems: set[str] = set()
+        small: set[str] = set()
+        for tool, values in self.choices:
+            profile = self.profiles[tool.name]
+            stems.update(profile.weights, profile.verbs, profile.vocabulary)
+            if any(value.kind in ("list", "object") for value in values.values()):
+                stems.update(inner_stems(tool.parameters))
+            given = (word for name, one in values.items() if one.tokens for word in words_in(name))
+            small.update(profile.words, profile.particles, PARTICLES.intersection(given))
+        return stems | (small - lexicon.words("or", "proviso", "exclusion", "lack", "turn"))
+
+    def titles(self) -> int:
+        """Those before a name that a call takes, as in "Dr. Patel"."""
+        starts = (one.start for one in self.values if one.tokens and one.kind in ("name", "option"))
+        before = {n - 1 - (self.text.word(n - 1) == ".") for n in starts}
+        return sum(1 << n for n in before if self.text.word(n) in TITLES)
 
     @cached_property
     def content_left(self) -> list[int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence, Set
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from math import fsum
 from typing import Any, Union
@@ -81,6 +81,12 @@ class Context:
         }
         told = str([tool.parameters for tool in tools[:50]])
         self.known_places = list(dict.fromkeys(PLACE.findall(told)))  # such as "Boston, MA"
+
+    @cached_property
+    def in_given_names(self) -> int:
+        """The single words that follow "called" or "named"."""
+        naming, single = lexicon.words("naming"), (s for s in self.spans if " " not in s.text)
+        return taken_by(span for span in single if self.text.word(span.first - 1) in naming)
 
     def is_amounts_unit(self, span: Span) -> bool:
         amounts = (q.tokens for q in self.quantities if q.unit and q.tokens != span.tokens)

@@ -121,7 +121,7 @@ def further_commands(account: Account) -> list[int]:
 def misread_lists(account: Account) -> Iterator[str]:
     """Names that stand together and go to two arguments, as in "to Rome and Oslo", and those of
     which only one is meant, as in "add Bob or Ann"."""
-    text, changes = account.text, any(one.changes for one in account.profiles.values())
+    text, changes = account.text, account.changes
     given = (pair for choice in account.choices for pair in choice.values.items())
     listed = {one.start: (TWIN_MARKS.sub("", name), one) for name, one in given if one.series >= 0}
     ordered = [listed[start] for start in sorted(listed)]

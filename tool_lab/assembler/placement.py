@@ -88,19 +88,25 @@ class Placement(NamedTuple):
     def is_spare(self, one: Candidate) -> bool:
         """Any word fits an optional text. So a memo would account for a second payee, and an owner
         for the last word of "deals in Germany"."""
-        if one.kind not in ("name", "phrase"):  # Nor is "under $20" a limit to the results.
-            is_count = self.profile.is_look_up and self.slot.name_stems <= COUNTING
-            return is_count and "money_not_asked_for" in one.evidence
+        if one.kind not in ("name", "phrase"):
+            return False
         is_place = "after_in_for_no_place" in one.evidence and self.slot.sort == "name"
         is_unlikely = self.profile.is_guarded or bool(PAST.fullmatch(one.words))
         return is_place or (one.is_unannounced and is_unlikely)
+
+    def is_sum_for_count(self, one: Candidate) -> bool:
+        """As "under $20" would be for the limit to a look-up's results."""
+        is_sum = "money_not_asked_for" in one.evidence
+        return is_sum and self.profile.is_look_up and self.slot.name_stems <= COUNTING
 
     def other_role(self, one: Candidate) -> str:
         """Why a value that fits its argument says something else, as in "start the server in eu-2",
         "set the volume for 2 hours" and "list yesterday's sales"."""
         text, slot, profile = self.context.text, self.slot, self.profile
+        if one.fault or not (slot.is_identifier or one.kind in (QUANTITY, DATE)):
+            return ""
         before = text.word(self.word_before(one))
-        if before in slot.cues or one.fault:
+        if before in slot.cues:
             return ""
         is_own_id = slot.is_identifier and not profile.things.isdisjoint(slot.name_stems)
         if profile.changes and is_own_id and before in lexicon.words("in"):
@@ -131,7 +137,7 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
-        if (slot.is_identifier or one.kind in (QUANTITY, DATE)) and (fault := self.other_role(one)):
+        if fault := self.other_role(one):
             one = one._replace(fault=fault)
         is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
         if is_verb and (text.stems[start] in profile.name or profile.is_look_up):
@@ -139,7 +145,7 @@ class Placement(NamedTuple):
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
-        if not slot.is_required and self.is_spare(one):
+        if not slot.is_required and (self.is_spare(one) or self.is_sum_for_count(one)):
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)

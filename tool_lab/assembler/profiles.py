@@ -143,9 +143,10 @@ class Profile:
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
         self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
+        stated = {*known, *map(stem, told_verbs)}
         if lexicon.words("cash").isdisjoint(name) and name[1:]:  # To pay a bill is not to send one.
-            self.verbs -= stems_of_class("sending") - {*known, *map(stem, told_verbs)}
-        self.verbs -= stems_of_class("emptying") - {*known, *map(stem, told_verbs)}
+            self.verbs -= stems_of_class("sending") - stated
+        self.verbs -= stems_of_class("emptying") - stated
         self.things = {*self.name, *self.title} - self.verbs  # as "timer" is for `start_timer`
         self.particles = PARTICLES.intersection(said[: len(said) - len(rest)])
         self.words, self.own = own, self.verbs | self.things

@@ -12,7 +12,7 @@ from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.grammar.phrases import TIME, Value, days_ahead
 from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
 from tool_lab.assembler.types import FLAG, taken_by
-from tool_lab.assembler.words import bits, governed, is_counted, is_verb, places, stem
+from tool_lab.assembler.words import bits, governed, is_counted, places, stem
 
 LONGEST_SHORT = 13  # words
 NEAR = 4  # tokens
@@ -38,9 +38,9 @@ def short_request(account: Account) -> range:
     return range(first, min((n for n in pauses if n > anchors[-1]), default=sentence.stop))
 
 
-def leads_to_value(account: Account, token: int) -> bool:
-    """As "filed" does in "suits filed against Acme"."""
-    return bool(account.taken & bits(token, token + NEAR + 1))
+def is_soon(values: int, token: int) -> bool:
+    """Whether one of these follows the word, as "Acme" does "filed" in "filed against Acme"."""
+    return bool(values & bits(token, token + NEAR + 1))
 
 
 def is_before_thing(account: Account, token: int) -> bool:
@@ -58,7 +58,7 @@ def narrows_look_up(account: Account, token: int) -> bool:
         if token < listed and not bits(token + 1, listed) & ~account.taken:
             return True
         if token == listed + 1 or token in governed(text, range(listed, text.asked), "having"):
-            return not leads_to_value(account, token)
+            return not is_soon(account.taken, token)
     return False
 
 
@@ -72,10 +72,10 @@ def narrows(account: Account, token: int) -> bool:
         return True
     if text.word(token + 1) in BY:  # Any name would have done for the "Ann" of "made by Ann".
         announced = taken_by(value for value in account.values if not value.is_unannounced)
-        return not announced & bits(token, token + NEAR + 1)
-    if not any(profile.changes for profile in account.profiles.values()):
+        return not is_soon(announced, token)
+    if not account.changes:
         return narrows_look_up(account, token)
-    is_link = is_verb(text, token) and leads_to_value(account, token)
+    is_link = account.context.in_verbs >> token & 1 and is_soon(account.taken, token)
     has_begun = bool(account.of_calls & bits(0, token))
     return is_before_thing(account, token) or (has_begun and not is_link)
 
@@ -94,6 +94,8 @@ def is_dropped(account: Account, value: Value) -> bool:
 
 def restrictions(account: Account) -> Iterator[int]:
     text, short = account.text, short_request(account)
+    if not short:
+        return
     denials = [one for one in account.context.denials if one.meaning == EXCLUDES]
     aside = taken_by(scope for scope in denials if account.sets_aside(scope))
     # The words that touch a number or a date are judged as its neighbours.

@@ -103,6 +103,14 @@ def folded(word: str) -> str:
     return word.lower().replace("’", "'").replace("ё", "е")
 
 
+def regular(word: str, *kinds: str) -> str:
+    """Without its "'s", and in the form that these classes give: "repository" for "repo's"."""
+    word = word.removesuffix("'s")
+    for kind in kinds:
+        word = lexicon.meanings(kind).get(word, word)
+    return word
+
+
 @lru_cache(maxsize=2**15)
 def stem(word: str) -> str:
     """A rough stem, which is the same for a word's usual forms.
@@ -114,10 +122,7 @@ def stem(word: str) -> str:
     >>> stem("rentals") == stem("rental"), stem("monitoring") == stem("monitor")
     (True, True)
     """
-    word = word.removesuffix("'s")
-    for kind in ("clipped", "past", "plural"):
-        word = lexicon.meanings(kind).get(word, word)
-    word = FLEETING.sub("", ENDINGS.sub("", word))
+    word = FLEETING.sub("", ENDINGS.sub("", regular(word, "clipped", "past", "plural")))
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:STEM_LETTERS]
 
 
@@ -128,9 +133,7 @@ def singular(word: str) -> str:
     >>> singular("policies") == singular("policy"), singular("product") == singular("production")
     (True, False)
     """
-    word = word.removesuffix("'s")
-    for kind in ("clipped", "plural"):
-        word = lexicon.meanings(kind).get(word, word)
+    word = regular(word, "clipped", "plural")
     return re.sub("(?:ies|y|e?s+e?s?|e)$", "", word) if word.isascii() else stem(word)
 
 

@@ -77,9 +77,7 @@ def truth_of(context: Context, slot: Slot, tool: Profile) -> Iterator[Candidate]
         cues = {s: w for s, w in cues.items() if s not in tool.name}
     named = [s for s in slot.name_stems if s not in STOP and s in cues]
     others = 0 if context.places.keys() >= {*named} else commands(text)  # "Run it" is no dry run.
-    naming = lexicon.words("naming")  # Nor is a repository "called private-notes" private.
-    single = (span for span in context.spans if " " not in span.text)
-    others |= taken_by(span for span in single if text.word(span.first - 1) in naming)
+    others |= context.in_given_names  # Nor is a repository "called private-notes" private.
     hits = {
         n: w
         for s, w in cues.items()
