@@ -13,8 +13,8 @@ from operator import or_
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
-from tool_lab.assembler.intent import EXCLUDES, Scope, commands, mentions, polite_tokens
-from tool_lab.assembler.profiles import PARTICLES
+from tool_lab.assembler.intent import EXCLUDES, Scope, commands, heads, mentions, polite_tokens
+from tool_lab.assembler.profiles import LOOK_UPS, PARTICLES
 from tool_lab.assembler.types import FLAG, LEFT_OUT, Candidate, Choice, taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.words import (
@@ -56,6 +56,7 @@ class Account:
         self.of_tools = mentions(self.text, self.tools_words()) & ~taken_by(self.unused)
         self.of_calls = self.taken | self.of_tools
         harmless = polite_tokens(self.text) | self.titles() | context.stating_today
+        harmless |= self.verbs_of_look_ups() if self.changes else 0
         self.explained = self.of_calls | harmless
         self.commands = list(places(commands(self.text), self.text))
 
@@ -77,6 +78,16 @@ class Account:
         starts = (one.start for one in self.values if one.tokens and one.kind in ("name", "option"))
         before = {n - 1 - (self.text.word(n - 1) == ".") for n in starts}
         return sum(1 << n for n in before if self.text.word(n) in TITLES)
+
+    def verbs_of_look_ups(self) -> int:
+        """As "show" is in "cancel it and show my orders", whichever verb that tool has."""
+        things = {s for one in self.profiles.values() if one.is_look_up for s in one.things}
+        asked = (
+            n
+            for s, n in heads(self.text).items()
+            if n is not None and things.intersection(self.text.stems[n : s.stop])
+        )
+        return sum(1 << n for n in asked if self.text.stems[n] in LOOK_UPS)
 
     @cached_property
     def content_left(self) -> list[int]:

@@ -11,11 +11,12 @@ from math import fsum
 from typing import Any, Union
 
 from tool_lab.assembler import lexicon
+from tool_lab.assembler.grammar.dates import NOT_A_DAY
 from tool_lab.assembler.grammar.endings import with_shared_endings
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
 from tool_lab.assembler.intent import barring, commands, denials, further_requests
 from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
-from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.slots import PREFIX, Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
 from tool_lab.assembler.values.spans import Span, dictated, spans_in
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
@@ -61,6 +62,7 @@ class Context:
         # Each of these has a bit for each such token.
         self.stating_today = stating_today
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
+        self.in_periods = taken_by(m for m in self.moments if m.fault == NOT_A_DAY)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
         self.in_verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
         self.in_verbs |= commands(text) & ~1  # The first word may as well be a name.
@@ -87,6 +89,15 @@ class Context:
         """The single words that follow "called" or "named"."""
         naming, single = lexicon.words("naming"), (s for s in self.spans if " " not in s.text)
         return taken_by(span for span in single if self.text.word(span.first - 1) in naming)
+
+    @cached_property
+    def prefixes(self) -> dict[str, set[str]]:
+        """For each name of an argument, those that its ids have in any tool's examples."""
+        found: dict[str, set[str]] = {}
+        for profile in self.profiles.values():
+            for name, schema in profile.schemas.items():
+                found.setdefault(name, set()).update(PREFIX.findall(str(schema)[:400]))
+        return found
 
     def is_amounts_unit(self, span: Span) -> bool:
         amounts = (q.tokens for q in self.quantities if q.unit and q.tokens != span.tokens)

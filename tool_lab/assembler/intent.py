@@ -42,6 +42,7 @@ def clause_spans(text: Text, shortest: int) -> tuple[range, ...]:
         has_object = is_content(following) and text.word(n + 2) in lexicon.words("article", "the")
         is_new_ask |= is_and and has_object  # as in "and export the model"
         is_joint = word in lexicon.words("and", "comma", "but") and is_new_ask
+        is_joint |= word in lexicon.words("afresh") and text.words[n - 1] == ","  # ", so please"
         is_joint |= is_and and following in lexicon.words("the") and shortest > 1
         if text.opens_sentence(n) or (is_joint and n - starts[-1] >= shortest):
             starts.append(n)
@@ -218,7 +219,11 @@ def is_noun(text: Text, token: int, profile: Profile) -> bool:
     is_numbered = text.word(token - 1) in BEFORE_NOUN and text.word(token + 1).isdigit()
     is_after_own &= not PAST.fullmatch(text.words[token])
     is_numbered &= not PARTICIPLE.fullmatch(text.words[token])
-    return is_after_own or is_numbered or text.word(token - 1) in DETERMINERS
+    is_described = is_content(text.word(token - 1)) and text.word(token - 2) in lexicon.words(
+        "article"
+    )
+    is_described &= text.word(token + 1) in lexicon.words("belonging")  # "a full backup of it"
+    return is_after_own or is_numbered or is_described or text.word(token - 1) in DETERMINERS
 
 
 def unasked(text: Text, verbatim: int, profile: Profile) -> Iterator[Scope]:

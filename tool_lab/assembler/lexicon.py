@@ -97,6 +97,8 @@ def lengths(*kinds: str) -> list[int]:
 
 def starting(tokens: Sequence[str], first: int, *kinds: str) -> int:
     """How many tokens from this one make the longest phrase of these classes, or 0."""
+    if first >= len(tokens) or tokens[first] not in openers(*kinds):
+        return 0
     known, room = words(*kinds), len(tokens) - first
     sizes = (n for n in lengths(*kinds) if n <= room)
     return next((n for n in sizes if " ".join(tokens[first : first + n]) in known), 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
-from tool_lab.assembler.intent import commands, heads, is_noun, mentions, questions
+from tool_lab.assembler.intent import PARTICIPLE, commands, heads, is_noun, mentions, questions
 from tool_lab.assembler.profiles import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING, Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import (
@@ -77,7 +77,8 @@ def other_objects(account: Account, profile: Profile) -> Iterator[int]:
         rest = range(verb + 1, text.sentence_end(verb))
         head = next((n for n in rest if is_content(text.words[n])), verb)
         if not account.taken >> head & 1:
-            if not is_named and text.stems[head] not in ACTS:
+            is_label = profile.required == 1 and text.stems[head] in profile.arguments  # "pid 7"
+            if not (is_named or is_label) and text.stems[head] not in ACTS:
                 yield head
         elif not profile.source:
             sources = governed(text, rest, "former")
@@ -114,7 +115,8 @@ def look_alikes(account: Account, profile: Profile) -> Iterator[int]:
     for n in places(mentions(text, profile.things) & ~account.taken, text):
         word = text.words[n]
         is_numbered = account.taken >> n + 1 & 1 and text.word(n + 1)[0].isdigit()
-        is_verb = PAST.fullmatch(word) or word in lexicon.words("look_up", "act")
+        is_inflected = PAST.fullmatch(word) or (PARTICIPLE.fullmatch(word) and not profile.destroys)
+        is_verb = is_inflected or word in lexicon.words("look_up", "act")
         is_noun = not is_verb and text.stems[n] == stem(word)  # and no part of a compound
         is_telling = is_noun and (profile.destroys or is_numbered)
         if is_telling and singular(word) not in map(singular, words_in(profile.told)):
@@ -152,9 +154,17 @@ def other_verbs(account: Account, profile: Profile) -> list[int]:
 
 
 def unnamed_subjects(account: Account, profile: Profile) -> list[int]:
-    """A call with no value rests on its name alone: "list the volumes" lists no images."""
-    last = (profile.title or [stem(word) for word in profile.words])[-1:]
-    return [] if account.taken or {*last} <= {*account.text.stems} else account.content_left
+    """A call with no value rests on its name alone: "list the volumes" lists no images. One with no
+    word of its tool rests on its values, so the request must ask for a look-up and place them."""
+    text, last = account.text, (profile.title or [stem(word) for word in profile.words])[-1:]
+    if not account.taken:
+        return [] if {*last} <= {*text.stems} else account.content_left
+    if account.of_tools & ~account.taken or profile.required:
+        return []
+    is_guess = all(
+        one.is_unannounced and one.kind == "name" for one in account.values if one.tokens
+    )
+    return list(places(account.taken, text)) if is_guess else []
 
 
 def undoing(account: Account, profile: Profile) -> Iterator[int]:

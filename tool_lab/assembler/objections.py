@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from cli import brief
 from tool_lab.assembler import lexicon
@@ -10,9 +11,10 @@ from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, TIME, days_ahead
 from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
 from tool_lab.assembler.naming import strangers, words_wanted
-from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, UNDOING
+from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, LOOK_UPS, UNDOING
 from tool_lab.assembler.restrictions import restrictions
-from tool_lab.assembler.types import TWIN_MARKS, Plan
+from tool_lab.assembler.slots import is_code
+from tool_lab.assembler.types import LEFT_OUT, Plan, twins_key
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
@@ -27,17 +29,21 @@ PARTICULAR = {v for v in CHANGING - GENERAL if ACTS.get(v) in (None, "send", *UN
 SUBJECTS = lexicon.words("definite", "subject")
 ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
 REASONS, OR = lexicon.words("reason", "asking_word"), lexicon.words("or")
+SPEAKING, NAMING = lexicon.words("subject"), lexicon.words("naming")
 LONGEST_REMARK = 4  # words
 
 
-def conditions(account: Account) -> Iterator[str]:
+def conditions(account: Account, kind: str) -> Iterator[str]:
     """Those that no value stands for, as in "unless it rains". "Check if" opens none."""
     text = account.text
     for n in places(~account.explained, text):
-        if lexicon.starting(text.words, n, "proviso") and text.word(n - 1) not in ASKING:
+        if lexicon.starting(text.words, n, kind) and text.word(n - 1) not in ASKING:
             rest = range(n, text.sentence_end(n))
             end = next((k for k in rest if text.words[k] in ",.?!"), rest.stop)
-            if not bits(n, end) & account.taken and any(n < k < end for k in account.content_left):
+            is_left = not bits(n, end) & account.taken and any(
+                n < k < end for k in account.content_left
+            )
+            if is_left or lexicon.starting(text.words, n, "standing"):
                 yield text.between(n, end)
 
 
@@ -105,6 +111,24 @@ def cut_texts(account: Account) -> Iterator[str]:
                 yield span.text
 
 
+def run_on_texts(account: Account) -> Iterator[str]:
+    """The rest of a sentence, if it turns to something else: "physio but only last week's"."""
+    text = account.text
+    for value in (one for one in account.values if one.kind == "tail"):
+        for n in range(value.start + 1, value.end):
+            is_new_clause = text.words[n] == "," and text.word(n + 1) in SPEAKING
+            if is_new_clause or text.words[n] in lexicon.words("but"):
+                yield text.between(value.start, n)
+
+
+def cut_names(account: Account) -> Iterator[str]:
+    """As "Paint" is in "a note titled Paint colours"."""
+    text, left = account.text, account.content_left
+    for value in (one for one in account.values if one.kind in ("name", "phrase")):
+        if text.word(value.start - 1) in NAMING and value.end in left and account.changes:
+            yield value.words
+
+
 def for_other_tools(account: Account) -> list[int]:
     """The words left over that are in the name of a tool which is not called."""
     others = {s for one in account.context.profiles.values() for s in one.things} - account.things
@@ -118,12 +142,21 @@ def further_commands(account: Account) -> list[int]:
     return [n for n in unanswered if n in left and text.stems[n] in PARTICULAR]
 
 
+def further_look_ups(account: Account) -> Iterator[int]:
+    """As in "add it and show the cart", where only the first tool is called."""
+    text, profiles = account.text, account.context.profiles.values()
+    for span, n in heads(text).items() if all(p.changes for p in account.profiles.values()) else ():
+        if n is not None and text.stems[n] in LOOK_UPS and not bits(n, span.stop) & account.taken:
+            said = {*text.stems[n : span.stop]}
+            yield from (n for p in profiles if p.is_look_up and p.things and p.things <= said)
+
+
 def misread_lists(account: Account) -> Iterator[str]:
     """Names that stand together and go to two arguments, as in "to Rome and Oslo", and those of
     which only one is meant, as in "add Bob or Ann"."""
     text, changes = account.text, account.changes
     given = (pair for choice in account.choices for pair in choice.values.items())
-    listed = {one.start: (TWIN_MARKS.sub("", name), one) for name, one in given if one.series >= 0}
+    listed = {one.start: (twins_key(name), one) for name, one in given if one.series >= 0}
     ordered = [listed[start] for start in sorted(listed)]
     for (name, one), (other_name, other) in zip(ordered, ordered[1:]):
         is_directed = text.word(one.start - 1) in lexicon.words("to", "former")
@@ -133,6 +166,16 @@ def misread_lists(account: Account) -> Iterator[str]:
             yield text.between(one.start, other.end)
 
 
+def empty_updates(account: Account) -> Iterator[str]:
+    """Those that say only which thing to change, as "update user 7" does."""
+    for tool, values in account.choices:
+        given = [(name, one) for name, one in values.items() if one.value is not LEFT_OUT]
+        ids = [name for name, one in given if one.kind in ("figure", "code") or is_code(name)]
+        is_update = account.profiles[tool.name].acts == {"update"}
+        if is_update and len(ids) == len(given) == 1 < len(values):
+            yield tool.name
+
+
 def named(account: Account, tokens: Iterable[int]) -> str:
     return listing(dict.fromkeys(map(account.text.written, tokens)))
 
@@ -140,14 +183,19 @@ def named(account: Account, tokens: Iterable[int]) -> str:
 def objection(account: Account) -> Plan | None:
     if only_tells(account):
         return Plan([], "the request only tells of something, and asks for nothing")
-    if words := next(cut_texts(account), ""):
+    if words := next(chain(cut_texts(account), cut_names(account)), ""):
         return Plan([], f"the text may go on after {brief(words)}, so quote it")
+    if words := next(run_on_texts(account), ""):
+        return Plan([], f"the text may end after {brief(words)}, so quote it")
     if words := next(misread_lists(account), ""):
         return Plan([], f"it is not clear what to do with each of {brief(words)}")
+    if name := next(empty_updates(account), ""):
+        return Plan([], f"the request does not say what {name} should change")
     for name, profile in account.profiles.items():
         if profile.is_guarded and (left := account.unexplained()):
             return Plan([], f"{name} may do harm, and nothing accounts for {named(account, left)}")
-        if not profile.is_look_up and (words := next(conditions(account), "")):
+        kind = "standing" if profile.is_look_up else "proviso"
+        if words := next(conditions(account, kind), ""):
             return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
         if profile.changes and (words := next(times_left(account), "")):
             return Plan([], f"{name} would act at once, and takes no {brief(words)}")
@@ -156,7 +204,7 @@ def objection(account: Account) -> Plan | None:
             return Plan([], f"{name} may not be meant: nothing accounts for {named(account, left)}")
         if unsaid := words_wanted(account, profile):
             return Plan([], f"{name} may not be meant: the request does not say {listing(unsaid)}")
-    if left := for_other_tools(account) + further_commands(account):
+    if left := [*for_other_tools(account), *further_commands(account), *further_look_ups(account)]:
         return Plan([], f"it may also need another tool, for {named(account, left)}")
     if left := sorted(restrictions(account)):
         words = account.text.between(left[0], left[-1] + 1)

@@ -19,6 +19,7 @@ from tool_lab.assembler.words import (
 BEFORE_NO_COMMAND = DETERMINERS | lexicon.words("question")  # "the sets", "who set"
 ENDS = {"", *".!?;\n", *lexicon.words("and", "courtesy")}
 OFF = lexicon.words("off")
+PERCENT = {word for word, unit in lexicon.entries("unit") if unit == "%"}
 
 
 @lru_cache(maxsize=2**12)
@@ -66,6 +67,7 @@ def switches_off(text: Text, clause: range, profile: Profile) -> bool:
     last = max((n for n in clause if is_content(text.words[n])), default=0)
     offs = (n for n in clause if text.words[n] in OFF)
     offs = (n for n in offs if ACTS.get(text.stems[n - 1]) != "start")  # "kick off"
+    offs = (n for n in offs if text.word(n - 1) not in PERCENT)
     return any(n > last or text.word(n - 1) in lexicon.words("switching") for n in offs)
 
 

@@ -9,7 +9,7 @@ from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
 from tool_lab.assembler.intent import commands
 from tool_lab.assembler.profiles import Profile
-from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.slots import Slot, is_code
 from tool_lab.assembler.types import FLAG, Candidate, offered
 from tool_lab.assembler.values.moments import NO_TIME
 from tool_lab.assembler.values.numbers import ONLY_A_BOUND
@@ -18,6 +18,8 @@ from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
     PAST,
+    PLURAL,
+    is_content,
     is_counted,
     is_known_verb,
     stem,
@@ -26,9 +28,10 @@ from tool_lab.assembler.words import (
 
 JOINTS = lexicon.words("role", "preposition", "means")
 TO, FROM, BELONGING = lexicon.words("to"), lexicon.words("former"), lexicon.words("belonging")
+PLACING = lexicon.words("in", "at")
+IS, IN_LABEL = lexicon.words("is"), DETERMINERS | lexicon.words("of")
 NAMES = ("name", "quoted", "email", "phrase")
 NO_IDS = {"unit_not_asked_for", "money_not_asked_for", "percent_for_other", "inside_code"}
-COUNTING = stems_of_class("counting")
 UNPLACED = "is not said to be the one who gets it"
 
 
@@ -56,6 +59,8 @@ class Placement(NamedTuple):
             return False
         text, slot, n = self.context.text, self.slot, self.word_before(one)
         before = text.word(n)
+        if one.words[:1] in slot.foreign_cues:  # "#news" is no user.
+            return True
         is_payee = "send" in self.profile.acts and slot.sort != "free" and bool(TO & {*slot.cues})
         if is_payee and one.kind in NAMES and text.words[one.end - 1].endswith("'s"):
             return True
@@ -94,10 +99,42 @@ class Placement(NamedTuple):
         is_unlikely = self.profile.is_guarded or bool(PAST.fullmatch(one.words))
         return is_place or (one.is_unannounced and is_unlikely)
 
-    def is_sum_for_count(self, one: Candidate) -> bool:
-        """As "under $20" would be for the limit to a look-up's results."""
-        is_sum = "money_not_asked_for" in one.evidence
-        return is_sum and self.profile.is_look_up and self.slot.name_stems <= COUNTING
+    def is_no_count(self, one: Candidate) -> bool:
+        """As "under $20", "in 6 months" and "order 7" would be for the limit to some results."""
+        text, slot = self.context.text, self.slot
+        if one.kind != QUANTITY or not self.profile.is_look_up:
+            return False
+        if "times_a_year" in one.evidence:  # Nor is "monthly" a sum of 12.
+            return not (slot.is_count or stems_of_class("money").isdisjoint(slot.cues))
+        before, unit = text.word(one.start - 1), text.stems[one.end - 1]
+        is_foreign = "unit_not_asked_for" in one.evidence and unit not in slot.cues
+        is_id = stem(before) in self.profile.things and not PLURAL.fullmatch(before)
+        is_other = is_foreign or is_id or before == "#" or "money_not_asked_for" in one.evidence
+        return slot.is_limit and is_other
+
+    def is_others_id(self, one: Candidate) -> bool:
+        """As in "the class in room 114", and as the name is in "my Forno Rosso order"."""
+        text, own, noun = self.context.text, self.profile, one.start - 1
+        if one.kind == "name":
+            is_titled = one.words.istitle() and one.words.replace(" ", "").isalpha()
+            return is_titled and own.changes and stem(text.word(one.end)) in own.things
+        is_placed = one.kind in (QUANTITY, "figure") and text.word(noun - 1) in PLACING
+        return is_placed and is_content(text.word(noun)) and text.stems[noun] not in own.weights
+
+    def other_label(self, one: Candidate) -> str:
+        """As in "my score is 740" and "her phone number is 555", where the tool has neither."""
+        text, verb = self.context.text, one.start - 1
+        if text.word(verb) not in IS:
+            return ""
+        first = verb
+        while is_content(text.word(first - 1)) or text.word(first - 1) in IN_LABEL:
+            first -= 1
+        label = [n for n in range(first, verb) if is_content(text.words[n])]
+        telling = label[:-1] if label[1:] and is_code(text.words[label[-1]]) else label
+        if not label or any(text.stems[n] in self.profile.weights for n in telling):
+            return ""
+        is_other = text.words[first] in DETERMINERS and (one.is_unannounced or telling != label)
+        return f"is given as {text.between(first, verb)!r}" if is_other else ""
 
     def other_role(self, one: Candidate) -> str:
         """Why a value that fits its argument says something else, as in "start the server in eu-2",
@@ -109,7 +146,8 @@ class Placement(NamedTuple):
         if before in slot.cues:
             return ""
         is_own_id = slot.is_identifier and not profile.things.isdisjoint(slot.name_stems)
-        if profile.changes and is_own_id and before in lexicon.words("in"):
+        is_time = slot.is_identifier and before in lexicon.words("at") and one.words.isdigit()
+        if profile.changes and (is_time or (is_own_id and before in lexicon.words("in"))):
             return f"stands after {before!r}"
         if "update" in profile.acts and before in lexicon.words("lasting") and one.kind == QUANTITY:
             is_foreign = text.stems[one.end - 1] not in profile.weights
@@ -137,7 +175,10 @@ class Placement(NamedTuple):
         is_id = slot.is_identifier and one.kind in (QUANTITY, "figure", "amount")
         if is_id and (self.is_count(one) or self.is_no_plain_number(one)):
             one = one._replace(fault="is a count, an amount or a part of a code, and names nothing")
-        if fault := self.other_role(one):
+        if slot.is_identifier and self.is_others_id(one):
+            one = one._replace(fault="names some other thing, and is no id of this one")
+        label = self.other_label(one) if one.kind in (QUANTITY, "figure", "code") else ""
+        if fault := label or self.other_role(one):
             one = one._replace(fault=fault)
         is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
         if is_verb and (text.stems[start] in profile.name or profile.is_look_up):
@@ -145,7 +186,7 @@ class Placement(NamedTuple):
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
-        if not slot.is_required and (self.is_spare(one) or self.is_sum_for_count(one)):
+        if not slot.is_required and (self.is_spare(one) or self.is_no_count(one)):
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".
         is_bound = (one.fault, one.kind) == (ONLY_A_BOUND, QUANTITY)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.weights import WEIGHTS
@@ -27,12 +27,26 @@ CHANGING = stems_of_class("operating").union(ACTS)
 BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
 UNDOING = ("delete", "cancel")
 HARMFUL = (*UNDOING, "buy", "send")
+LIGHT = stems_of_class("light") | {v for v in ACTS if ACTS[v] in ("create", "start", "book")}
+LEADING = lexicon.words("operating") | {w for w, act in lexicon.entries("act") if act == "update"}
 PARTICLES, JOINTS = lexicon.words("verb_particle"), lexicon.words("or")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
 OPPOSITES = [set(pair.split()) for pair in lexicon.words("opposite")]
 ADVERB = re.compile(rf"\w{{4,}}{lexicon.pattern('adverb_ending')}")
 CAMEL = re.compile(r"\b[A-Za-z]*[a-z][A-Z][A-Za-z]*")  # A request has "GitHub" as one word.
+TAG, SENTENCE_GAP = re.compile(r"^\[[^]]*\]\s*"), re.compile(r"(?<=[.;])\s+")
+DENIAL = re.compile(rf"\b{lexicon.pattern('unable')}\b", re.I)
 EXAMPLES = re.compile(rf"\b{lexicon.pattern('example')}\W[^.)]*", re.I)
+
+
+def affirmed(description: str) -> str:
+    """Without a tag at its start, and the later sentences that say what the tool does not do.
+
+    >>> affirmed("[Shop] Refund an order. Partial refunds are not possible. It is final.")
+    'Refund an order. It is final.'
+    """
+    first, *rest = SENTENCE_GAP.split(TAG.sub("", description))
+    return " ".join([first, *filterfalse(DENIAL.search, rest)])
 
 
 def has_other_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
@@ -45,13 +59,33 @@ def has_other_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
     return is_confirmed or is_changing or bool(lexicon.starting(name, 0, "operating"))
 
 
+def nouns_in(said: tuple[str, ...]) -> set[str]:
+    return {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
+
+
+def acted_on(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
+    """The stems of a name's nouns. `refund_order` orders nothing, though `place_order` does."""
+    told, nouns = stem("".join(said[:1])), nouns_in(said)
+    is_named = told in map(stem, name)
+    is_told = is_named and (told in CHANGING or not BEFORE_OBJECT.isdisjoint(said[1:2]))
+    is_led = not (is_told or (LEADING - nouns).isdisjoint(name[:1]))
+    verb = stem(name[0]) if is_led else told
+    if verb in LIGHT or not (is_named or verb in CHANGING):
+        return set()
+    if (is_told or is_led) and lexicon.words("and", "or").isdisjoint(name):
+        nouns.update(name)
+    else:  # "Flight search" may open with no verb, and then the tool only looks up.
+        nouns.update(word for word in said[1:3] if stem(word) not in LOOK_UPS)
+    kept = (*UNDOING, ACTS.get(verb))
+    return {s for s in map(stem, nouns) if s != verb and ACTS.get(s, s) not in kept}
+
+
 def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
     """The stems of those in a name and at the start of its description. The first one decides."""
     if lexicon.starting(name, 0, "no_look_up"):
         return []
     told = [stem(word) for word in said[:1]]
-    nouns = {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
-    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns)
+    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns_in(said))
     has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
     if LOOK_UPS.intersection(told) and not has_verb:
         return told  # The "payment" of `loan_payment` is no verb.
@@ -103,8 +137,9 @@ def direction(name: tuple[str, ...]) -> tuple[str, str]:
 
 class Profile:
     def __init__(self, tool: Tool) -> None:
-        opening, listed = tool.description[:100], at(tool.parameters, "properties")
-        schemas = listed if isinstance(listed, dict) else {}
+        description = affirmed(tool.description[:400])
+        opening, listed = description[:100], at(tool.parameters, "properties")
+        self.schemas = schemas = listed if isinstance(listed, dict) else {}
         details = " ".join(
             f"{key} {str(at(part, 'description'))[:200]} {str(at(part, 'enum') or '')[:400]}"
             for key, part in schemas.items()
@@ -115,11 +150,11 @@ class Profile:
         self.title = content_stems(opening.partition(".")[0])[:LONGEST_TITLE] if is_foreign else ()
         self.weights = {  # a stem -> how central it is to the tool
             **dict.fromkeys(content_stems(details), WEIGHTS["word_of_arguments"]),
-            **dict.fromkeys(content_stems(tool.description[:400]), WEIGHTS["word_of_description"]),
+            **dict.fromkeys(content_stems(description), WEIGHTS["word_of_description"]),
             **dict.fromkeys(self.name + self.title, WEIGHTS["word_of_name"]),
         }
         # The words that are no values, as its options and examples may be.
-        general = EXAMPLES.sub("", tool.description[:300])
+        general = EXAMPLES.sub("", description[:300])
         self.vocabulary = {*self.name, *content_stems(" ".join([*schemas, general]))}
         self.vocabulary.update(stem(word.lower()) for word in CAMEL.findall(general))
         self.told = f"{tool.name} {opening} {' '.join(schemas)}"
@@ -137,12 +172,16 @@ class Profile:
         said = words_in(opening)
         said = said[lexicon.starting(said, 0, "preamble") :]
         said = said[bool(ADVERB.fullmatch("".join(said[:1]))) :]  # "Permanently removes a disk"
-        known = known_verbs(name, said)
+        possible, nouns = known_verbs(name, said), acted_on(name, said)
+        known = [s for s in possible if s not in nouns]
+        is_look_up = not LOOK_UPS.isdisjoint(known[:1])
         self.acts = {ACTS[s] for s in known if s in ACTS}
         told_verbs, rest = parted(said)
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
         self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
+        ends = LEADING.intersection(own[:1] + own[-1:])
+        self.verbs |= {stem(word) for word in ends if not is_look_up} - nouns
         stated = {*known, *map(stem, told_verbs)}
         if lexicon.words("cash").isdisjoint(name) and name[1:]:  # To pay a bill is not to send one.
             self.verbs -= stems_of_class("sending") - stated
@@ -159,13 +198,15 @@ class Profile:
 
         act, is_marked = ACTS.get("".join(known[:1])), hint(tool, "destructive", default=False)
         # A look-up only finds or works out something. Any other verb is taken to change something.
-        self.is_look_up = hint(tool, "readonly", default=not LOOK_UPS.isdisjoint(known[:1]))
+        self.is_look_up = hint(tool, "readonly", default=is_look_up)
         self.changes = not self.is_look_up and opens_with_verb(own, said[:1] + rest)
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
-        harms = act in HARMFUL or (self.changes and lexicon.words("paying").intersection(name))
+        pays = self.changes and not lexicon.words("paying").isdisjoint(name)
+        had_act = not is_look_up and ACTS.get("".join(possible[:1])) in HARMFUL  # `ship_order`
+        harms = act in HARMFUL or had_act or pays
         self.is_guarded = is_marked or not hint(tool, "readonly", default=not harms)
         # The word that is surely its verb, for a request that must have it.
         sure = confirmed or [word for word in own[:1] if stem(word) in CHANGING]
         sure += said if self.is_guarded else ()
-        self.verb = sure[0] if sure else ""
+        self.verb = next((word for word in sure if stem(word) in self.verbs), "")

@@ -11,13 +11,16 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.grammar.phrases import TIME, Value, days_ahead
 from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
-from tool_lab.assembler.types import FLAG, taken_by
-from tool_lab.assembler.words import bits, governed, is_counted, places, stem
+from tool_lab.assembler.types import FLAG, LEFT_OUT, taken_by
+from tool_lab.assembler.words import DETERMINERS, bits, governed, is_counted, places, stem
 
 LONGEST_SHORT = 13  # words
 NEAR = 4  # tokens
 VAGUE = lexicon.words("pointing", "general", "handling", "showing", "verb", "look_up")
-BY = lexicon.words("by")
+BELONGING = lexicon.words("belonging")
+ONLY, DENYING = lexicon.words("only"), lexicon.words("lack", "against_option")
+CODES = ("code", "email", "url", "path")
+BY, RELATIVE = lexicon.words("by"), lexicon.words("relative")
 
 
 def short_request(account: Account) -> range:
@@ -31,8 +34,9 @@ def short_request(account: Account) -> range:
     is_short = sum(not text.is_glued(n) for n in sentence) <= LONGEST_SHORT
     if not is_short or not (asks or len(sentence) == text.asked):
         return range(0)
+    creates = any("create" in one.acts for one in account.profiles.values())  # "a code that…"
     clauses = (n for n in sentence if text.word(n + 1) not in lexicon.words("having"))
-    pauses = [n for n in clauses if text.words[n] in lexicon.words("relative")]
+    pauses = [n for n in clauses if text.words[n] in RELATIVE and not creates]
     pauses += [n for n in sentence if lexicon.starting(text.words, n, "digression")]
     first = max((n for n in pauses if n < anchors[0]), default=sentence.start)
     return range(first, min((n for n in pauses if n > anchors[-1]), default=sentence.stop))
@@ -68,7 +72,10 @@ def narrows(account: Account, token: int) -> bool:
     if token in heads(text).values():
         is_further = token in account.commands and bool(account.taken & bits(0, token))
         return is_before_thing(account, token) or is_further
-    if text.written(token)[0].isupper() or text.word(token - 1) in BY:
+    joint = text.word(token - 1 - (text.word(token - 1) in DETERMINERS))
+    is_whose = text.word(token - 1) in BELONGING and not text.word(token + 1).isalnum()
+    is_whose &= any(value.value is LEFT_OUT for value in account.values)  # "slots for ann"
+    if text.written(token)[0].isupper() or joint in BY or is_whose:
         return True
     if text.word(token + 1) in BY:  # Any name would have done for the "Ann" of "made by Ann".
         announced = taken_by(value for value in account.values if not value.is_unannounced)
@@ -84,7 +91,7 @@ def is_dropped(account: Account, value: Value) -> bool:
     """Of a number or a date that no call takes. A tool with no date speaks of today, and one with
     only a time of day also of tomorrow."""
     text, kinds = account.text, {one.kind for one in account.values}
-    if value.tokens & account.context.in_dates:
+    if value.tokens & (account.context.in_dates | account.context.in_periods):
         day = days_ahead(text, value)
         return not (day == 0 or (day == 1 and TIME in kinds) or value.kind in kinds)
     is_figure = value.side or any(word.isdigit() for word in text.words[value.first : value.last])
@@ -92,8 +99,18 @@ def is_dropped(account: Account, value: Value) -> bool:
     return bool(is_figure) and not (is_flag or value.partner & account.taken)
 
 
+def limitations(account: Account) -> Iterator[int]:
+    """What follows "only" after the values of a call, in however long a sentence."""
+    text, start = account.text, account.taken.bit_length()
+    rest = range(start, text.sentence_end(start - 1) if 0 < start < text.asked else 0)
+    for n in (n for n in rest if text.words[n] in ONLY and not account.explained >> n & 1):
+        if any(n < k < rest.stop for k in account.content_left):
+            yield from (k for k in range(n, rest.stop) if text.words[k].isalnum())
+
+
 def restrictions(account: Account) -> Iterator[int]:
     text, short = account.text, short_request(account)
+    yield from limitations(account)
     if not short:
         return
     denials = [one for one in account.context.denials if one.meaning == EXCLUDES]
@@ -106,9 +123,19 @@ def restrictions(account: Account) -> Iterator[int]:
     for value in account.unused:
         if value.first in short and not value.tokens & aside and is_dropped(account, value):
             yield from range(value.first, value.last)
+    for n in (n for n in short if text.words[n] in DENYING and text.word(n + 1) == "-"):
+        yield from range(n, n + 3) if not account.explained >> n + 2 & 1 else ()  # "a no-show"
+    for span in account.context.spans:
+        is_whole = span.kind in CODES and span.is_whole and span.text not in account.written
+        if (
+            is_whole
+            and span.first in short
+            and not span.tokens & (account.explained | aside | account.context.in_dates)
+        ):
+            yield from range(span.first, span.last)
     flags = taken_by(value for value in account.values if value.kind == FLAG)
     for scope in denials:
         is_read = scope.tokens & (account.taken | aside) or flags >> max(0, scope.opening - 2) & 1
-        is_relative = text.words[scope.opening] in lexicon.words("relative")  # "that aren't mine"
+        is_relative = text.words[scope.opening] in RELATIVE  # "that aren't mine"
         if scope.opening - is_relative in short and not is_read:
             yield from range(scope.opening, scope.last)

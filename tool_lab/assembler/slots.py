@@ -84,7 +84,9 @@ def formatted(day: date, clock: time, form: str) -> str:
 
 
 MOST_ARGUMENTS = 40
+COUNTING = stems_of_class("counting")
 IN_TURN = [pair.split() for pair in lexicon.meanings("in_turn")]
+PREFIX = re.compile(r"\b[A-Za-z]{1,5}[-_](?=\d|\.\.\.|…|[a-z]*[A-Z\d])")  # of an id: "cus_8Xk"
 DIGIT = re.compile(r"\d")
 EXAMPLES = re.compile(r"""(?<!\w)['"«]([^'"»]{1,60})['"»](?!\w)""")
 LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
@@ -123,13 +125,16 @@ class Slot:
         self.default = default_of(schema, self.description)
         # 1 if it is a lower bound, and -1 if it is an upper one
         self.sides = sides_of(name, told, self.sort in ("date", "time", "year"))
-        is_code = lexicon.meanings("sort").get("".join(words_in(name)[-1:])) == "code"
-        self.is_identifier = is_code and not re.search(lexicon.pattern("how_many"), told, re.I)
+        says_how_many = bool(re.search(lexicon.pattern("how_many"), told, re.I))
+        self.is_identifier = is_code(name) and not says_how_many
+        self.is_count = says_how_many or not COUNTING.isdisjoint(self.name_stems)
+        self.is_limit = self.name_stems <= COUNTING  # to a look-up's results
         self.is_number = self.type in ("integer", "number")
         self.units = units_wanted(name, self.description) if self.is_number else []
         self.calendar_part = calendar_part(name)
         self.units_of_all: list[Unit] = []  # the arguments of its object
         self.parts_of_all: set[str] = set()  # and their calendar parts
+        self.other_names: set[str] = set()  # the stems of those that have one word
         self.currencies: list[str] = []  # the only ones that another argument allows
 
 
@@ -154,6 +159,12 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
         for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
     calendar_parts, governed = {slot.calendar_part for slot in slots}, GOVERNED.findall(purpose)
+    nouns = {
+        s
+        for one in slots
+        if one.type == "string" and "enum" not in one.schema and len(one.name_stems) == 1
+        for s in one.name_stems
+    }
     for slot in slots:
         joints = [joint for joint, noun in governed if stem(noun) in slot.name_stems]
         joints += DANGLING.findall(gist(slot.schema))
@@ -162,7 +173,7 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
         slot.examples = [example for example in slot.examples if example not in parts]
         slot.with_digits = {bool(DIGIT.search(example)) for example in slot.examples}
         slot.units_of_all, slot.currencies = units, currencies
-        slot.parts_of_all = calendar_parts
+        slot.parts_of_all, slot.other_names = calendar_parts, nouns - slot.cues.keys()
         # `distance_km` is in km, whatever the other says.
         if chosen_apart and not units_wanted(slot.name, ""):
             slot.units = [unit for unit in slot.units if unit.measures not in chosen_apart]
@@ -193,6 +204,10 @@ def before_aside(text: str) -> str:
     return ASIDE.split(text, maxsplit=1)[0]
 
 
+def is_code(name: str) -> bool:
+    return lexicon.meanings("sort").get("".join(words_in(name)[-1:])) == "code"
+
+
 def name_stems(name: str) -> list[str]:
     words = [word for word in words_in(name) if not word.isdigit()]
     return [stem(word) for word in [w for w in words if w not in STOP] or words]
@@ -221,6 +236,8 @@ def sort_of(name: str, told: str, schema_format: str) -> str:
             is_place = sort == "name" and any(sorts.get(w) == "place" for w in (*words, *part))
             if sort == "place" and "path" in map(sorts.get, opening):  # a file's `destination`
                 return "path"
+            if sort == "code" and re.search(lexicon.pattern("name_or_id"), told, re.I):
+                return "handle"
             return "place" if is_place else str(sort)
     return ""
 

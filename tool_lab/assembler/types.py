@@ -74,6 +74,12 @@ def taken_by(stretches: Iterable[Stretch]) -> int:
     return reduce(or_, (stretch.tokens for stretch in stretches), 0)
 
 
+def twins_key(name: str) -> str:
+    """The same for arguments that only their order tells apart: num1 and num2, or a and b."""
+    stem = TWIN_MARKS.sub("", name).strip("_")
+    return "" if len(stem) < 2 else stem
+
+
 class Argument(NamedTuple):
     name: str
     is_required: bool
@@ -85,9 +91,7 @@ class Argument(NamedTuple):
 
     @property
     def twins(self) -> str:
-        """The same for arguments that only their order tells apart: num1 and num2, or a and b."""
-        stem = TWIN_MARKS.sub("", self.name).strip("_")
-        return "" if len(stem) < 2 else stem
+        return twins_key(self.name)
 
 
 class Choice(NamedTuple):

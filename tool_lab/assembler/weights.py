@@ -47,6 +47,7 @@ NUMBERS = {
     "in_words": -0.4,
     "count_for_count": 0.4,
     "only_number": 0.6,
+    "counts_other_things": -1.5,
     "lone_one": -0.6,  # It is often a pronoun.
     "implied_one": -1.2,
     "one_after_preposition": 1.0,  # as in "for an hour"
@@ -96,10 +97,12 @@ TEXTS = {
     "phrase_as_object": 0.35,
     "tail_as_object": 1.6,
     "ends_as_another_value": -2.5,  # as "retry logic in the lib directory" does
+    "ends_politely": -2.5,
     "share_of_new_words": 0.9,
     "shape_unlike_examples": -0.7,
     "joined_by_of": -0.4,
     "name_and_its_sort": 1.5,
+    "in_scenery": -1.1,
     "listed_phrase": 0.4,
     "only_described_words": -0.45,
     "described_for_another": -0.6,
@@ -118,6 +121,7 @@ TEXTS = {
     "loosely_joined": -1.35,
     "overlaps_date": -1.7,
     "holds_arguments_name": 0.7,
+    "code_with_arguments_name": 1.5,  # as "PO-7" is for `po_number`
     "sign_of_argument": 2.5,  # as the # of a channel
     "small_letters_for_proper_name": -1.0,
     "far_from_unnamed_thing": -0.8,
@@ -126,7 +130,11 @@ TEXTS = {
     "capitals_for_code": 1.0,
     "word_for_code": -1.8,
     "joins_listed_names": -2.0,
-    "month_or_unit_for_place": -3.0,
+    "month_or_unit_for_name": -3.0,
+    "prefix_of_examples": 0.8,
+    "prefix_of_another": -3.5,  # as "cus_7" has for the id of an invoice
+    "before_other_arguments_name": -1.2,
+    "words_for_code": -2.0,
     "only_region": -2.3,
     "region_left_out": -1.0,
     "further_part_of_address": 0.35,
@@ -134,7 +142,8 @@ TEXTS = {
     "not_an_example": -0.5,
     "region_not_asked_for": -1.7,
     "region_may_be_wanted": -0.5,
-    "named_room": 3.0,  # "Dining" is no name without its "room".
+    "wildcard_for_pattern": 3.0,
+    "named_room": 4.0,  # "Dining" is no name without its "room".
     "named_month": 1.5,
     "unit_for_unit": 0.3,
     "unit_after_into": 0.6,
@@ -149,6 +158,7 @@ SORTS = {  # What an argument of each sort adds to each kind of text, as in `url
     "path": {"path": 2.5, "url": 1.0, "quoted": 0.0, "code": 0.0, "other": -0.9},
     "code": {"code": 0.7, "figure": 1.5, "url": 0.5, "path": 0.5, "quoted": 0.0, "name": -0.6}
     | {"other": -1.6},
+    "handle": {"code": 0.7, "figure": 1.5, "name": 0.3, "quoted": 0.5, "other": -0.4},
     "host": {"url": 2.9, "path": 2.0, "figure": 1.7, "code": 0.0, "quoted": 0.0, "other": -1.2},
     "formula": {"formula": 3.0, "quoted": 1.5, "other": -0.5},
     "place": {"place": 1.6, "name": 0.3, "quoted": -0.6, "other": -1.25},
@@ -240,6 +250,7 @@ TOOLS = {
     "its_act": 0.5,
     "its_values": 0.25,
     "most_of_its_values": 8.0,
+    "its_verb_unsaid": -0.2,  # of a tool that changes something
     "lacks_value": -1.0,
     # Whether that one is good enough.
     "least_lead": 0.1,

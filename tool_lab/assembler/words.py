@@ -53,6 +53,7 @@ class Text:
         is_title = len(before) == 2 and folded(before) not in STOP
         is_short = before.istitle() and (is_title or (len(before) == 1 and not opens_another))
         is_short = is_short or before in lexicon.words("name_joiner")  # "Roe v. Wade"
+        is_short &= self.word(number - 2) != "-" or not self.is_glued(number - 1)  # "AB-L."
         is_spaced = self.source[self.ends[number]] in " \n"
         return is_spaced and not (is_short and self.words[number] == ".")
 

@@ -142,6 +142,7 @@ class Option:
             its_act=act,
             its_values=min(values, WEIGHTS["most_of_its_values"]),
             lacks_value=bool(lacked),
+            its_verb_unsaid=profile.changes and not asked.stems & profile.verbs,
         )
         self.relevance = total(  # whether that one is good enough
             shared_words=min(shared, WEIGHTS["most_shared_words"]),
@@ -215,6 +216,8 @@ def by_rules(task: Task, context: Context, offers: Offers) -> Plan:
     named = named or [option for option in whole if not option.lacks]
     leader = options[0].profile
     is_named = asked.stems & (leader.things or leader.verbs) or asked.stems & leader.verbs - GENERAL
+    # But the "calendar" of "my work calendar" may only announce an argument of the leader.
+    named = [one for one in named if options[0].lacks or not one.profile.things <= leader.arguments]
     if named and may_refuse and not is_named:
         options.sort(key=lambda option: option is not named[0])
     best = options[0]

@@ -219,6 +219,7 @@ DATE_RULES = [
     Rule("date", "span direction", planned(shifted)),
     Rule("date", "ahead? span relation date", planned(shifted)),
     Rule("period", "which week|weekend", planned(no_day)),
+    Rule("period", "which month", lambda which, _: (no_day,) if which else None),
     Rule("whole_month", "some_month", lambda m: None if m[0] and not m[1] else (month_of, *m)),
     Rule("period", "the? weekend", planned(no_day)),
 ]

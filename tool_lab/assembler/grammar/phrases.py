@@ -28,6 +28,7 @@ from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.words import Text, bits
 
 YEAR = re.compile(r"20[0-9]{2}")
+CODE = re.compile(r"[A-Z]-(\d)")  # No date starts at the 25 of "CAR-25 March 3".
 QUANTITY, DATE, TIME = "number", "date", "time"
 KINDS = {QUANTITY: "quantity", DATE: "date bare_day period whole_month", TIME: "clock loose_clock"}
 
@@ -200,9 +201,13 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     phrases = [p._replace(first=p.first + (p.kind == "loose_clock")) for p in phrases]  # less "at"
     known, stated = known_from(text, phrases, today)
     measures = [phrase for phrase in phrases if phrase.kind == "measure"]
+    codes = (text.tokens(*match.span(1))[0] for match in CODE.finditer(text.source))
+    in_codes = sum(
+        1 << n for n in codes if text.word(n - 2) not in lexicon.words("month", "weekday")
+    )
     values: list[Value] = []
     for kind, names in KINDS.items():
-        claimed = digits_of_others(kind, phrases, values)
+        claimed = digits_of_others(kind, phrases, values) | in_codes * (kind != QUANTITY)
         for readings in longest([p for p in phrases if not claimed >> p.first & 1], *names.split()):
             is_since = text.word(readings[0].first - 1) in lexicon.words("since")
             value = resolved(kind, readings, known._replace(looks_back=is_since))

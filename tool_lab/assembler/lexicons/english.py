@@ -30,10 +30,11 @@ MONTHS = """january|jan february|feb march|mar april|apr may june|jun july|jul a
 WEEKDAYS = """monday|mon tuesday|tue|tues wednesday|wed thursday|thu|thur|thurs friday|fri
     saturday|sat sunday|sun"""
 
-CLIPPED = """address addr, application app{,s}, average avg, configuration config, database db,
-    directory folder{,s}, document doc{,s}, environment env, identifier id{,s}, image img,
-    information info, latitude lat, longitude {lon,lng}, maximum max, message msg, picture pic{,s},
-    production prod, quantity qty, repository repo{,s}, statistics stat{,s}, temperature temp"""
+CLIPPED = """address addr, application app{,s}, average avg, calculate calc,
+    configuration config, database db, directory folder{,s}, document doc{,s}, environment env,
+    identifier id{,s}, image img, information info, latitude lat, longitude {lon,lng}, maximum max,
+    message msg, picture pic{,s}, production prod, quantity qty, repository repo{,s},
+    statistics stat{,s}, temperature temp"""
 PROPER = "artist author director player company person actor brand manufacturer album singer"
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
 
@@ -74,6 +75,7 @@ NUMBERS: dict[str, Any] = {
         52: "weekly",
         365: "daily",
     },
+    "party": "of_{us,them}",
     "like_pronoun": "one half quarter",
     "article": "a an",
     "and": "and &",
@@ -181,6 +183,9 @@ UNITS = {
     "bpm": "bpm beats_per_minute",
     "rpm": "rpm revolutions_per_minute",
     "px": "pixel{,s} px",
+    **{
+        code: code.lower() for code in "AUD BRL CAD CHF DKK HKD KRW MXN NOK NZD PLN SEK SGD".split()
+    },
 }
 # The prefixes of the SI, for names and for symbols.
 SI_NAMES = {"1e-9": "nano", "1e-6": "micro", "1e-3": "milli", "1e-2": "centi", "1e3": "kilo"}
@@ -258,6 +263,8 @@ INTENT: dict[str, Any] = {
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never"""
     + f" {{no,not}}_{MORE} {{no,not}}_{LESS}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
+    "only": "only except excluding",
+    "standing": "whenever",
     "deferral": "after before until till while during as_soon_as every",
     "later": "later soon someday sometime eventually sunset sunrise dusk dawn bedtime",
     "question": """what what's how who when where which is are was were does has isn't
@@ -305,7 +312,8 @@ INTENT: dict[str, Any] = {
     "politeness": """please kindly thanks thank_you hi hello hey ok okay yes go_ahead let's pls plz
         {can,could,would,will}_you {i,we}_{want,need,would_like,wish}{,_you} {i'd,we'd}_like{,_you}
         if_{possible,you_can} would_you_mind right_{away,now} immediately as_well {help,assist}_me
-        {don't,do_not}_forget thx asap real_quick when_you_{get,have}_a_{sec,second,chance}""",
+        {don't,do_not}_forget thx asap real_quick at_the_moment
+        when_you_{get,have}_a_{sec,second,chance}""",
     "title": "dr mr mrs prof",
     # These too may lead up to the verb of any other tool that changes something.
     "lead": """want need needs {,would_}{like,love} wish help assist {i,we}_have_to be able
@@ -316,7 +324,7 @@ INTENT: dict[str, Any] = {
     # And these may touch a number or a date, with those of "link" and "cue".
     "before_value": """am i'm has have had having within were after say example what which does did
         it's its if between should would will can could number level only there's got saw found
-        among""",
+        among worth afford""",
     "after_value": """if when within while where who which but so because until between like without
         respectively i we were has have had against through most should would will can among across
         off sharp""",
@@ -330,8 +338,9 @@ INTENT: dict[str, Any] = {
     "operating": """open close lock unlock turn switch toggle dim move rename copy restart reboot
         install pause resume mute post publish submit upload assign approve reject
         invite archive merge deploy subscribe unsubscribe reset save call refund withdraw
-        respond reply accept decline""",
+        respond reply accept decline renew retry rerun restore suspend revert""",
     "no_look_up": "check_{in,out} return",  # at the start of a tool's name
+    "light": "place put submit execute process initiate perform run",  # Their object is the act.
     "sending": "send transfer pay",  # They are synonyms only for these.
     "emptying": "clear wipe",  # They may leave the thing itself in place.
     "cash": "money payment{,s} funds cash sum",
@@ -371,7 +380,8 @@ SENTENCES: dict[str, Any] = {
         considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
         preferably provide retrieve return saying see show specific specified suggest tell titled
-        try trying use used using want wanted wants wish wondering""",
+        try trying use used using want wanted wants wish wondering containing matching
+        mention{,s,ing}""",
     "link": """of is are was be as the a an to at named called titled being set equal equals about
         around approximately my""",
     "means": "via using as through",
@@ -404,6 +414,7 @@ SENTENCES: dict[str, Any] = {
     "with": "with",
     "denial": """no not without don't exclude excluding disable disabled never isn't shouldn't
         doesn't won't off non skip{,ped} avoid{,ed} unless out_of {leave,leaving}_out""",
+    "unable": "not cannot can't doesn't don't won't isn't aren't never instead",  # in a description
     "false": "false off disabled avoided skipped excluded {:,=}_{no,0}",
     "including": "with include including",
     "switch": {True: "on enable activate", False: "off disable deactivate"},
@@ -443,7 +454,7 @@ SCHEMAS: dict[str, Any] = {
         "month": "month",
         "host": "host hostname ip",
         "code": """id identifier uuid code token key number sku version password symbol ticker zip
-            zipcode postcode phone digits""",
+            zipcode postcode barcode isbn phone digits""",
         "formula": "equation formula expression function",
         "place": """location city country state address place destination origin region town county
             area venue jurisdiction district province neighborhood port""",
@@ -470,7 +481,8 @@ SCHEMAS: dict[str, Any] = {
         "artist author director creator singer": "by",
         "name title label": "named called titled",
         "duration length period term": "for over last past next",
-        "topic subject query keyword": "about on regarding",
+        "topic subject query keyword": "about on regarding mention containing matching",
+        "content": "containing",
         "recipient receiver assignee": "to @",
         "user username users": "@",
         "channel tag hashtag": "#",
@@ -489,6 +501,9 @@ SCHEMAS: dict[str, Any] = {
     "foreign_cue": {
         "to target destination recipient receiver payee": "from",
         "from origin source departure sender": "to into",
+        "origin destination": "with",
+        "origin": "for",
+        "user username": "#",
         "song track title": "by",
     },
     "money": """price cost amount budget dollars usd money income salary principal investment value
@@ -513,14 +528,17 @@ SCHEMAS: dict[str, Any] = {
         "minute": "minute",
     },
     "name_order": {1: "{first,given}_name firstname", -1: "{last,family}_name lastname surname"},
-    "counting": "count number num quantity limit top n k results",
+    "counting": "count number num quantity limit top n k results head tail",
+    "wildcard": "pattern glob",
+    "name_or_id": "name_or or_name",
     "how_many": "number_of how_many",
     "in_turn": "width_height source_destination origin_destination start_end min_max old_new",
     "twin": "first second third",
     "example": """{e.g,i.e}{,.} such_as like for_example example{,s} including option{,s}{,_are}
         can_be either""",
     "and_so_on": "etc",
-    "preamble": "{this,a,the}_{function,tool}{,_to,_that,_will,_is_for,_is_used_to} re",
+    "preamble": """{,use_}{this,a,the}_{function,tool}{,_to,_that,_will,_is_for,_is_used_to}
+        use{,_this}_to re""",
     "aside": "e.g such_as for_example default in_the_format",
     "default": "default{,s}{,_value}{,_is,_to,_as}{,_set_to}",
     "with_region": "city,_state city_and_state city,_country city_and_country address",

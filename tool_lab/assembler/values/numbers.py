@@ -16,9 +16,9 @@ from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
 from tool_lab.assembler.grammar.phrases import DATE, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
 from tool_lab.assembler.slots import Slot
-from tool_lab.assembler.types import Candidate, offered
+from tool_lab.assembler.types import FAINT, Candidate, offered
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Text, is_content, stem, stems_of_class
+from tool_lab.assembler.words import Text, is_content, is_counted, stem, stems_of_class
 
 ONLY_A_BOUND = "is only a bound"
 
@@ -50,6 +50,7 @@ AS_FRACTION = re.compile(
 AS_PERCENT = re.compile(rf"{lexicon.pattern('as_percent')}|%|\b0{UP_TO}100\b", re.I)
 YEARS = range(1500, 2101)
 NO_UNITS = lexicon.words("no_unit", "by_sign")
+SUMS_AND_RATES = stems_of_class("money") | stems_of_class("rate")
 LARGEST = 10**100
 
 
@@ -183,6 +184,15 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
     )
 
 
+def counts_things(text: Text, slot: Slot, value: Value) -> bool:
+    """As "2 people" does, which is no sum and no rate, and "12 of us", which is only a count."""
+    if not value.is_bare or slot.is_count:
+        return False
+    is_plural = is_counted(text, value.last) and text.words[value.last] not in NO_UNITS
+    is_party = lexicon.starting(text.words, value.last, "party")
+    return bool(is_party) or (is_plural and not SUMS_AND_RATES.isdisjoint(slot.cues))
+
+
 def with_parts(slot: Slot, value: Value) -> Iterator[Value]:
     """A quantity, and each term of it where other arguments take the rest: hours and minutes."""
     yield value
@@ -204,6 +214,8 @@ def typed(amount: Fraction, slot: Slot) -> float:
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for value in (value for whole in context.quantities for value in with_parts(slot, whole)):
         plain = form_evidence(context, slot, value) | points(announced=near(value))
+        if near(value) <= FAINT:
+            plain |= points(counts_other_things=counts_things(context.text, slot, value))
         fault = "is a part of a date or a time" if "inside_date" in plain else ""
         letter = context.text.between(value.last - 1, value.last)
         if lexicon.meanings("scale_letter").get(letter) == 1000 and UNITS["km"] in slot.units:

@@ -77,7 +77,8 @@ def named_places(
     context: Context, slot: Slot, option: str, uses: Counter[str], *, is_closed: bool
 ) -> Iterator[Place]:
     """Where an option's words stand. One that many options have, by `uses`, counts less."""
-    words = words_in(option)
+    is_one_word = option.isalpha() and stem(option.lower()) in context.places  # as "FedEx" is
+    words = (option.lower(),) if is_one_word else words_in(option)
     places = {word: at for word in words if (at := places_of(context, word))}
     if places or (len({*words}) > 1 and STOP.issuperset(words)):  # as in "very high" and "at most"
         places = {w: context.places[stem(w)] for w in words if stem(w) in context.places} | places
@@ -85,7 +86,7 @@ def named_places(
         return
     small = {word for word in words if word in STOP or stem(word) in slot.name_stems}
     share = WEIGHTS["share_of_small_word"]
-    weights = {word: (share if word in small else 1) / uses[stem(word)] for word in words}
+    weights = {word: (share if word in small else 1) / (uses[stem(word)] or 1) for word in words}
     for place in places[max(places, key=weights.__getitem__)][:MOST_PLACES]:
         nearest = {word: min(at, key=lambda n: (abs(n - place), -n)) for word, at in places.items()}
         beside = {word: n for word, n in nearest.items() if abs(n - place) <= len(words) + 1}

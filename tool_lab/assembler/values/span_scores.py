@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
-from tool_lab.assembler.intent import polite_tokens
+from tool_lab.assembler.intent import mentions, polite_tokens
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import Evidence, points
-from tool_lab.assembler.words import Text, is_content
+from tool_lab.assembler.words import Text, bits, is_content
+
+REASONS = lexicon.words("reason", "deferral") - lexicon.words("link")
 
 
 class ScoredSpan(NamedTuple):
@@ -34,6 +36,15 @@ def objects_in(text: Text, own: Profile) -> int:
     return tokens
 
 
+def scenery_in(text: Text, own: Profile) -> int:
+    """The sentences and the reasons that have no word of the tool: "because of the glare"."""
+    reasons = (n for n in range(text.asked) if text.words[n] in REASONS)
+    starts = sorted({*filter(text.opens_sentence, range(text.asked)), *reasons})
+    parts = map(bits, starts, [*starts[1:], text.asked])
+    known = mentions(text, own.weights.keys() | own.verbs)
+    return sum(part for part in parts if known and not part & known)
+
+
 def names_nothing(span: Span, empty: int, telling: int) -> bool:
     """As in "search for the song" and "my usual project", which leave open what is meant."""
     is_worded = span.kind in ("name", "phrase", "tail", "whole")
@@ -41,13 +52,16 @@ def names_nothing(span: Span, empty: int, telling: int) -> bool:
     return is_worded and bool(span.tokens & empty) and not span.tokens & telling
 
 
-def span_evidence(context: Context, span: Span, own: Profile, new: int, is_object: int) -> Evidence:
+def span_evidence(
+    context: Context, span: Span, own: Profile, new: int, is_object: int, scenery: int
+) -> Evidence:
     """`new` has the tokens of the words, other than verbs, that the tool does not know."""
     text, known, amounts = context.text, own.vocabulary, context.quantities
     evidence = points(**{span.kind: True}, cut_from_longer=not span.is_whole)
     if not span.is_whole and span.tokens & context.in_quotes:
         evidence |= points(inside_quotation=True)
-    share = span.tokens & new and bin(span.tokens & new).count("1") / bin(new).count("1")
+    counted = new if span.tokens & scenery or span.kind != "phrase" else new & ~scenery
+    share = span.tokens & new and bin(span.tokens & new).count("1") / bin(counted).count("1")
     if span.kind in ("tail", "whole", "dictated"):
         return evidence | points(
             share_of_new_words=share * (span.kind == "dictated"),
@@ -66,7 +80,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, is_objec
     is_described = all(text.stems[n] in own.weights for n in words)
     evidence |= points(
         only_described_words=is_described and known_words < len(words),
-        overlaps_date=bool(span.tokens & context.in_dates),
+        overlaps_date=bool(span.tokens & (context.in_dates | context.in_periods)),
         starts_with_amount=any(q.first == span.first and (q.unit or is_phrase) for q in amounts),
         other_tools_word=is_foreign,
     )
@@ -78,7 +92,7 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, is_objec
             word_left_after_name=span.last in beside or is_numbered,
             loosely_joined=span.joints + ("'s " in span.text),
             tools_words=known_words * text.is_in_capitals,  # Then every word looks like a name.
-            ends_as_another_value=is_polite and len(inner) > 1 and len(last) > 2,
+            ends_politely=is_polite and len(inner) > 1 and len(last) > 2,
         )
     if not is_phrase:
         return evidence
@@ -96,6 +110,8 @@ def span_evidence(context: Context, span: Span, own: Profile, new: int, is_objec
         hyphened_word="-" in span.text and " " not in span.text,
         name_and_its_sort=is_landmark and text.written(span.last - 2).istitle(),  # "Tay river"
         listed_phrase=is_listed,
+        in_scenery=scenery >> span.first & 1,
+        ends_politely=polite_tokens(text) >> span.last - 1 & 1,
         tools_words=known_words,
     )
 
@@ -114,6 +130,8 @@ def scored_spans(context: Context, own: Profile) -> list[ScoredSpan]:
         if not names_nothing(span, empty, telling | figures * (span.kind != "name"))
     )
     new &= ~(context.in_verbs | context.in_dates | taken_by(context.quantities))
-    objects = objects_in(text, own)
-    pairs = ((s, span_evidence(context, s, own, new, objects >> s.first & 1)) for s in spans)
+    objects, scenery = objects_in(text, own), scenery_in(text, own) & ~context.in_quotes
+    pairs = (
+        (s, span_evidence(context, s, own, new, objects >> s.first & 1, scenery)) for s in spans
+    )
     return [ScoredSpan(span, fsum(evidence.values()), evidence) for span, evidence in pairs]

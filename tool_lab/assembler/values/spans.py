@@ -25,6 +25,7 @@ HOUSE = re.compile(r"\b\d+\w? (?:\d+(?:st|nd|rd|th) )?$")
 MODIFIERS, OPENERS = lexicon.words("modifier"), lexicon.words("text_opener")
 SPEAKERS = lexicon.words("speaker")  # as in "Can you"
 JOINERS = lexicon.words("name_part", "name_joiner", "loose_joiner")
+NAME_PARTS = lexicon.words("name_part")
 LOOSE_JOINT = re.compile(f" {lexicon.pattern('loose_joiner')} ")
 SHAPES = {
     "url": re.compile(
@@ -114,17 +115,20 @@ def phrases(text: Text, chunks: list[Chunk]) -> Iterator[tuple[int, int, str, bo
         other = n + step
         if not 0 <= other < len(chunks) or not chunks[max(n, other)].is_joined:
             return False
-        is_of = chunks[other].text in lexicon.words("name_part") and goes_on(other, step)
+        is_of = chunks[other].text in NAME_PARTS and goes_on(other, step)
         return chunks[other].is_capital or (is_of and chunks[n].is_capital)
 
     for i, head in enumerate(chunks):
-        is_name = head.is_capital
+        is_name, small = head.is_capital, 0
         for j in range(i, min(i + LONGEST_PHRASE, len(chunks))):
             tail = chunks[j]
             if j > i and not tail.is_joined:
                 break
             is_name &= tail.is_capital or tail.text in JOINERS or tail.text[0].isdigit()
             opens = head.is_content or head.is_capital or head.text in MODIFIERS
+            small += not (tail.is_content or tail.is_capital or tail.text in NAME_PARTS)
+            if small > 1 and not is_name:  # Then it is rather a clause, which `tails` gives.
+                break
             if i < j and not (opens and (tail.is_content or tail.is_capital)):
                 continue
             shape = next((k for k, p in SHAPES.items() if i == j and p.fullmatch(head.text)), "")

@@ -11,12 +11,12 @@ from math import fsum
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import PLACE, Context, Nearness
 from tool_lab.assembler.grammar.units import is_unit
-from tool_lab.assembler.slots import DIGIT, Slot
+from tool_lab.assembler.slots import DIGIT, PREFIX, Slot
 from tool_lab.assembler.types import Candidate
 from tool_lab.assembler.values.span_scores import ScoredSpan
 from tool_lab.assembler.values.spans import Span
 from tool_lab.assembler.weights import SORTS, WEIGHTS, Evidence, points
-from tool_lab.assembler.words import Text, stem, stems_of_class, words_in
+from tool_lab.assembler.words import DETERMINERS, Text, stem, stems_of_class, words_in
 
 
 def table(text: str) -> dict[str, str]:
@@ -93,6 +93,8 @@ def respellings(span: Span, slot: Slot, known: Sequence[str]) -> Iterator[tuple[
 
 MOST_TEXTS, NEAR = 30, 4
 NO_PLACES = {word for word in lexicon.words("month", "unit") if len(word) > 2}
+NAMING, IN, ROOMS = map(lexicon.words, ("naming", "in", "room"))
+PATTERNS = stems_of_class("wildcard")
 WITH_REGION = re.compile(rf"{lexicon.pattern('with_region')}|\w, (?-i:[A-Z]{{2}})\b", re.I)
 INFLECTED = "may be an inflected form, and the schema lists no options to match it with"
 
@@ -112,12 +114,17 @@ def wants_region(slot: Slot) -> bool:
 
 
 def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
-    """What the letters' case says, and a comma in a place's name."""
+    """What the letters' case says, a comma in a place's name, and the start of an id."""
     if span.kind == "place":
         parts = span.text.count(",")
         if parts and span.first in context.series and not span.tokens & context.in_regions:
             return points(joins_listed_names=True)  # as "Oslo, Rome" does in "Oslo, Rome and Bern"
         return points(further_part_of_address=parts if wants_region(slot) else 0)
+    if span.kind == "code" and (prefix := PREFIX.match(span.text)):
+        own = context.prefixes.get(slot.name, ())
+        is_anothers = own and any(prefix[0] in some for some in context.prefixes.values())
+        is_own = prefix[0] in own
+        return points(prefix_of_examples=is_own, prefix_of_another=bool(is_anothers) and not is_own)
     if span.kind != "name":
         return {}
     is_region = context.in_regions >> span.first & 1
@@ -170,25 +177,35 @@ def stray_evidence(context: Context, slot: Slot, span: Span, own: Evidence) -> E
     return evidence
 
 
+def shape_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
+    """Of a quotation, a code or a path, by what stands in it."""
+    is_prefixed = span.kind == "code" and text.word(span.first + 1) == "-"
+    return points(
+        words_for_code=slot.is_identifier and span.text.count(" ") > 1,
+        code_with_arguments_name=is_prefixed and text.stems[span.first] in slot.name_stems,
+        wildcard_for_pattern="*" in span.text and not PATTERNS.isdisjoint(slot.name_stems),
+    )
+
+
 def naming_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
     is_long_name = span.kind in ("name", "quoted") and span.last - span.first > 1
     holds_name = is_long_name and not slot.name_stems.isdisjoint(text.stems[span.first : span.last])
     following = stem(text.word(span.last + (span.kind == "quoted")))
     preceding = stem(before := text.word(span.first - 1))
-    is_named = before in lexicon.words("naming")
+    is_named = before in NAMING
+    is_unlike = bool(slot.with_digits) and slot.with_digits == {not DIGIT.search(span.text)}
     is_labelled = slot.sort == "place" or (slot.is_identifier and not span.text.isupper())
+    is_after_in = span.kind == "name" and preceding in IN and preceding not in slot.cues
     return points(
-        after_in_for_no_place=span.kind == "name"
-        and preceding in lexicon.words("in")
-        and slot.sort != "place"
-        and preceding not in slot.cues,
-        month_or_unit_for_place=is_labelled and span.text.lower() in NO_PLACES,
+        after_in_for_no_place=is_after_in and slot.sort != "place",
+        month_or_unit_for_name=is_labelled and span.text.lower() in NO_PLACES,
         holds_arguments_name=holds_name,
-        named_room=span.text in lexicon.words("room") and stem(span.text.split()[1]) in slot.cues,
+        named_room=span.text in ROOMS and stem(span.text.split()[1]) in slot.cues,
         word_given_as_name=is_named and span.kind == "phrase" and preceding in slot.cues,
         sign_of_argument=span.text[0] in "#@" and span.text[0] in slot.cues,
-        shape_unlike_examples=slot.with_digits == {not DIGIT.search(span.text)},
+        shape_unlike_examples=is_unlike,
         before_arguments_name=following in slot.name_stems,
+        before_other_arguments_name=following in slot.other_names and before in DETERMINERS,
         figure_after_arguments_name=span.kind == "figure" and preceding in slot.name_stems,
     )
 
@@ -212,7 +229,10 @@ def text_candidates(
             evidence = unit_evidence(context, slot, span)
         else:
             evidence = own | by_kind[span.kind] | naming_evidence(context.text, slot, span)
-            evidence |= stray_evidence(context, slot, span, own) if span.kind == "phrase" else {}
+            if span.kind == "phrase":
+                evidence |= stray_evidence(context, slot, span, own)
+            elif span.kind in ("quoted", "code", "path"):
+                evidence |= shape_evidence(context.text, slot, span)
         evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(
