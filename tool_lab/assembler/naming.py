@@ -27,7 +27,7 @@ HANDLING = GENERAL | stems_of_class("handling")
 MAKING = {verb for verb in ACTS if ACTS[verb] in ("create", "book", "buy", "start", "play")}
 WISHES = HANDLING | stems_of_class("wanting") | stems_of_class("courtesy")
 FARTHEST_OBJECT = 5  # tokens after its verb
-ALL = lexicon.words("quantifier")
+ALL, ARTICLES = lexicon.words("quantifier"), lexicon.words("article")
 
 
 def names_its_thing(account: Account, profile: Profile) -> bool:
@@ -85,6 +85,17 @@ def other_objects(account: Account, profile: Profile) -> Iterator[int]:
             yield from (n for n in sources if {text.stems[n]} == profile.things)
 
 
+def other_products(account: Account, profile: Profile) -> Iterator[int]:
+    """What is to be made is no name for the tool's own thing: "create a database called sales"."""
+    text = account.text
+    if profile.acts & {"create", "book"} and not mentions(text, profile.things) & ~account.taken:
+        for value in (one for one in account.values if one.kind == "phrase"):
+            before, verb = text.word(value.start - 1), stem(text.word(value.start - 2))
+            is_made = before in lexicon.words("new") or (before in ARTICLES and verb in MAKING)
+            if is_made and not is_content(text.word(value.end)):  # unlike "a single room"
+                yield value.start
+
+
 def plurals(account: Account, profile: Profile) -> list[int]:
     """One call of `delete_file` does not do what "delete the files in build" asks."""
     text, own = account.text, {stem(word) for word in profile.words if not PLURAL.fullmatch(word)}
@@ -136,7 +147,8 @@ def other_acts(account: Account, profile: Profile) -> Iterator[int]:
         word, said = text.words[n], text.stems[n]
         is_verb = is_content(word) or said in LOOK_UPS or word in lexicon.words("question")
         exists = profile.acts == {"create"} and text.word(n + 1) in lexicon.words("definite")
-        if is_verb and not account.explained >> n & 1 and (exists or said not in fitting):
+        is_other = not account.explained >> n & 1 or (said in LOOK_UPS and n in account.commands)
+        if is_verb and is_other and (exists or said not in fitting):
             yield n
 
 
@@ -158,7 +170,11 @@ def unnamed_subjects(account: Account, profile: Profile) -> list[int]:
     word of its tool rests on its values, so the request must ask for a look-up and place them."""
     text, last = account.text, (profile.title or [stem(word) for word in profile.words])[-1:]
     if not account.taken:
-        return [] if {*last} <= {*text.stems} else account.content_left
+        others = places(account.of_tools & ~mentions(text, profile.marks | profile.verbs), text)
+        listed = [
+            n for n in others if PLURAL.fullmatch(text.words[n]) and is_content(text.words[n])
+        ]
+        return [] if {*last} <= {*text.stems} else account.content_left + listed
     if account.of_tools & ~account.taken or profile.required:
         return []
     is_guess = all(
@@ -182,7 +198,7 @@ def strangers(account: Account, profile: Profile) -> list[int]:
     """The words that show that some other tool is meant."""
     found = [n for check in (other_kinds, look_alikes, undoing) for n in check(account, profile)]
     if profile.changes:
-        found += other_things(account, profile)
+        found += [*other_things(account, profile), *other_products(account, profile)]
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
     else:
         found += other_verbs(account, profile) + unnamed_subjects(account, profile)
@@ -203,5 +219,6 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
     needs_verb = not profile.acts and GENERAL.isdisjoint(profile.verbs)
     commits = profile.is_guarded or ("book" in profile.acts and "?" in text.words)
     needs_verb |= commits and not mentions(text, WISHES)  # "5 shares" buys none.
+    needs_verb |= not (names_its_thing(account, profile) or mentions(text, WISHES))
     needs_verb &= profile.changes and bool(profile.verb)
     return [profile.verb] if needs_verb and not has_its_verb(account, profile) else []

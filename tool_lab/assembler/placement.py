@@ -146,8 +146,8 @@ class Placement(NamedTuple):
         if before in slot.cues:
             return ""
         is_own_id = slot.is_identifier and not profile.things.isdisjoint(slot.name_stems)
-        is_time = slot.is_identifier and before in lexicon.words("at") and one.words.isdigit()
-        if profile.changes and (is_time or (is_own_id and before in lexicon.words("in"))):
+        is_time = slot.is_identifier and before in lexicon.words("at") and one.words[0].isdigit()
+        if is_time or (profile.changes and is_own_id and before in lexicon.words("in")):
             return f"stands after {before!r}"
         if "update" in profile.acts and before in lexicon.words("lasting") and one.kind == QUANTITY:
             is_foreign = text.stems[one.end - 1] not in profile.weights

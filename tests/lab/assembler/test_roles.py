@@ -90,6 +90,33 @@ class VerbsOfToolsTest(Case):
         self.gives(needing("end_session", "Kill a session.", pid=WHOLE), "Kill pid 48", pid=48)
 
 
+class ThingsOfToolsTest(Case):
+    def test_what_is_to_be_made_is_no_name_for_the_tools_thing(self):
+        deal = needing("create_deal", "Create a deal.", name=TEXT, company=TEXT)
+        for opening in ("Create a", "Create another"):
+            self.refuses(deal, {f"{opening} database called Sales": "'database'"})
+        self.gives(deal, "Create a roofing deal with company Ajax", name="roofing", company="Ajax")
+        hotel = needing("book_hotel", "Book a hotel.", room_type=TEXT)
+        self.gives(hotel, "Book a twin room", room_type="twin")
+        fault = needing("create_ticket", "Report a fault.", issue=TEXT)
+        self.gives(fault, "Report a leak, that fault", issue="leak")
+
+    def test_values_alone_change_nothing(self):
+        scene = needing("activate_scene", "Activate a scene.", name=TEXT)
+        self.refuses(scene, {"anything by Octavia Butler?": "does not say 'activate'"})
+        self.gives(scene, "scene 'Dusk'", "I want the name 'Dusk'", name="Dusk")
+
+    def test_a_command_to_look_up_makes_nothing(self):
+        create = needing("create_pick_list", "Create a pick list.", order_id=TEXT)
+        self.refuses(create, {"List order SO-12": "'List'"})
+        self.gives(create, "Pick list for order SO-12", order_id="SO-12")
+
+    def test_another_thing_of_the_description_is_not_listed(self):
+        databases = tool("list_databases", "List all databases on the server.", "")
+        self.refuses(databases, {"List my servers": "'servers'"})
+        self.gives(databases, "List the databases on my servers")
+
+
 class NumbersTest(Case):
     def test_only_a_count_limits_the_results(self):
         orders = tool("list_orders", "List orders.", "", limit=WHOLE)
@@ -143,6 +170,8 @@ class IdsTest(Case):
     def test_a_time_is_no_id(self):
         mark = needing("mark_sent", "Mark a parcel as sent.", tracking_id=TEXT)
         self.refuses(mark, {"Mark the parcel as sent at 1530": "stands after 'at'"})
+        order = needing("get_order", "Get an order.", order_id=TEXT)
+        self.refuses(order, {"Where is my order? I ordered at 7:15": "stands after 'at'"})
 
     def test_a_title_is_no_key(self):
         create = needing("create_task", "Create a task.", project_key=TEXT, summary=TEXT)

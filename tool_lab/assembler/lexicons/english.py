@@ -263,6 +263,7 @@ INTENT: dict[str, Any] = {
         {am,i'm,does,did,can,could,have,has,i've}_not {have,i've,has}_never"""
     + f" {{no,not}}_{MORE} {{no,not}}_{LESS}",
     "proviso": "if unless when whenever once provided only_after in_case as_long_as",
+    "new": "new another",
     "only": "only except excluding",
     "standing": "whenever",
     "deferral": "after before until till while during as_soon_as every",
