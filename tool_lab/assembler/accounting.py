@@ -14,9 +14,9 @@ from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value
 from tool_lab.assembler.intent import EXCLUDES, Scope, commands, heads, mentions, polite_tokens
-from tool_lab.assembler.profiles import LOOK_UPS, PARTICLES
 from tool_lab.assembler.types import FLAG, LEFT_OUT, Candidate, Choice, taken_by
 from tool_lab.assembler.values.spans import Span
+from tool_lab.assembler.verbs import LOOK_UPS, PARTICLES
 from tool_lab.assembler.words import (
     STOP,
     bits,
@@ -24,6 +24,7 @@ from tool_lab.assembler.words import (
     is_content,
     places,
     stem,
+    stems_of_class,
     words_in,
 )
 from tool_lab.formats.values import at
@@ -82,11 +83,8 @@ class Account:
     def verbs_of_look_ups(self) -> int:
         """As "show" is in "cancel it and show my orders", whichever verb that tool has."""
         things = {s for one in self.profiles.values() if one.is_look_up for s in one.things}
-        asked = (
-            n
-            for s, n in heads(self.text).items()
-            if n is not None and things.intersection(self.text.stems[n : s.stop])
-        )
+        verbs = {n: span for span, n in heads(self.text).items() if n is not None}
+        asked = (n for n in verbs if things.intersection(self.text.stems[n : verbs[n].stop]))
         return sum(1 << n for n in asked if self.text.stems[n] in LOOK_UPS)
 
     @cached_property
@@ -141,6 +139,7 @@ class Account:
             for name, value in values.items():
                 told = content_stems(f"{name} {at(tool.parameters, 'properties', name)}"[:600])
                 (unused if value.value is LEFT_OUT else used).update(told)
+        unused |= stems_of_class("partly") if unused else set()
         return mentions(self.text, unused - used) & ~self.taken & ~polite_tokens(self.text)
 
     def unexplained(self) -> list[int]:

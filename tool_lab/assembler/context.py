@@ -15,10 +15,11 @@ from tool_lab.assembler.grammar.dates import NOT_A_DAY
 from tool_lab.assembler.grammar.endings import with_shared_endings
 from tool_lab.assembler.grammar.phrases import QUANTITY, Value, values_in
 from tool_lab.assembler.intent import barring, commands, denials, further_requests
-from tool_lab.assembler.profiles import ACTS, LOOK_UPS, Profile
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import PREFIX, Slot
 from tool_lab.assembler.types import Candidate, system_text, taken_by
 from tool_lab.assembler.values.spans import Span, dictated, spans_in
+from tool_lab.assembler.verbs import ACTS, LOOK_UPS
 from tool_lab.assembler.weights import WEIGHTS, Evidence, points
 from tool_lab.assembler.words import ASKING, STOP, Text, bits, is_content, is_verb, stem
 from tool_lab.core.types import Task

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.opposites import differs, reversals
-from tool_lab.assembler.profiles import CHANGING, LOOK_UPS, Profile
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
+from tool_lab.assembler.verbs import CHANGING, LOOK_UPS
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -111,6 +111,7 @@ def ending(tokens: Sequence[str], last: int, *kinds: str) -> int:
     return next((n for n in sizes if " ".join(tokens[last - n : last]) in known), 0)
 
 
+@lru_cache(maxsize=2**10)
 def language_of(text: str) -> ModuleType:
     """The language that has most of a text's letters, for its way to write numbers and dates."""
     return max(LANGUAGES, key=lambda language: len(re.findall(f"[{language.LETTERS}]", text)))

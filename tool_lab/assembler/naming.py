@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.intent import PARTICIPLE, commands, heads, is_noun, mentions, questions
-from tool_lab.assembler.profiles import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING, Profile
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
+from tool_lab.assembler.verbs import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING
 from tool_lab.assembler.words import (
     DETERMINERS,
     PAST,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from cli import brief
 from tool_lab.assembler import lexicon
@@ -11,10 +10,10 @@ from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, TIME, days_ahead
 from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
 from tool_lab.assembler.naming import strangers, words_wanted
-from tool_lab.assembler.profiles import ACTS, CHANGING, GENERAL, LOOK_UPS, UNDOING
 from tool_lab.assembler.restrictions import restrictions
 from tool_lab.assembler.slots import is_code
 from tool_lab.assembler.types import LEFT_OUT, Plan, twins_key
+from tool_lab.assembler.verbs import ACTS, CHANGING, GENERAL, LOOK_UPS, UNDOING
 from tool_lab.assembler.words import (
     ASKING,
     DETERMINERS,
@@ -101,14 +100,19 @@ def only_tells(account: Account) -> bool:
 
 
 def cut_texts(account: Account) -> Iterator[str]:
-    """Dictated ones whose sequel is no call, or is the only word of a harmful one."""
-    guarded = [mentions(account.text, p.verbs) for p in account.profiles.values() if p.is_guarded]
+    """Dictated ones whose sequel is no call, or is the only word of a harmful one, and a name such
+    as the "Paint" of "a note titled Paint colours"."""
+    text, left = account.text, account.content_left
+    guarded = [mentions(text, p.verbs) for p in account.profiles.values() if p.is_guarded]
     for span in account.context.spans:
         if span.kind == "dictated" and span.tokens & account.taken:
             is_taken = any(value.tokens == span.tokens for value in account.values)
-            has_rest = is_taken and any(n >= span.last for n in account.content_left)
+            has_rest = is_taken and any(n >= span.last for n in left)
             if has_rest or any(verbs and not verbs & bits(0, span.last) for verbs in guarded):
                 yield span.text
+    for value in (one for one in account.values if one.kind in ("name", "phrase")):
+        if account.changes and text.word(value.start - 1) in NAMING and value.end in left:
+            yield value.words
 
 
 def run_on_texts(account: Account) -> Iterator[str]:
@@ -121,34 +125,23 @@ def run_on_texts(account: Account) -> Iterator[str]:
                 yield text.between(value.start, n)
 
 
-def cut_names(account: Account) -> Iterator[str]:
-    """As "Paint" is in "a note titled Paint colours"."""
-    text, left = account.text, account.content_left
-    for value in (one for one in account.values if one.kind in ("name", "phrase")):
-        if text.word(value.start - 1) in NAMING and value.end in left and account.changes:
-            yield value.words
-
-
 def for_other_tools(account: Account) -> list[int]:
     """The words left over that are in the name of a tool which is not called."""
     others = {s for one in account.context.profiles.values() for s in one.things} - account.things
     return [n for n in account.content_left if account.text.stems[n] in others]
 
 
-def further_commands(account: Account) -> list[int]:
-    """Those that would change something, and that no call carries out: "and cancel it"."""
-    text, left = account.text, {*account.commands} & {*account.content_left}
-    unanswered = (n for s, n in heads(text).items() if not bits(s.start, s.stop) & account.taken)
-    return [n for n in unanswered if n in left and text.stems[n] in PARTICULAR]
-
-
-def further_look_ups(account: Account) -> Iterator[int]:
-    """As in "add it and show the cart", where only the first tool is called."""
+def further_commands(account: Account) -> Iterator[int]:
+    """Those that no call carries out: "and cancel it", or "and show the cart" after a change."""
     text, profiles = account.text, account.context.profiles.values()
-    for span, n in heads(text).items() if all(p.changes for p in account.profiles.values()) else ():
-        if n is not None and text.stems[n] in LOOK_UPS and not bits(n, span.stop) & account.taken:
-            said = {*text.stems[n : span.stop]}
-            yield from (n for p in profiles if p.is_look_up and p.things and p.things <= said)
+    only_changes = all(one.changes for one in account.profiles.values())
+    uncalled = [one.things for one in profiles if only_changes and one.is_look_up and one.things]
+    for span, n in heads(text).items():
+        if n in account.commands and not bits(span.start, span.stop) & account.taken:
+            verb, said = text.stems[n], {*text.stems[n : span.stop]}
+            is_look_up = verb in LOOK_UPS and any(map(said.issuperset, uncalled))
+            if is_look_up or (verb in PARTICULAR and n in account.content_left):
+                yield n
 
 
 def misread_lists(account: Account) -> Iterator[str]:
@@ -183,7 +176,7 @@ def named(account: Account, tokens: Iterable[int]) -> str:
 def objection(account: Account) -> Plan | None:
     if only_tells(account):
         return Plan([], "the request only tells of something, and asks for nothing")
-    if words := next(chain(cut_texts(account), cut_names(account)), ""):
+    if words := next(cut_texts(account), ""):
         return Plan([], f"the text may go on after {brief(words)}, so quote it")
     if words := next(run_on_texts(account), ""):
         return Plan([], f"the text may end after {brief(words)}, so quote it")
@@ -204,7 +197,7 @@ def objection(account: Account) -> Plan | None:
             return Plan([], f"{name} may not be meant: nothing accounts for {named(account, left)}")
         if unsaid := words_wanted(account, profile):
             return Plan([], f"{name} may not be meant: the request does not say {listing(unsaid)}")
-    if left := [*for_other_tools(account), *further_commands(account), *further_look_ups(account)]:
+    if left := [*for_other_tools(account), *further_commands(account)]:
         return Plan([], f"it may also need another tool, for {named(account, left)}")
     if left := sorted(restrictions(account)):
         words = account.text.between(left[0], left[-1] + 1)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 
 from tool_lab.assembler import lexicon
-from tool_lab.assembler.profiles import ACTS, Profile
+from tool_lab.assembler.profiles import Profile
+from tool_lab.assembler.verbs import ACTS
 from tool_lab.assembler.words import (
     DETERMINERS,
     PAST,
@@ -71,6 +72,10 @@ def switches_off(text: Text, clause: range, profile: Profile) -> bool:
     return any(n > last or text.word(n - 1) in lexicon.words("switching") for n in offs)
 
 
+def is_amount(word: str) -> bool:
+    return word[:1].isdigit() or word in lexicon.words("currency", "small", "tens")
+
+
 def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
     """As "lower it by 2" does of a tool that sets it."""
     if profile.acts not in ({"update"}, {"start"}):
@@ -80,10 +85,10 @@ def asks_for_a_difference(text: Text, clause: range, profile: Profile) -> bool:
         return stems_of_class("adding").isdisjoint(profile.weights)
     is_relative = any(
         lexicon.starting(text.words, n, "change")
-        or (text.words[n] in lexicon.words("before_step") and text.word(n + 1)[:1].isdigit())
+        or (text.words[n] in lexicon.words("before_step") and is_amount(text.word(n + 1)))
         for n in clause
     )
-    knows_it = not stems_of_class("changing").isdisjoint(profile.weights)
+    knows_it = not stems_of_class("changing").isdisjoint(profile.weights.keys() - profile.verbs)
     knows_it = knows_it or not stems_of_class("change").isdisjoint(profile.name)
     has_target = any(text.words[n] in lexicon.words("to") for n in clause)
     return is_relative and not knows_it and not has_target

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.grammar.phrases import DATE, QUANTITY, TIME
-from tool_lab.assembler.intent import commands
+from tool_lab.assembler.intent import commands, mentions
 from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.slots import Slot, is_code
 from tool_lab.assembler.types import FLAG, Candidate, offered
@@ -19,6 +19,7 @@ from tool_lab.assembler.words import (
     DETERMINERS,
     PAST,
     PLURAL,
+    bits,
     is_content,
     is_counted,
     is_known_verb,
@@ -28,7 +29,8 @@ from tool_lab.assembler.words import (
 
 JOINTS = lexicon.words("role", "preposition", "means")
 TO, FROM, BELONGING = lexicon.words("to"), lexicon.words("former"), lexicon.words("belonging")
-PLACING = lexicon.words("in", "at")
+PLACING, RELATIVE = lexicon.words("in", "at"), lexicon.words("relative")
+LESSENING, ALTERING = stems_of_class("lessening"), stems_of_class("altering")
 IS, IN_LABEL = lexicon.words("is"), DETERMINERS | lexicon.words("of")
 NAMES = ("name", "quoted", "email", "phrase")
 NO_IDS = {"unit_not_asked_for", "money_not_asked_for", "percent_for_other", "inside_code"}
@@ -99,6 +101,11 @@ class Placement(NamedTuple):
         is_unlikely = self.profile.is_guarded or bool(PAST.fullmatch(one.words))
         return is_place or (one.is_unannounced and is_unlikely)
 
+    def only_describes(self, start: int) -> bool:
+        """As "slow" and "is slow" do in "the one that is slow"."""
+        text = self.context.text
+        return any(text.word(n - 1) in RELATIVE and text.word(n) in IS for n in (start - 1, start))
+
     def is_no_count(self, one: Candidate) -> bool:
         """As "under $20", "in 6 months" and "order 7" would be for the limit to some results."""
         text, slot = self.context.text, self.slot
@@ -135,6 +142,26 @@ class Placement(NamedTuple):
             return ""
         is_other = text.words[first] in DETERMINERS and (one.is_unannounced or telling != label)
         return f"is given as {text.between(first, verb)!r}" if is_other else ""
+
+    def other_difference(self, one: Candidate) -> str:
+        """Why a number is not what a signed argument takes: "adjust it to 40", "remove 5"."""
+        text = self.context.text
+        if not (self.slot.is_difference and self.profile.changes and one.kind == QUANTITY):
+            return ""
+        if text.word(one.start - 1) in TO:
+            return "is a new value, and the argument takes a difference"
+        lessens = mentions(text, LESSENING - {*self.profile.name}) & bits(0, one.start)
+        return "may be meant with a minus sign" if lessens and "-" not in one.words else ""
+
+    def is_new_value(self, one: Candidate) -> bool:
+        """As the 12 is in "change it from 15 to 12", which is no range."""
+        text, old = self.context.text, one._replace(tokens=one.needs)
+        is_second = old.end < one.start and text.word(old.start - 1) in FROM and not self.slot.sides
+        return (
+            is_second
+            and self.profile.changes
+            and bool(mentions(text, ALTERING) & bits(0, old.start))
+        )
 
     def other_role(self, one: Candidate) -> str:
         """Why a value that fits its argument says something else, as in "start the server in eu-2",
@@ -178,7 +205,7 @@ class Placement(NamedTuple):
         if slot.is_identifier and self.is_others_id(one):
             one = one._replace(fault="names some other thing, and is no id of this one")
         label = self.other_label(one) if one.kind in (QUANTITY, "figure", "code") else ""
-        if fault := label or self.other_role(one):
+        if fault := label or self.other_role(one) or self.other_difference(one):
             one = one._replace(fault=fault)
         is_verb = is_option and commands(text) >> start & 1 and not slot.is_required
         if is_verb and (text.stems[start] in profile.name or profile.is_look_up):
@@ -186,6 +213,10 @@ class Placement(NamedTuple):
         is_old = before in FROM and text.word(one.end) in TO and before not in slot.cues
         if is_old and "update" in profile.acts:
             return None  # as in "from high to low"
+        if one.needs and self.is_new_value(one):
+            one = one._replace(needs=0, leans_on=one.leans_on | one.needs)
+        if profile.changes and one.kind in ("phrase", "tail") and self.only_describes(start):
+            return None
         if not slot.is_required and (self.is_spare(one) or self.is_no_count(one)):
             return None
         # A search loses nothing by 3 for "at least 3 rooms", or by the 400 of "300 to 400".

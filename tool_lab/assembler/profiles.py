@@ -6,12 +6,22 @@ import re
 from itertools import filterfalse, takewhile
 
 from tool_lab.assembler import lexicon
+from tool_lab.assembler.verbs import (
+    ACTS,
+    CHANGING,
+    HARMFUL,
+    LEADING,
+    LOOK_UPS,
+    PARTICLES,
+    UNDOING,
+    acted_on,
+    known_verbs,
+    opens_with_verb,
+    parted,
+)
 from tool_lab.assembler.weights import WEIGHTS
 from tool_lab.assembler.words import (
-    DETERMINERS,
-    PLURAL,
     content_stems,
-    is_content,
     stem,
     stems_of_class,
     words_in,
@@ -20,16 +30,6 @@ from tool_lab.core.tools import hint
 from tool_lab.core.types import Tool
 from tool_lab.formats.values import at
 
-ACTS = {stem(word): act for word, act in lexicon.entries("act")}  # Verbs of one act are synonyms.
-LOOK_UPS = stems_of_class("look_up")
-SHOWING, GENERAL = stems_of_class("showing"), stems_of_class("general")
-CHANGING = stems_of_class("operating").union(ACTS)
-BEFORE_OBJECT = DETERMINERS | lexicon.words("some", "quantifier")
-UNDOING = ("delete", "cancel")
-HARMFUL = (*UNDOING, "buy", "send")
-LIGHT = stems_of_class("light") | {v for v in ACTS if ACTS[v] in ("create", "start", "book")}
-LEADING = lexicon.words("operating") | {w for w, act in lexicon.entries("act") if act == "update"}
-PARTICLES, JOINTS = lexicon.words("verb_particle"), lexicon.words("or")
 LONGEST_TITLE, OBJECT_ENDS = 3, 4  # words
 OPPOSITES = [set(pair.split()) for pair in lexicon.words("opposite")]
 ADVERB = re.compile(rf"\w{{4,}}{lexicon.pattern('adverb_ending')}")
@@ -47,82 +47,6 @@ def affirmed(description: str) -> str:
     """
     first, *rest = SENTENCE_GAP.split(TAG.sub("", description))
     return " ".join([first, *filterfalse(DENIAL.search, rest)])
-
-
-def has_other_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
-    """Then a look-up's word is only a noun, as in `rename_list` and `tracker_delete_issue`."""
-    told = stem("".join(said[:1]))
-    if told in LOOK_UPS or ACTS.get(told) == "search":
-        return False
-    is_confirmed = told in map(stem, name) and opens_with_verb((), said) and told not in SHOWING
-    is_changing = told in CHANGING and ACTS.get(told) != "create"  # "Make a list" changes nothing.
-    return is_confirmed or is_changing or bool(lexicon.starting(name, 0, "operating"))
-
-
-def nouns_in(said: tuple[str, ...]) -> set[str]:
-    return {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
-
-
-def acted_on(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
-    """The stems of a name's nouns. `refund_order` orders nothing, though `place_order` does."""
-    told, nouns = stem("".join(said[:1])), nouns_in(said)
-    is_named = told in map(stem, name)
-    is_told = is_named and (told in CHANGING or not BEFORE_OBJECT.isdisjoint(said[1:2]))
-    is_led = not (is_told or (LEADING - nouns).isdisjoint(name[:1]))
-    verb = stem(name[0]) if is_led else told
-    if verb in LIGHT or not (is_named or verb in CHANGING):
-        return set()
-    if (is_told or is_led) and lexicon.words("and", "or").isdisjoint(name):
-        nouns.update(name)
-    else:  # "Flight search" may open with no verb, and then the tool only looks up.
-        nouns.update(word for word in said[1:3] if stem(word) not in LOOK_UPS)
-    kept = (*UNDOING, ACTS.get(verb))
-    return {s for s in map(stem, nouns) if s != verb and ACTS.get(s, s) not in kept}
-
-
-def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
-    """The stems of those in a name and at the start of its description. The first one decides."""
-    if lexicon.starting(name, 0, "no_look_up"):
-        return []
-    told = [stem(word) for word in said[:1]]
-    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns_in(said))
-    has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
-    if LOOK_UPS.intersection(told) and not has_verb:
-        return told  # The "payment" of `loan_payment` is no verb.
-    look_ups = frozenset() if has_other_verb(name, said) else LOOK_UPS
-    known = [s for s in [*map(stem, name), *told] if s in ACTS or s in look_ups]
-    undoing = [s for s in known if ACTS.get(s) in UNDOING]  # Nor is the "order" of `cancel_order`.
-    return known if LOOK_UPS.intersection(known[:1]) else undoing or known
-
-
-def opens_with_verb(name: tuple[str, ...], said: tuple[str, ...]) -> bool:
-    """A verb that is in no list shows itself by its object: "Prime a pump", "Grinds beans", or
-    "Grind beans" for `grind_beans`. "Weight of a beam" only says what the tool returns."""
-    endings = tuple(lexicon.words("noun_ending"))  # as in `stopping_distance`
-    verbs = [stem(word) for word in name[:1] + said[:1] if not word.endswith(endings)]
-    if CHANGING.intersection(verbs):
-        return True
-    if len(said) < 2:
-        return False
-    if said[1] in BEFORE_OBJECT:
-        return said[0] not in lexicon.words("question")
-    is_name = all(stem(own) == stem(told) for own, told in zip(name[:2], said)) and bool(verbs)
-    is_name |= said[0] in name and bool(PLURAL.fullmatch(said[1]))  # "Push commits" for `git_push`
-    is_bare = is_content(said[1]) and lexicon.words("of", "lasting").isdisjoint(said[2:3])
-    return is_bare and (is_name or bool(PLURAL.fullmatch(said[0])))
-
-
-def parted(said: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The words with which a description opens, and what follows them and their particle.
-
-    >>> parted(words_in("Stop, halt or shut down a server"))
-    (('stop', 'halt', 'shut'), ('a', 'server'))
-    """
-    joint = next((n for n in (1, 2) if JOINTS.intersection(said[n : n + 1])), -1)
-    is_series = all(is_content(w) and not PLURAL.fullmatch(w) for w in said[1 : max(1, joint)])
-    size = joint + 2 if is_series else 1
-    verbs = tuple(word for word in said[:size] if word not in JOINTS)
-    return verbs, said[size + (not PARTICLES.isdisjoint(said[size : size + 1])) :]
 
 
 def direction(name: tuple[str, ...]) -> tuple[str, str]:

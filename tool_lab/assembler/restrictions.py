@@ -17,10 +17,9 @@ from tool_lab.assembler.words import DETERMINERS, bits, governed, is_counted, pl
 LONGEST_SHORT = 13  # words
 NEAR = 4  # tokens
 VAGUE = lexicon.words("pointing", "general", "handling", "showing", "verb", "look_up")
-BELONGING = lexicon.words("belonging")
 ONLY, DENYING = lexicon.words("only"), lexicon.words("lack", "against_option")
 CODES = ("code", "email", "url", "path")
-BY, RELATIVE = lexicon.words("by"), lexicon.words("relative")
+BY, RELATIVE, BELONGING = map(lexicon.words, ("by", "relative", "belonging"))
 
 
 def short_request(account: Account) -> range:
@@ -108,6 +107,18 @@ def limitations(account: Account) -> Iterator[int]:
             yield from (k for k in range(n, rest.stop) if text.words[k].isalnum())
 
 
+def dropped_codes(account: Account, short: range, aside: int) -> Iterator[int]:
+    """Such as "A-7155", and a denial in one word: "no-show"."""
+    text, known = account.text, account.explained | aside | account.context.in_dates
+    for span in account.context.spans:
+        is_code = span.kind in CODES and span.is_whole and span.text not in account.written
+        if is_code and span.first in short and not span.tokens & known:
+            yield from range(span.first, span.last)
+    for n in short:
+        if text.words[n] in DENYING and text.word(n + 1) == "-" and not known >> n + 2 & 1:
+            yield from range(n, min(n + 3, text.asked))
+
+
 def restrictions(account: Account) -> Iterator[int]:
     text, short = account.text, short_request(account)
     yield from limitations(account)
@@ -120,19 +131,10 @@ def restrictions(account: Account) -> Iterator[int]:
     judged = aside | figures >> 1 | figures << 1 | taken_by(account.context.values)
     words = (n for n in account.content_left if n in short and not judged >> n & 1)
     yield from (n for n in words if text.words[n] not in VAGUE and narrows(account, n))
+    yield from dropped_codes(account, short, aside)
     for value in account.unused:
         if value.first in short and not value.tokens & aside and is_dropped(account, value):
             yield from range(value.first, value.last)
-    for n in (n for n in short if text.words[n] in DENYING and text.word(n + 1) == "-"):
-        yield from range(n, n + 3) if not account.explained >> n + 2 & 1 else ()  # "a no-show"
-    for span in account.context.spans:
-        is_whole = span.kind in CODES and span.is_whole and span.text not in account.written
-        if (
-            is_whole
-            and span.first in short
-            and not span.tokens & (account.explained | aside | account.context.in_dates)
-        ):
-            yield from range(span.first, span.last)
     flags = taken_by(value for value in account.values if value.kind == FLAG)
     for scope in denials:
         is_read = scope.tokens & (account.taken | aside) or flags >> max(0, scope.opening - 2) & 1

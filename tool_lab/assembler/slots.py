@@ -87,13 +87,14 @@ MOST_ARGUMENTS = 40
 COUNTING = stems_of_class("counting")
 IN_TURN = [pair.split() for pair in lexicon.meanings("in_turn")]
 PREFIX = re.compile(r"\b[A-Za-z]{1,5}[-_](?=\d|\.\.\.|…|[a-z]*[A-Z\d])")  # of an id: "cus_8Xk"
+DIFFERENCE = re.compile(lexicon.pattern("difference"), re.I)
 DIGIT = re.compile(r"\d")
 EXAMPLES = re.compile(r"""(?<!\w)['"«]([^'"»]{1,60})['"»](?!\w)""")
-LISTED = re.compile(rf"{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
+LISTED = re.compile(rf"\b{lexicon.pattern('example')}[,:]? ((?:[^.()'\"«]|\.\w)+)", re.I)
 BETWEEN_EXAMPLES = re.compile(rf"[,/]|\b{lexicon.pattern('or', 'and', 'and_so_on')}\b")
-ASIDE = re.compile(rf"{lexicon.pattern('aside')}|\. ", re.I)
+ASIDE = re.compile(rf"\b{lexicon.pattern('aside')}|\. ", re.I)
 DEFAULT = re.compile(
-    rf"""{lexicon.pattern("default")}:?\s+(?:['"«]([^'"»]*)['"»]|(-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+))""",
+    rf"""\b{lexicon.pattern("default")}:?\s+(?:['"«]([^'"»]*)['"»]|(-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+))""",
     re.I,
 )
 JOINT = lexicon.pattern("role")
@@ -128,13 +129,14 @@ class Slot:
         says_how_many = bool(re.search(lexicon.pattern("how_many"), told, re.I))
         self.is_identifier = is_code(name) and not says_how_many
         self.is_count = says_how_many or not COUNTING.isdisjoint(self.name_stems)
+        self.is_difference = bool(DIFFERENCE.search(f"{name} {told}"))
         self.is_limit = self.name_stems <= COUNTING  # to a look-up's results
         self.is_number = self.type in ("integer", "number")
         self.units = units_wanted(name, self.description) if self.is_number else []
         self.calendar_part = calendar_part(name)
         self.units_of_all: list[Unit] = []  # the arguments of its object
         self.parts_of_all: set[str] = set()  # and their calendar parts
-        self.other_names: set[str] = set()  # the stems of those that have one word
+        self.other_names: set[str] = set()  # of the other texts whose name is one word
         self.currencies: list[str] = []  # the only ones that another argument allows
 
 
@@ -159,12 +161,8 @@ def slots_of(schema: Json, root: Json, purpose: str = "") -> list[Slot]:
         for unit in units_mentioned(f"{slot.schema.get('enum')} {slot.description}")
     }
     calendar_parts, governed = {slot.calendar_part for slot in slots}, GOVERNED.findall(purpose)
-    nouns = {
-        s
-        for one in slots
-        if one.type == "string" and "enum" not in one.schema and len(one.name_stems) == 1
-        for s in one.name_stems
-    }
+    texts = (one for one in slots if one.type == "string" and "enum" not in one.schema)
+    nouns = {s for one in texts if len(one.name_stems) == 1 for s in one.name_stems}
     for slot in slots:
         joints = [joint for joint, noun in governed if stem(noun) in slot.name_stems]
         joints += DANGLING.findall(gist(slot.schema))

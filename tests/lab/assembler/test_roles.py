@@ -158,6 +158,44 @@ class NumbersTest(Case):
         self.gives(convert, "Convert to SEK the amount of 1300 CHF", **wanted)
 
 
+class ChangesTest(Case):
+    PRICE = needing("set_price", "Set or change a price.", price=of("number", "In dollars."))
+
+    def test_a_difference_is_no_new_value(self):
+        for amount in ("$2", "2", "two dollars"):
+            self.refuses(self.PRICE, {f"Change the price by {amount}": "something else"})
+        self.gives(self.PRICE, "Change the price to $2", price=2)
+
+    def test_a_new_value_or_a_loss_is_no_difference(self):
+        for name, told in ("delta", ""), ("units", "Negative to remove."):
+            stock = needing("adjust_stock", "Add or remove stock.", **{name: of("integer", told)})
+            self.refuses(stock, {"Adjust stock to 40": "new value", "Remove 5 stock": "minus sign"})
+            self.gives(stock, "Add 5 to the stock", **{name: 5})
+            self.gives(stock, "Remove stock, -5", **{name: -5})
+        self.gives(needing("reduce_stock", "", delta=WHOLE), "Reduce stock by 5", delta=5)
+
+    def test_a_change_from_one_value_to_another_is_no_range(self):
+        self.gives(self.PRICE, "Change the price from $15 to $12", price=12)
+        away = needing("set_absence", "Set an absence.", date=DAY)
+        self.refuses(away, {"Set an absence from Thursday to Friday": "only a part"})
+        self.gives(away, "Change the absence from Thursday to Friday", date="2026-03-06")
+        find = needing("find_items", "Find items.", price=of("number"))
+        self.refuses(find, {"Find lower items with a price from 10 to 20": "only a part"})
+
+    def test_a_part_needs_its_amount(self):
+        refund = tool("refund", "Refund a sale in full or in part.", "id", id=WHOLE, amount=WHOLE)
+        self.refuses(refund, {"Refund part of sale 7": "'part'", "Refund sale 7 in part": "'part'"})
+        self.gives(refund, "Refund sale 7 in full", id=7)
+        order = tool("order_part", "Order a part.", "id", id=WHOLE, note=TEXT)
+        self.gives(order, "Order part 7", id=7)
+
+    def test_what_describes_a_thing_does_not_name_it(self):
+        restart = needing("restart_service", "Restart a service.", service=TEXT)
+        for thing in ("all services except nginx", "the service that is slow", "the stuck service"):
+            self.refuses(restart, {f"Restart {thing}": "needs service"})
+        self.gives(restart, "Restart the billing service", service="billing")
+
+
 class IdsTest(Case):
     def test_the_number_or_name_of_another_thing_is_no_id(self):
         roster = needing("get_roster", "Get the roster of a class.", class_code=TEXT)

@@ -13,7 +13,7 @@ from cli import brief
 from tool_lab.assembler.context import Context
 from tool_lab.assembler.intent import DIFFERS, ENQUIRES, against, clauses, commands, mentions
 from tool_lab.assembler.joint import Filling, clashes, fillings, repeated, separately
-from tool_lab.assembler.profiles import CHANGING, GENERAL, LOOK_UPS, Profile
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import (
     Argument,
     Candidate,
@@ -24,9 +24,12 @@ from tool_lab.assembler.types import (
     lacking,
     taken_by,
 )
+from tool_lab.assembler.verbs import CHANGING, GENERAL, LOOK_UPS
 from tool_lab.assembler.weights import WEIGHTS, total
 from tool_lab.assembler.words import Text, content_stems, is_content, places
 from tool_lab.core.types import Task, Tool
+
+HUMP = re.compile("[a-z][A-Z]")
 
 
 class Allowed(NamedTuple):
@@ -61,7 +64,7 @@ def stems_of(text: Text, tokens: int = -1) -> set[str]:
         if is_content(text.words[n]) and not text.words[n][0].isdigit():
             written = text.written(n)
             stems.add(text.stems[n])
-            stems.update(content_stems(written) if re.search("[a-z][A-Z]", written) else ())
+            stems.update(content_stems(written) if HUMP.search(written) else ())
     return stems
 
 

@@ -202,9 +202,7 @@ def values_in(text: Text, today: date | None) -> tuple[list[Value], int]:
     known, stated = known_from(text, phrases, today)
     measures = [phrase for phrase in phrases if phrase.kind == "measure"]
     codes = (text.tokens(*match.span(1))[0] for match in CODE.finditer(text.source))
-    in_codes = sum(
-        1 << n for n in codes if text.word(n - 2) not in lexicon.words("month", "weekday")
-    )
+    in_codes = sum(1 << n for n in codes if text.word(n - 2) not in lexicon.words("month"))
     values: list[Value] = []
     for kind, names in KINDS.items():
         claimed = digits_of_others(kind, phrases, values) | in_codes * (kind != QUANTITY)

@@ -282,6 +282,10 @@ INTENT: dict[str, Any] = {
         below outside{,_of}""",
     "adding": "add subtract deduct",
     "change": "raise lower increase decrease reduce boost {turn,bump}_{up,down} {up,down}_by",
+    "altering": "change move reschedule raise lower increase decrease reduce scale",
+    "lessening": "remove lower decrease reduce subtract deduct take drop down",
+    "difference": "delta negative_{to,for} positive_{to,for}",
+    "partly": "part partly partial partially",
     "up_or_down": "up down",
     "verb_particle": "up down out off back",
     "before_step": "up down by",
@@ -376,7 +380,7 @@ SENTENCES: dict[str, Any] = {
         was we we'd we're were what what's when where whether which while who who's whom whose why
         will with within without would yes yet you your many additionally finally lastly next
         respectively specifically currently really kindly like never nothing nobody everything
-        suppose supposing imagine hypothetically cant wont pls plz thx asap""",
+        suppose supposing imagine hypothetically cant wont pls plz thx asap except besides""",
     "asking_word": """able ask assist assume assuming based called calculate check compute consider
         considering determine fetch figure find get give given going help include{,s} including
         information interested know look looking make named need needs obtain plan planning prefer
@@ -426,7 +430,7 @@ SENTENCES: dict[str, Any] = {
     "pointing": """usual regular normal local new old last latest newest current previous recent
         upcoming earlier favorite favourite particular certain following best nearest closest past
         right correct proper whole entire first second third one ones thing things stuff someone
-        somebody anyone somewhere home nearby existing quick""",
+        somebody anyone somewhere home nearby existing quick broken failing stuck wrong""",
     "modifier": "the next this last no most all",  # Small words that can open a value.
     "name_part": "of de v del da van von",  # They stand inside a name.
     "name_joiner": "the la v vs",
