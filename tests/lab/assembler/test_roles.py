@@ -205,6 +205,10 @@ class IdsTest(Case):
         self.refuses(cancel, {"Cancel my Forno Rosso order": "some other thing"})
         self.gives(cancel, "Cancel my FD-12 order", order_id="FD-12")
 
+    def test_the_id_of_a_container_may_follow_in(self):
+        create = needing("create_branch", "Create a branch.", repo_id=TEXT)
+        self.gives(create, "Create a branch in AB-12", repo_id="AB-12")
+
     def test_a_time_is_no_id(self):
         mark = needing("mark_sent", "Mark a parcel as sent.", tracking_id=TEXT)
         self.refuses(mark, {"Mark the parcel as sent at 1530": "stands after 'at'"})
