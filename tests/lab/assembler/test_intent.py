@@ -177,9 +177,9 @@ class IntentTest(unittest.TestCase):
         for verb, own, count in [
             ("Delete", show, 0), ("Change", show, 0), ("Delete", edit, 0), ("Change", edit, 1),
         ]:  # fmt: skip
-            self.assertEqual(
-                len(calls(f"{verb} lit shelf number 3", [own])), count, (verb, own.name)
-            )
+            # An update must set something, and the look-up must have no other word to refuse.
+            text = f"{verb} {'lit ' if own is edit else ''}shelf number 3"
+            self.assertEqual(len(calls(text, [own])), count, (verb, own.name))
         self.assertEqual(len(calls("The sets on shelf number 3: show them", [show])), 1)
 
     def test_a_verb_with_un_asks_for_the_opposite(self):
