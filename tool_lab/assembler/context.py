@@ -63,7 +63,8 @@ class Context:
         # Each of these has a bit for each such token.
         self.stating_today = stating_today
         self.in_dates = stating_today | taken_by(m for m in self.moments if not m.is_loose)
-        self.in_periods = taken_by(m for m in self.moments if m.fault == NOT_A_DAY)
+        periods = (m for m in self.moments if m.fault == NOT_A_DAY)  # such as "last week"
+        self.in_dates_or_periods = self.in_dates | taken_by(periods)
         self.in_quotes = taken_by(s for s in spans if s.kind == "quoted" and s.last - s.first > 2)
         self.in_verbs = sum(1 << n for n in range(len(text.words)) if is_verb(text, n))
         self.in_verbs |= commands(text) & ~1  # The first word may as well be a name.

@@ -220,10 +220,9 @@ def is_noun(text: Text, token: int, profile: Profile) -> bool:
     is_numbered = text.word(token - 1) in BEFORE_NOUN and text.word(token + 1).isdigit()
     is_after_own &= not PAST.fullmatch(text.words[token])
     is_numbered &= not PARTICIPLE.fullmatch(text.words[token])
-    is_described = is_content(text.word(token - 1)) and text.word(token - 2) in lexicon.words(
-        "article"
-    )
-    is_described &= text.word(token + 1) in lexicon.words("belonging")  # "a full backup of it"
+    is_described = text.word(token - 2) in lexicon.words("article")  # "a full backup of it"
+    is_described &= is_content(text.word(token - 1))
+    is_described &= text.word(token + 1) in lexicon.words("belonging")
     return is_after_own or is_numbered or is_described or text.word(token - 1) in DETERMINERS
 
 

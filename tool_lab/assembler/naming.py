@@ -11,12 +11,12 @@ from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.types import taken_by
 from tool_lab.assembler.verbs import ACTS, GENERAL, LOOK_UPS, SHOWING, UNDOING
 from tool_lab.assembler.words import (
-    DETERMINERS,
     PAST,
     PLURAL,
     bits,
     governed,
     is_content,
+    joint_before,
     places,
     singular,
     stem,
@@ -62,7 +62,7 @@ def other_things(account: Account, profile: Profile) -> list[int]:
 def is_anothers(account: Account, token: int, profile: Profile) -> bool:
     """As in "lock the front door of my car" and "restart nginx on server 5"."""
     text = account.text
-    joint = token - 1 - (text.word(token - 1) in DETERMINERS)
+    joint = joint_before(text, token)
     is_of = joint > 0 and text.words[joint] in lexicon.words("of")
     is_owner = is_of and text.stems[joint - 1] in profile.things
     holders = governed(text, range(token + 1, min(text.asked, token + 4)), "role")
@@ -167,21 +167,23 @@ def other_verbs(account: Account, profile: Profile) -> list[int]:
 
 
 def unnamed_subjects(account: Account, profile: Profile) -> list[int]:
-    """A call with no value rests on its name alone: "list the volumes" lists no images. One with no
-    word of its tool rests on its values, so the request must ask for a look-up and place them."""
+    """A call with no value rests on its name alone: "list the volumes" lists no images, and "list
+    my servers" no databases, though their description has a server."""
     text, last = account.text, (profile.title or [stem(word) for word in profile.words])[-1:]
-    if not account.taken:
-        others = places(account.of_tools & ~mentions(text, profile.marks | profile.verbs), text)
-        listed = [
-            n for n in others if PLURAL.fullmatch(text.words[n]) and is_content(text.words[n])
-        ]
-        return [] if {*last} <= {*text.stems} else account.content_left + listed
+    if account.taken or {*last} <= {*text.stems}:
+        return []
+    others = places(account.of_tools & ~mentions(text, profile.marks | profile.verbs), text)
+    listed = (n for n in others if PLURAL.fullmatch(text.words[n]) and is_content(text.words[n]))
+    return [*account.content_left, *listed]
+
+
+def bare_names(account: Account, profile: Profile) -> list[int]:
+    """With no word of the tool, "look up Ann" does not ask for the deals that Ann owns."""
     if account.of_tools & ~account.taken or profile.required:
         return []
-    is_guess = all(
-        one.is_unannounced and one.kind == "name" for one in account.values if one.tokens
-    )
-    return list(places(account.taken, text)) if is_guess else []
+    given = (one for one in account.values if one.tokens)
+    is_guess = all(one.is_unannounced and one.kind == "name" for one in given)
+    return list(places(account.taken, account.text)) if is_guess else []
 
 
 def undoing(account: Account, profile: Profile) -> Iterator[int]:
@@ -202,7 +204,8 @@ def strangers(account: Account, profile: Profile) -> list[int]:
         found += [*other_things(account, profile), *other_products(account, profile)]
         found += [] if has_its_verb(account, profile) else other_acts(account, profile)
     else:
-        found += other_verbs(account, profile) + unnamed_subjects(account, profile)
+        found += other_verbs(account, profile)
+        found += unnamed_subjects(account, profile) + bare_names(account, profile)
     if profile.destroys:
         found += [*other_objects(account, profile), *plurals(account, profile)]
     return sorted(found)
@@ -219,7 +222,7 @@ def words_wanted(account: Account, profile: Profile) -> list[str]:
     # "Put" may stand for "add", but nothing does for "pause", "approve" or "export".
     needs_verb = not profile.acts and GENERAL.isdisjoint(profile.verbs)
     commits = profile.is_guarded or ("book" in profile.acts and "?" in text.words)
-    needs_verb |= commits and not mentions(text, WISHES)  # "5 shares" buys none.
-    needs_verb |= not (names_its_thing(account, profile) or mentions(text, WISHES))
+    is_in_doubt = commits or not names_its_thing(account, profile)  # "5 shares" buys none.
+    needs_verb |= is_in_doubt and not mentions(text, WISHES)
     needs_verb &= profile.changes and bool(profile.verb)
     return [profile.verb] if needs_verb and not has_its_verb(account, profile) else []

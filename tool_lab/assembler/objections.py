@@ -10,6 +10,7 @@ from tool_lab.assembler.accounting import PAUSES, PLAIN, PUNCTUATION, Account
 from tool_lab.assembler.grammar.phrases import DATE, TIME, days_ahead
 from tool_lab.assembler.intent import clause_spans, head_of, heads, mentions
 from tool_lab.assembler.naming import strangers, words_wanted
+from tool_lab.assembler.profiles import Profile
 from tool_lab.assembler.restrictions import restrictions
 from tool_lab.assembler.slots import is_code
 from tool_lab.assembler.types import LEFT_OUT, Plan, twins_key
@@ -28,21 +29,22 @@ PARTICULAR = {v for v in CHANGING - GENERAL if ACTS.get(v) in (None, "send", *UN
 SUBJECTS = lexicon.words("definite", "subject")
 ASKS = (ASKING | lexicon.words("wanting", "lead", "afresh") | {"?"}) - SUBJECTS
 REASONS, OR = lexicon.words("reason", "asking_word"), lexicon.words("or")
-SPEAKING, NAMING = lexicon.words("subject"), lexicon.words("naming")
+PRONOUNS, NAMING, STANDING = map(lexicon.words, ("subject", "naming", "standing"))
 LONGEST_REMARK = 4  # words
 
 
-def conditions(account: Account, kind: str) -> Iterator[str]:
-    """Those that no value stands for, as in "unless it rains". "Check if" opens none."""
+def conditions(account: Account, profile: Profile) -> Iterator[str]:
+    """Those that no value stands for, as in "unless it rains". "Check if" opens none. A look-up
+    may be made under any but "whenever", for no tool keeps watch."""
     text = account.text
     for n in places(~account.explained, text):
-        if lexicon.starting(text.words, n, kind) and text.word(n - 1) not in ASKING:
+        is_standing = text.words[n] in STANDING
+        is_proviso = not profile.is_look_up and lexicon.starting(text.words, n, "proviso")
+        if (is_standing or is_proviso) and text.word(n - 1) not in ASKING:
             rest = range(n, text.sentence_end(n))
             end = next((k for k in rest if text.words[k] in ",.?!"), rest.stop)
-            is_left = not bits(n, end) & account.taken and any(
-                n < k < end for k in account.content_left
-            )
-            if is_left or lexicon.starting(text.words, n, "standing"):
+            has_words_left = any(n < k < end for k in account.content_left)
+            if is_standing or (has_words_left and not bits(n, end) & account.taken):
                 yield text.between(n, end)
 
 
@@ -120,7 +122,7 @@ def run_on_texts(account: Account) -> Iterator[str]:
     text = account.text
     for value in (one for one in account.values if one.kind == "tail"):
         for n in range(value.start + 1, value.end):
-            is_new_clause = text.words[n] == "," and text.word(n + 1) in SPEAKING
+            is_new_clause = text.words[n] == "," and text.word(n + 1) in PRONOUNS
             if is_new_clause or text.words[n] in lexicon.words("but"):
                 yield text.between(value.start, n)
 
@@ -187,8 +189,7 @@ def objection(account: Account) -> Plan | None:
     for name, profile in account.profiles.items():
         if profile.is_guarded and (left := account.unexplained()):
             return Plan([], f"{name} may do harm, and nothing accounts for {named(account, left)}")
-        kind = "standing" if profile.is_look_up else "proviso"
-        if words := next(conditions(account, kind), ""):
+        if words := next(conditions(account, profile), ""):
             return Plan([], f"{name} would act at once, whatever holds of {brief(words)}")
         if profile.changes and (words := next(times_left(account), "")):
             return Plan([], f"{name} would act at once, and takes no {brief(words)}")

@@ -12,7 +12,7 @@ from tool_lab.assembler.accounting import Account
 from tool_lab.assembler.grammar.phrases import TIME, Value, days_ahead
 from tool_lab.assembler.intent import EXCLUDES, heads, mentions, questions
 from tool_lab.assembler.types import FLAG, LEFT_OUT, taken_by
-from tool_lab.assembler.words import DETERMINERS, bits, governed, is_counted, places, stem
+from tool_lab.assembler.words import bits, governed, is_counted, joint_before, places, stem
 
 LONGEST_SHORT = 13  # words
 NEAR = 4  # tokens
@@ -71,7 +71,7 @@ def narrows(account: Account, token: int) -> bool:
     if token in heads(text).values():
         is_further = token in account.commands and bool(account.taken & bits(0, token))
         return is_before_thing(account, token) or is_further
-    joint = text.word(token - 1 - (text.word(token - 1) in DETERMINERS))
+    joint = text.word(joint_before(text, token))
     is_whose = text.word(token - 1) in BELONGING and not text.word(token + 1).isalnum()
     is_whose &= any(value.value is LEFT_OUT for value in account.values)  # "slots for ann"
     if text.written(token)[0].isupper() or joint in BY or is_whose:
@@ -90,7 +90,7 @@ def is_dropped(account: Account, value: Value) -> bool:
     """Of a number or a date that no call takes. A tool with no date speaks of today, and one with
     only a time of day also of tomorrow."""
     text, kinds = account.text, {one.kind for one in account.values}
-    if value.tokens & (account.context.in_dates | account.context.in_periods):
+    if value.tokens & account.context.in_dates_or_periods:
         day = days_ahead(text, value)
         return not (day == 0 or (day == 1 and TIME in kinds) or value.kind in kinds)
     is_figure = value.side or any(word.isdigit() for word in text.words[value.first : value.last])

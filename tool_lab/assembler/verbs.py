@@ -52,8 +52,8 @@ def known_verbs(name: tuple[str, ...], said: tuple[str, ...]) -> list[str]:
     """The stems of those in a name and at the start of its description. The first one decides."""
     if lexicon.starting(name, 0, "no_look_up"):
         return []
-    told = [stem(word) for word in said[:1]]
-    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns_in(said))
+    told, nouns = [stem(word) for word in said[:1]], nouns_in(said)
+    verbs = (word for word in name if word in lexicon.words("act") and word not in nouns)
     has_verb = any(word == name[0] or ACTS[stem(word)] in HARMFUL for word in verbs)
     if LOOK_UPS.intersection(told) and not has_verb:
         return told  # The "payment" of `loan_payment` is no verb.

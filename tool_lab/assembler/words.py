@@ -92,6 +92,11 @@ def places(tokens: int, text: Text) -> Iterator[int]:
     return (n for n in range(text.asked) if tokens >> n & 1)
 
 
+def joint_before(text: Text, token: int) -> int:
+    """Where the preposition that governs this word would stand, before any article."""
+    return token - 1 - (text.word(token - 1) in DETERMINERS)
+
+
 def governed(text: Text, within: range, kind: str) -> list[int]:
     """The words that follow a preposition of this class, and its article."""
     after = (n + 1 for n in within if text.words[n] in lexicon.words(kind))

@@ -36,6 +36,7 @@ CLIPPED = """address addr, application app{,s}, average avg, calculate calc,
     message msg, picture pic{,s}, production prod, quantity qty, repository repo{,s},
     statistics stat{,s}, temperature temp"""
 PROPER = "artist author director player company person actor brand manufacturer album singer"
+CURRENCY_CODES = "AUD BRL CAD CHF DKK HKD KRW MXN NOK NZD PLN SEK SGD"  # with no other spelling
 MORE, LESS = "{more,greater,higher,longer}", "{less,fewer,lower,shorter}"
 
 NUMBERS: dict[str, Any] = {
@@ -183,9 +184,7 @@ UNITS = {
     "bpm": "bpm beats_per_minute",
     "rpm": "rpm revolutions_per_minute",
     "px": "pixel{,s} px",
-    **{
-        code: code.lower() for code in "AUD BRL CAD CHF DKK HKD KRW MXN NOK NZD PLN SEK SGD".split()
-    },
+    **{code: code.lower() for code in CURRENCY_CODES.split()},
 }
 # The prefixes of the SI, for names and for symbols.
 SI_NAMES = {"1e-9": "nano", "1e-6": "micro", "1e-3": "milli", "1e-2": "centi", "1e3": "kilo"}

@@ -15,7 +15,7 @@ from tool_lab.assembler.grammar.dates import WHOLE_MONTH
 from tool_lab.assembler.grammar.numbers import UNCLEAR, VAGUE, Quantity
 from tool_lab.assembler.grammar.phrases import DATE, Value
 from tool_lab.assembler.grammar.units import CURRENCIES, DEGREES, PERCENT, UNITS, Unit, converted
-from tool_lab.assembler.slots import Slot
+from tool_lab.assembler.slots import COUNTING, Slot
 from tool_lab.assembler.types import FAINT, Candidate, offered
 from tool_lab.assembler.weights import Evidence, points
 from tool_lab.assembler.words import Text, is_content, is_counted, stem, stems_of_class
@@ -174,8 +174,7 @@ def form_evidence(context: Context, slot: Slot, value: Value) -> Evidence:
         in_words=is_spelt and not reading.unit,
         ordinal_in_words=is_words and reading.form == "ordinal",
         lone_one=" ".join(words) in lexicon.words("like_pronoun"),
-        count_for_count=bool(counted)
-        and not slot.name_stems.isdisjoint(stems_of_class("counting")),
+        count_for_count=bool(counted) and not COUNTING.isdisjoint(slot.name_stems),
         only_number=len(context.quantities) == 1 and value.is_bare,
         one_after_preposition=is_governed and reading.form == "implied_one" and reading.is_duration,
         inside_code=is_inside_code(context.text, value),
@@ -213,8 +212,9 @@ def typed(amount: Fraction, slot: Slot) -> float:
 
 def number_candidates(context: Context, slot: Slot, near: Nearness) -> Iterator[Candidate]:
     for value in (value for whole in context.quantities for value in with_parts(slot, whole)):
-        plain = form_evidence(context, slot, value) | points(announced=near(value))
-        if near(value) <= FAINT:
+        announced = near(value)
+        plain = form_evidence(context, slot, value) | points(announced=announced)
+        if announced <= FAINT:
             plain |= points(counts_other_things=counts_things(context.text, slot, value))
         fault = "is a part of a date or a time" if "inside_date" in plain else ""
         letter = context.text.between(value.last - 1, value.last)

@@ -80,7 +80,7 @@ def span_evidence(
     is_described = all(text.stems[n] in own.weights for n in words)
     evidence |= points(
         only_described_words=is_described and known_words < len(words),
-        overlaps_date=bool(span.tokens & (context.in_dates | context.in_periods)),
+        overlaps_date=bool(span.tokens & context.in_dates_or_periods),
         starts_with_amount=any(q.first == span.first and (q.unit or is_phrase) for q in amounts),
         other_tools_word=is_foreign,
     )

@@ -114,17 +114,12 @@ def wants_region(slot: Slot) -> bool:
 
 
 def form_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
-    """What the letters' case says, a comma in a place's name, and the start of an id."""
+    """What the letters' case says, and a comma in a place's name."""
     if span.kind == "place":
         parts = span.text.count(",")
         if parts and span.first in context.series and not span.tokens & context.in_regions:
             return points(joins_listed_names=True)  # as "Oslo, Rome" does in "Oslo, Rome and Bern"
         return points(further_part_of_address=parts if wants_region(slot) else 0)
-    if span.kind == "code" and (prefix := PREFIX.match(span.text)):
-        own = context.prefixes.get(slot.name, ())
-        is_anothers = own and any(prefix[0] in some for some in context.prefixes.values())
-        is_own = prefix[0] in own
-        return points(prefix_of_examples=is_own, prefix_of_another=bool(is_anothers) and not is_own)
     if span.kind != "name":
         return {}
     is_region = context.in_regions >> span.first & 1
@@ -177,12 +172,23 @@ def stray_evidence(context: Context, slot: Slot, span: Span, own: Evidence) -> E
     return evidence
 
 
-def shape_evidence(text: Text, slot: Slot, span: Span) -> Evidence:
+def prefix_evidence(context: Context, slot: Slot, code: Span) -> Evidence:
+    """Whose id it is, by the argument's name and by the examples of all arguments."""
+    text = context.text
+    is_named = text.word(code.first + 1) == "-" and text.stems[code.first] in slot.name_stems
+    evidence = points(code_with_arguments_name=is_named)
+    if (prefix := PREFIX.match(code.text)) and (own := context.prefixes.get(slot.name)):
+        is_own = prefix[0] in own
+        is_anothers = not is_own and any(prefix[0] in some for some in context.prefixes.values())
+        evidence |= points(prefix_of_examples=is_own, prefix_of_another=is_anothers)
+    return evidence
+
+
+def shape_evidence(context: Context, slot: Slot, span: Span) -> Evidence:
     """Of a quotation, a code or a path, by what stands in it."""
-    is_prefixed = span.kind == "code" and text.word(span.first + 1) == "-"
-    return points(
+    evidence = prefix_evidence(context, slot, span) if span.kind == "code" else {}
+    return evidence | points(
         words_for_code=slot.is_identifier and span.text.count(" ") > 1,
-        code_with_arguments_name=is_prefixed and text.stems[span.first] in slot.name_stems,
         wildcard_for_pattern="*" in span.text and not PATTERNS.isdisjoint(slot.name_stems),
     )
 
@@ -232,7 +238,7 @@ def text_candidates(
             if span.kind == "phrase":
                 evidence |= stray_evidence(context, slot, span, own)
             elif span.kind in ("quoted", "code", "path"):
-                evidence |= shape_evidence(context.text, slot, span)
+                evidence |= shape_evidence(context, slot, span)
         evidence |= points(announced_text=near(span)) | form_evidence(context, slot, span)
         family = "quoted" if span.kind == "quoted" else "spans"
         candidate = context.candidate(span, span.text, evidence, family)._replace(
