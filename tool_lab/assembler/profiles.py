@@ -102,7 +102,8 @@ class Profile:
         self.acts = {ACTS[s] for s in known if s in ACTS}
         told_verbs, rest = parted(said)
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
-        self.verbs = {*(known or map(stem, confirmed or name[:1])), *map(stem, told_verbs)}
+        first = [word for word in name if stem(word) not in nouns][:1] or name[:1]
+        self.verbs = {*(known or map(stem, confirmed or first)), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         ends = LEADING.intersection(own[:1] + own[-1:])
         self.verbs |= {stem(word) for word in ends if not is_look_up} - nouns
@@ -123,14 +124,14 @@ class Profile:
         act, is_marked = ACTS.get("".join(known[:1])), hint(tool, "destructive", default=False)
         # A look-up only finds or works out something. Any other verb is taken to change something.
         self.is_look_up = hint(tool, "readonly", default=is_look_up)
-        self.changes = not self.is_look_up and opens_with_verb(own, said[:1] + rest)
+        had_act = not is_look_up and ACTS.get("".join(possible[:1])) in HARMFUL  # `ship_order`
+        self.changes = not self.is_look_up and (had_act or opens_with_verb(own, said[:1] + rest))
         self.destroys = is_marked or act in UNDOING
         # Whether it is marked as writing, or destroys, pays or sends.
         pays = self.changes and not lexicon.words("paying").isdisjoint(name)
-        had_act = not is_look_up and ACTS.get("".join(possible[:1])) in HARMFUL  # `ship_order`
         harms = act in HARMFUL or had_act or pays
         self.is_guarded = is_marked or not hint(tool, "readonly", default=not harms)
         # The word that is surely its verb, for a request that must have it.
         sure = confirmed or [word for word in own[:1] if stem(word) in CHANGING]
-        sure += said if self.is_guarded else ()
+        sure += said + own if self.is_guarded else ()
         self.verb = next((word for word in sure if stem(word) in self.verbs), "")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.words import DETERMINERS, PLURAL, is_content, stem, stems_of_class
 
@@ -31,6 +33,21 @@ def nouns_in(said: tuple[str, ...]) -> set[str]:
     return {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
 
 
+def unconfirmed_deals(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
+    """A name cannot show that `pizza_order` orders and `ship_order` does not. Such a word is a noun
+    unless it leads the name, or a verb makes it the act: "Buy a pizza", "Place an order"."""
+    first, told = stem("".join(name[:1])), stem("".join(said[:1]))
+    if first in LIGHT:
+        return set()
+    deals = {stem(word) for word in name if word in lexicon.words("deal")}
+    acts = {deal for deal in deals if ACTS[deal] == ACTS.get(told)}
+    if told in LIGHT:
+        acts.update(map(stem, takewhile(lambda w: w not in lexicon.words("preposition"), said)))
+    if first not in map(stem, nouns_in(said)):
+        acts.add(first)
+    return deals - acts
+
+
 def acted_on(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
     """The stems of a name's nouns. `refund_order` orders nothing, though `place_order` does."""
     told, nouns = stem("".join(said[:1])), nouns_in(said)
@@ -39,7 +56,7 @@ def acted_on(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
     is_led = not (is_told or (LEADING - nouns).isdisjoint(name[:1]))
     verb = stem(name[0]) if is_led else told
     if verb in LIGHT or not (is_named or verb in CHANGING):
-        return set()
+        return unconfirmed_deals(name, said)
     if (is_told or is_led) and lexicon.words("and", "or").isdisjoint(name):
         nouns.update(name)
     else:  # "Flight search" may open with no verb, and then the tool only looks up.

@@ -26,9 +26,32 @@ class VerbsOfToolsTest(Case):
             self.gives(one := by_id(name, description), f"{own} 512", id=512)
             self.refuses(one, {f"{other} 512": "" for other in others})
 
+    def test_nor_does_it_where_the_description_has_another_verb_or_none(self):
+        for name, description, own, others in [
+            ("ship_order", "", "Ship order", ["Buy", "Order"]),
+            ("ship_order", "Dispatch an order.", "Ship order", ["Buy", "Order"]),
+            ("ship_order", "Start delivery of an order.", "Start order", ["Buy", "Order"]),
+            ("orders.ship", "", "Ship order", ["Buy", "Order"]),
+            ("order_ship", "Mark an order as shipped.", "Ship order", ["Buy", "Order"]),
+            ("void_transfer", "Undo a pending transfer.", "Undo transfer", ["Transfer"]),
+            ("confirm_purchase", "", "Confirm purchase", ["Buy", "Purchase"]),
+        ]:
+            self.gives(one := by_id(name, description), f"{own} 512", id=512)
+            self.refuses(one, {f"{other} 512": "" for other in others})
+
+    def test_such_a_word_is_the_act_where_the_tool_shows_it(self):
+        for name, description in [
+            ("pizza_order", "Buy a pizza."),
+            ("pizza_order", "Place an order for a pizza."),
+            ("order_pizza", ""),
+            ("order_pizza", "Have a pizza delivered."),
+        ]:
+            self.gives(by_id(name, description), "Order 512", "Buy 512", id=512)
+
     def test_such_a_tool_stays_harmful(self):
-        ship = by_id("ship_order", "Ship an order.")
-        self.refuses(ship, {"My van is late again. Ship order 512": "may do harm"})
+        for description in ("Ship an order.", "Dispatch an order.", ""):
+            ship = by_id("ship_order", description)
+            self.refuses(ship, {"My van is late again. Ship order 512": "may do harm"})
 
     def test_after_a_light_verb_the_noun_is_the_act(self):
         for name, description in [("place_order", "Place an order."), ("create_order", "")]:

@@ -345,6 +345,7 @@ INTENT: dict[str, Any] = {
         respond reply accept decline renew retry rerun restore suspend revert""",
     "no_look_up": "check_{in,out} return",  # at the start of a tool's name
     "light": "place put submit execute process initiate perform run",  # Their object is the act.
+    "deal": "order{,s} purchase{,s} transfer{,s}",  # Each is an act, or the thing acted on.
     "sending": "send transfer pay",  # They are synonyms only for these.
     "emptying": "clear wipe",  # They may leave the thing itself in place.
     "cash": "money payment{,s} funds cash sum",
