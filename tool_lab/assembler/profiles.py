@@ -102,7 +102,7 @@ class Profile:
         self.acts = {ACTS[s] for s in known if s in ACTS}
         told_verbs, rest = parted(said)
         confirmed = [word for word in own if stem(word) in map(stem, said[:1])]  # not the "git"
-        first = [word for word in name if stem(word) not in nouns][:1] or name[:1]
+        first = [word for word in name if stem(word) not in nouns][:1]
         self.verbs = {*(known or map(stem, confirmed or first)), *map(stem, told_verbs)}
         self.verbs.update(s for s in ACTS if ACTS[s] in self.acts)
         ends = LEADING.intersection(own[:1] + own[-1:])

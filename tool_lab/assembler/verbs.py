@@ -35,17 +35,14 @@ def nouns_in(said: tuple[str, ...]) -> set[str]:
 
 def unconfirmed_deals(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
     """A name cannot show that `pizza_order` orders and `ship_order` does not. Such a word is a noun
-    unless it leads the name, or a verb makes it the act: "Buy a pizza", "Place an order"."""
+    unless it leads the name, or a light verb makes it the act, as in "Place an order"."""
     first, told = stem("".join(name[:1])), stem("".join(said[:1]))
     if first in LIGHT:
         return set()
     deals = {stem(word) for word in name if word in lexicon.words("deal")}
-    acts = {deal for deal in deals if ACTS[deal] == ACTS.get(told)}
     if told in LIGHT:
-        acts.update(map(stem, takewhile(lambda w: w not in lexicon.words("preposition"), said)))
-    if first not in map(stem, nouns_in(said)):
-        acts.add(first)
-    return deals - acts
+        deals -= set(map(stem, takewhile(lambda w: w not in lexicon.words("preposition"), said)))
+    return deals if first in map(stem, nouns_in(said)) else deals - {first}
 
 
 def acted_on(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:

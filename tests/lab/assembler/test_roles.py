@@ -31,6 +31,7 @@ class VerbsOfToolsTest(Case):
             ("ship_order", "", "Ship order", ["Buy", "Order"]),
             ("ship_order", "Dispatch an order.", "Ship order", ["Buy", "Order"]),
             ("ship_order", "Start delivery of an order.", "Start order", ["Buy", "Order"]),
+            ("order", "Dispatch an order.", "Dispatch order", ["Buy", "Order"]),
             ("orders.ship", "", "Ship order", ["Buy", "Order"]),
             ("order_ship", "Mark an order as shipped.", "Ship order", ["Buy", "Order"]),
             ("void_transfer", "Undo a pending transfer.", "Undo transfer", ["Transfer"]),
@@ -43,6 +44,7 @@ class VerbsOfToolsTest(Case):
         for name, description in [
             ("pizza_order", "Buy a pizza."),
             ("pizza_order", "Place an order for a pizza."),
+            ("place_order", ""),
             ("order_pizza", ""),
             ("order_pizza", "Have a pizza delivered."),
         ]:
