@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import filterfalse, takewhile
+from itertools import filterfalse
 
 from tool_lab.assembler import lexicon
 from tool_lab.assembler.verbs import (
@@ -15,6 +15,7 @@ from tool_lab.assembler.verbs import (
     PARTICLES,
     UNDOING,
     acted_on,
+    before_preposition,
     known_verbs,
     opens_with_verb,
     parted,
@@ -116,7 +117,7 @@ class Profile:
         self.words, self.own = own, self.verbs | self.things
         self.opposites = [pair for pair in OPPOSITES if pair.intersection(own[:2] + own[-1:])]
         self.source, self.target = direction(own[stem("".join(own[:1])) in self.verbs :])
-        told = takewhile(lambda word: word not in lexicon.words("preposition"), said[:OBJECT_ENDS])
+        told = before_preposition(said[:OBJECT_ENDS])
         # Any of these shows that the tool is meant, as a common verb does not.
         self.marks = {*self.verbs, *content_stems(" ".join(told))} - CHANGING - LOOK_UPS
         self.marks |= self.things

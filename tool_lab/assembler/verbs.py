@@ -33,6 +33,11 @@ def nouns_in(said: tuple[str, ...]) -> set[str]:
     return {word for n, word in enumerate(said) if DETERMINERS.intersection(said[:n][-2:])}
 
 
+def before_preposition(said: tuple[str, ...]) -> tuple[str, ...]:
+    """The verb and its object: "place an order", of "place an order for a pizza"."""
+    return tuple(takewhile(lambda word: word not in lexicon.words("preposition"), said))
+
+
 def unconfirmed_deals(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
     """A name cannot show that `pizza_order` orders and `ship_order` does not. Such a word is a noun
     unless it leads the name, or a light verb makes it the act, as in "Place an order"."""
@@ -41,7 +46,7 @@ def unconfirmed_deals(name: tuple[str, ...], said: tuple[str, ...]) -> set[str]:
         return set()
     deals = {stem(word) for word in name if word in lexicon.words("deal")}
     if told in LIGHT:
-        deals -= set(map(stem, takewhile(lambda w: w not in lexicon.words("preposition"), said)))
+        deals -= set(map(stem, before_preposition(said)))
     return deals if first in map(stem, nouns_in(said)) else deals - {first}
 
 
